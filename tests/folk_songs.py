@@ -1,5 +1,6 @@
 """A generated corpus in the layout of Essen's kern edition."""
 
+import gzip
 import io
 import random
 import tarfile
@@ -35,12 +36,12 @@ def kern_song(number):
 
 def tar_gz(files):
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
         for name, data in files.items():
             member = tarfile.TarInfo(name)
             member.size = len(data)
             archive.addfile(member, io.BytesIO(data))
-    return buffer.getvalue()
+    return gzip.compress(buffer.getvalue(), mtime=0)  # the same bytes in every process
 
 
 def essen_archive(songs=360):
