@@ -10,7 +10,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from symseg.metrics import paper
+from symseg.evaluation.metrics import paper
 from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.model import likely_starts
 from symseg.phrases.learned.shipping import distinct_songs, read_editions

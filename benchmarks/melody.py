@@ -16,11 +16,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from symseg.data import essen
-from symseg.errors import SymsegError
-from symseg.melody import choice, pickup
-from symseg.melody.extract import extract_melody
-from symseg.readers.documents import find_documents, read_document
+from symseg.core.errors import SymsegError
+from symseg.corpora import essen
+from symseg.formats.documents import find_documents, read_document
+from symseg.prepare.melody import choice, pickup
+from symseg.prepare.melody.extract import extract_melody
 
 
 def fit(cases):

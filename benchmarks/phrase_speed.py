@@ -13,7 +13,7 @@ from collections import Counter
 
 from music21 import converter
 
-from symseg.data.essen import MAIN_GROUP, kern_sources, read_sources
+from symseg.corpora.essen import MAIN_GROUP, kern_sources, read_sources
 from symseg.methods import build_segmenter
 
 BLOCK = 1600

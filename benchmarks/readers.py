@@ -14,8 +14,8 @@ from collections import Counter
 import numpy as np
 from music21 import converter
 
-from symseg.data.essen import READERS, abc_sources, kern_sources
-from symseg.errors import UnreadableError
+from symseg.core.errors import UnreadableError
+from symseg.corpora.essen import READERS, abc_sources, kern_sources
 
 # Without this line music21 doesn't carry an accidental through its bar.
 ABC_HEADER = "%abc-2.1\n"

@@ -11,13 +11,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from symseg.api import make_segmenter, segment_document
-from symseg.data import essen
-from symseg.metrics import count_songs, strict
-from symseg.readers.documents import Document
-from symseg.sources import Source
-from symseg.writers.midi import to_midi
-from symseg.writers.to_musicxml import to_musicxml
+from symseg.api.find import make_segmenter, segment_document
+from symseg.core.sources import Source
+from symseg.corpora import essen
+from symseg.evaluation.metrics import count_songs, strict
+from symseg.formats.documents import Document
+from symseg.formats.midi.writer import to_midi
+from symseg.formats.musicxml.writer import to_musicxml
 
 
 def played(piece, generator):

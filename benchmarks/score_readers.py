@@ -14,10 +14,10 @@ from collections import Counter
 
 from music21 import converter
 
-from symseg.data.essen import abc_folder
-from symseg.errors import SymsegError
-from symseg.readers.documents import find_documents, read_document
-from symseg.readers.music21_stream import read_stream
+from symseg.core.errors import SymsegError
+from symseg.corpora.essen import abc_folder
+from symseg.formats.documents import find_documents, read_document
+from symseg.formats.music21_stream import read_stream
 
 
 def notes_of(piece):

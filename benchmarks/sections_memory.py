@@ -12,7 +12,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from symseg.sources import find_sources
+from symseg.core.sources import find_sources
 
 SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
 

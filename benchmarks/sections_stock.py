@@ -21,15 +21,15 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 from symusic import Score
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.core.sources import find_sources
+from symseg.formats.midi.chunks import plain_midi
+from symseg.formats.midi.reader import read_midi
 from symseg.methods import build_segmenter
-from symseg.readers.midi import read_midi
-from symseg.readers.midi_chunks import plain_midi
 from symseg.sections.thesis.change_points import SEARCHES, change_points
 from symseg.sections.thesis.detector import Detector
 from symseg.sections.thesis.novelty import novelty_curve
 from symseg.sections.thesis.tokens import tokenize
-from symseg.sources import find_sources
 
 PENALTY = 40
 TOKENIZER = Structured(TokenizerConfig(use_programs=True))

@@ -5,10 +5,10 @@ python benchmarks/shipped_phrases.py essen-folksong-collection.tar.gz
 
 import argparse
 
-from symseg.data.essen import abc_sources, kern_sources, read_sources
+from symseg.corpora.essen import abc_sources, kern_sources, read_sources
+from symseg.evaluation.metrics import paper, strict
 from symseg.methods import build_segmenter
-from symseg.metrics import paper, strict
-from symseg.phrases.study.scoring import count_with
+from symseg.studies.phrases.scoring import count_with
 
 METHODS = ("supervised", "unsupervised")
 

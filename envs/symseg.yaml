@@ -10,6 +10,7 @@ dependencies:
       - anyio==4.17.0 ; sys_platform != 'emscripten'
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
+      - beautifulsoup4==4.15.0
       - certifi==2026.10.19.post1
       - chardet==7.8.0
       - charset-normalizer==3.5.3
@@ -23,6 +24,7 @@ dependencies:
       - cycler==0.12.1
       - docutils==0.22.4
       - dpath==2.2.0
+      - et-xmlfile==2.0.0
       - fastjsonschema==2.22.3
       - filelock==4.7.0
       - fonttools==4.69.1
@@ -58,6 +60,7 @@ dependencies:
       - networkx==3.6.1
       - numba==0.68.1
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - packaging==25.0
       - pandas==3.1.2
       - pillow==13.0.0
@@ -93,6 +96,8 @@ dependencies:
       - snakemake-interface-report-plugins==1.3.0
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
+      - soupsieve==2.10 ; python_full_version < '3.11.5'
+      - soupsieve==4.1.6 ; python_full_version >= '3.11.5'
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - sympy==1.14.0

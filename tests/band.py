@@ -4,7 +4,7 @@ import random
 
 from symusic import Note, Score, TextMeta, TimeSignature, Track
 
-from symseg.readers.midi import read_midi
+from symseg.formats.midi.reader import read_midi
 
 FORM = "ABABCB"
 BARS = 8

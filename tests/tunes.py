@@ -7,8 +7,8 @@ import zipfile
 from typing import NamedTuple
 
 from symseg.cli.main import main
-from symseg.readers.documents import Document, read_document
-from symseg.sources import Source
+from symseg.core.sources import Source
+from symseg.formats.documents import Document, read_document
 
 # 3/4 in G major with a pickup. Each list is a phrase; 0 is a rest. Lengths are in quarter notes.
 PHRASES = [

@@ -1,6 +1,6 @@
-from symseg.corpus import read_corpus
-from symseg.phrases.paper.baselines import predict_baselines
-from symseg.phrases.paper.predictions import write_predictions
+from symseg.corpora.store import read_corpus
+from symseg.studies.paper.baselines import predict_baselines
+from symseg.studies.paper.predictions import write_predictions
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,6 +1,13 @@
-from symseg.corpus import write_corpus
-from symseg.data.essen import MAIN_GROUP, Skipped, abc_sources, kern_sources, read_sources, sample
-from symseg.tables import write_table
+from symseg.core.tables import write_table
+from symseg.corpora.essen import (
+    MAIN_GROUP,
+    Skipped,
+    abc_sources,
+    kern_sources,
+    read_sources,
+    sample,
+)
+from symseg.corpora.store import write_corpus
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

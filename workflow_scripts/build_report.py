@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 from symseg.workflow.code_digest import PACKAGE
 from symseg.workflow.job import log_to
 

@@ -1,6 +1,6 @@
-from symseg.corpus import write_corpus
-from symseg.tables import write_table
-from symseg.user_corpus import assign_splits, read_entries
+from symseg.core.tables import write_table
+from symseg.corpora.store import write_corpus
+from symseg.corpora.user import assign_splits, read_entries
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

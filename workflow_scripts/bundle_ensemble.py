@@ -1,6 +1,6 @@
 from symseg.phrases.meters import METER_GROUPS, meter_slug
 from symseg.phrases.paper.ensemble import bundle
-from symseg.phrases.paper.predictions import read_predictions
+from symseg.studies.paper.predictions import read_predictions
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

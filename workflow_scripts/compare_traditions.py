@@ -1,5 +1,5 @@
-from symseg.phrases.study.experiments import traditions
-from symseg.phrases.study.scoring import labelled_songs, load_models, write_scores
+from symseg.studies.phrases.experiments import traditions
+from symseg.studies.phrases.scoring import labelled_songs, load_models, write_scores
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,10 +1,10 @@
 from functools import partial
 
-from symseg.data.lakh import Census
-from symseg.sections.experiments import cross_validate
-from symseg.sections.scoring import margin_of
-from symseg.sections.shards import read_shards
-from symseg.tables import write_table
+from symseg.core.tables import write_table
+from symseg.corpora.lakh import Census
+from symseg.corpora.shards import read_shards
+from symseg.evaluation.bar_scoring import margin_of
+from symseg.studies.sections.experiments import cross_validate
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

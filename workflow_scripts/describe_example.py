@@ -1,14 +1,14 @@
 from dataclasses import replace
 from itertools import chain
 
-from symseg.data.lakh import Census
-from symseg.errors import SymsegError
-from symseg.sections.thesis import example
+from symseg.core.errors import SymsegError
+from symseg.core.tables import csv_cell, write_table
+from symseg.corpora.lakh import Census
 from symseg.sections.thesis.change_points import SEARCHES
 from symseg.sections.thesis.novelty import novelty_curve, project
-from symseg.sections.thesis.penalty import PENALTIES, configured_detector
-from symseg.sections.thesis.token_files import read_tokenized
-from symseg.tables import csv_cell, write_table
+from symseg.studies.thesis import example
+from symseg.studies.thesis.penalty import PENALTIES, configured_detector
+from symseg.studies.thesis.token_files import read_tokenized
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,6 +1,6 @@
-from symseg.sections.predictions import write_predictions
-from symseg.sections.thesis.penalty import configured_detector
-from symseg.sections.thesis.token_files import read_tokenized
+from symseg.evaluation.predictions import write_predictions
+from symseg.studies.thesis.penalty import configured_detector
+from symseg.studies.thesis.token_files import read_tokenized
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,7 +1,7 @@
-from symseg.corpus import read_corpus
+from symseg.corpora.store import read_corpus
 from symseg.phrases.paper.curve_files import read_curves
-from symseg.phrases.paper.predictions import write_predictions
-from symseg.phrases.paper.tuning import VARIANTS, predict_variant
+from symseg.studies.paper.predictions import write_predictions
+from symseg.studies.paper.tuning import VARIANTS, predict_variant
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

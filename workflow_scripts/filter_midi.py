@@ -1,10 +1,10 @@
 from collections import Counter
 
-from symseg.data.demo import read_demo_annotations
-from symseg.data.lakh import EXPECTED_FILES, Census, judge_files, midi_sources
-from symseg.data.slms import read_slms
-from symseg.sections.shards import shard_writer
-from symseg.tables import write_table
+from symseg.core.tables import write_table
+from symseg.corpora.demo import read_demo_annotations
+from symseg.corpora.lakh import EXPECTED_FILES, Census, judge_files, midi_sources
+from symseg.corpora.shards import shard_writer
+from symseg.corpora.slms import read_slms
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

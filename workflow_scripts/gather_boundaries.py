@@ -1,4 +1,4 @@
-from symseg.sections.shards import merge_lines
+from symseg.corpora.shards import merge_lines
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

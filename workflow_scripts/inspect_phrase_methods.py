@@ -1,7 +1,7 @@
 import csv
 
-from symseg.phrases.study import figures, inspection
-from symseg.phrases.study.scoring import labelled_songs, load_models, write_scores
+from symseg.studies.phrases import figures, inspection
+from symseg.studies.phrases.scoring import labelled_songs, load_models, write_scores
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from symseg.data.archives import Archive, verify
+from symseg.corpora.archives import Archive, verify
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

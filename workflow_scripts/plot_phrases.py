@@ -1,8 +1,8 @@
-from symseg.corpus import read_corpus
-from symseg.phrases.paper import figures
+from symseg.corpora.store import read_corpus
 from symseg.phrases.paper.curve_files import read_curves
-from symseg.phrases.paper.predictions import read_predictions
 from symseg.phrases.references import in_split
+from symseg.studies.paper import figures
+from symseg.studies.paper.predictions import read_predictions
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,13 +1,13 @@
 from collections import defaultdict
 
-from symseg.data.lakh import Census
-from symseg.errors import SymsegError
-from symseg.metrics import strict
-from symseg.sections.predictions import read_predictions
-from symseg.sections.scoring import count_bars
-from symseg.sections.shards import read_shards
-from symseg.sections.song_plot import plot_song
+from symseg.core.errors import SymsegError
+from symseg.corpora.lakh import Census
+from symseg.corpora.shards import read_shards
+from symseg.evaluation.bar_scoring import count_bars
+from symseg.evaluation.metrics import strict
+from symseg.evaluation.predictions import read_predictions
 from symseg.segmentation import Segmentation
+from symseg.studies.sections.song_plot import plot_song
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,6 +1,6 @@
-from symseg.corpus import read_corpus
+from symseg.corpora.store import read_corpus
+from symseg.evaluation.predictions import write_predictions
 from symseg.methods import Options, build_segmenter
-from symseg.sections.predictions import write_predictions
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

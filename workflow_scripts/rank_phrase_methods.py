@@ -1,5 +1,5 @@
-from symseg.phrases.study.leaderboard import leaderboard
-from symseg.phrases.study.scoring import labelled_songs, write_scores
+from symseg.studies.phrases.leaderboard import leaderboard
+from symseg.studies.phrases.scoring import labelled_songs, write_scores
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,10 +1,10 @@
-from symseg.data.lakh import Census
+from symseg.core.tables import write_table
+from symseg.corpora.lakh import Census
+from symseg.corpora.shards import read_shards
+from symseg.evaluation.bar_scoring import margin_of
+from symseg.evaluation.predictions import read_predictions
 from symseg.methods import load_method
-from symseg.sections.leaderboard import PUBLISHED_ON_SLMS, Tally, leaderboard_rows
-from symseg.sections.predictions import read_predictions
-from symseg.sections.scoring import margin_of
-from symseg.sections.shards import read_shards
-from symseg.tables import write_table
+from symseg.studies.sections.leaderboard import PUBLISHED_ON_SLMS, Tally, leaderboard_rows
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,4 +1,4 @@
-from symseg.data.demo import render_demo
+from symseg.corpora.demo import render_demo
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

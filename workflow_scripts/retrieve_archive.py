@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from symseg.data.archives import Archive
-from symseg.data.download import download
+from symseg.corpora.archives import Archive
+from symseg.corpora.download import download
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

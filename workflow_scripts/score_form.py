@@ -1,11 +1,11 @@
 from collections import defaultdict
 from statistics import fmean
 
-from symseg.data.lakh import Census
-from symseg.sections.form_scoring import form_scores
-from symseg.sections.predictions import read_predictions
-from symseg.sections.shards import read_shards
-from symseg.tables import write_table
+from symseg.core.tables import write_table
+from symseg.corpora.lakh import Census
+from symseg.corpora.shards import read_shards
+from symseg.evaluation.form_scoring import form_scores
+from symseg.evaluation.predictions import read_predictions
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

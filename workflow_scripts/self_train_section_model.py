@@ -1,8 +1,8 @@
+from symseg.corpora.shards import read_shards
 from symseg.sections.bars.examples import count_groups, prepare_lessons
 from symseg.sections.bars.network import save_model
 from symseg.sections.bars.teacher import load_settings, with_guesses
 from symseg.sections.bars.training import SELF_TRAINING, train_model
-from symseg.sections.shards import read_shards
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

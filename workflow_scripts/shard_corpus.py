@@ -1,8 +1,8 @@
 from collections import Counter
 
-from symseg.corpus import read_corpus
-from symseg.data.lakh import Census
-from symseg.sections.shards import shard_writer
+from symseg.corpora.lakh import Census
+from symseg.corpora.shards import shard_writer
+from symseg.corpora.store import read_corpus
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

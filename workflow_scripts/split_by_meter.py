@@ -1,4 +1,4 @@
-from symseg.corpus import read_corpus, write_corpus
+from symseg.corpora.store import read_corpus, write_corpus
 from symseg.phrases.meters import METER_GROUPS, meter_group
 from symseg.workflow.job import log_to
 

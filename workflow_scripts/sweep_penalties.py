@@ -1,10 +1,10 @@
 from itertools import chain
 
-from symseg.data.lakh import Census
-from symseg.sections.scoring import margin_of
-from symseg.sections.thesis.penalty import sweep_penalties
-from symseg.sections.thesis.token_files import read_tokenized
-from symseg.tables import write_table
+from symseg.core.tables import write_table
+from symseg.corpora.lakh import Census
+from symseg.evaluation.bar_scoring import margin_of
+from symseg.studies.thesis.penalty import sweep_penalties
+from symseg.studies.thesis.token_files import read_tokenized
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,11 +1,11 @@
 import csv
 from collections import Counter
 
-from symseg.corpus import read_corpus
-from symseg.data.essen import Skipped
+from symseg.core.tables import write_table
+from symseg.corpora.essen import Skipped
+from symseg.corpora.store import read_corpus
 from symseg.phrases.meters import meter_group
-from symseg.phrases.paper.published import METER_SHARES
-from symseg.tables import write_table
+from symseg.studies.paper.published import METER_SHARES
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from symseg.corpus import read_corpus
-from symseg.phrases.paper.predictions import read_predictions
-from symseg.phrases.paper.score_tables import ScoreTables
-from symseg.tables import write_table
+from symseg.core.tables import write_table
+from symseg.corpora.store import read_corpus
+from symseg.studies.paper.predictions import read_predictions
+from symseg.studies.paper.score_tables import ScoreTables
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,11 +1,11 @@
-from symseg.data.lakh import Census
-from symseg.sections.leaderboard import THESIS_TABLE, Tally, thesis_rows
-from symseg.sections.predictions import read_predictions
-from symseg.sections.scoring import margin_of
-from symseg.sections.shards import read_shards
+from symseg.core.tables import write_table
+from symseg.corpora.lakh import Census
+from symseg.corpora.shards import read_shards
+from symseg.evaluation.bar_scoring import margin_of
+from symseg.evaluation.predictions import read_predictions
 from symseg.sections.thesis.change_points import SEARCHES
-from symseg.sections.thesis.penalty import configured_detector
-from symseg.tables import write_table
+from symseg.studies.sections.leaderboard import THESIS_TABLE, Tally, thesis_rows
+from symseg.studies.thesis.penalty import configured_detector
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

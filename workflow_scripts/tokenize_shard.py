@@ -1,4 +1,4 @@
-from symseg.sections.thesis.token_files import write_tokens
+from symseg.studies.thesis.token_files import write_tokens
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -1,4 +1,4 @@
-from symseg.corpus import read_corpus
+from symseg.corpora.store import read_corpus
 from symseg.phrases.paper.frames import write_frames
 from symseg.workflow.job import log_to
 

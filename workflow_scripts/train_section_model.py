@@ -1,7 +1,7 @@
+from symseg.corpora.shards import read_shards
 from symseg.sections.bars.examples import count_groups, prepare_lessons
 from symseg.sections.bars.network import save_model
 from symseg.sections.bars.training import Recipe, train_model
-from symseg.sections.shards import read_shards
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

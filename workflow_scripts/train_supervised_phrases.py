@@ -1,5 +1,5 @@
 from symseg.phrases.learned.learning import learn_from_labels
-from symseg.phrases.study.scoring import labelled_songs
+from symseg.studies.phrases.scoring import labelled_songs
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

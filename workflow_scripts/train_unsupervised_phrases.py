@@ -1,4 +1,4 @@
-from symseg.corpus import read_corpus
+from symseg.corpora.store import read_corpus
 from symseg.phrases.learned.learning import by_tradition, learn_without_labels
 from symseg.workflow.job import log_to
 

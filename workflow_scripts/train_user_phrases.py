@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from symseg.corpus import read_corpus
+from symseg.corpora.store import read_corpus
 from symseg.methods import load_method
 from symseg.workflow.job import log_to
 

@@ -1,5 +1,5 @@
+from symseg.corpora.shards import read_shards
 from symseg.sections.bars.teacher import save_settings, tune
-from symseg.sections.shards import read_shards
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])

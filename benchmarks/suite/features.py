@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.suite.measure import symseg
-from symseg.api import make_segmenter, segment_document, segment_files
-from symseg.choices import DEFAULT_METHOD, FILE_FORMATS, TABLE_FORMATS, TASKS
+from symseg.api.find import make_segmenter, segment_document, segment_files
+from symseg.core.choices import DEFAULT_METHOD, FILE_FORMATS, TABLE_FORMATS, TASKS
 from symseg.methods import load_method, method_table
-from symseg.music import only_document
-from symseg.results import Outline
-from symseg.writers.formats import render_files
-from symseg.writers.streams import TABLE_WRITERS
+from symseg.prepare.music import only_document
+from symseg.results.files import render_files
+from symseg.results.outline import Outline
+from symseg.results.streams import TABLE_WRITERS
 
 _BARS = (250, 2500)
 _FILES = 10

@@ -11,13 +11,13 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from symseg.data.essen import abc_folder
-from symseg.readers.documents import find_documents, read_document, read_text
-from symseg.readers.text import decode
-from symseg.sources import find_sources
-from symseg.writers.midi import to_midi
-from symseg.writers.to_kern import to_kern
-from symseg.writers.to_musicxml import to_musicxml
+from symseg.core.sources import find_sources
+from symseg.core.text import decode
+from symseg.corpora.essen import abc_folder
+from symseg.formats.documents import find_documents, read_document, read_text
+from symseg.formats.kern.writer import to_kern
+from symseg.formats.midi.writer import to_midi
+from symseg.formats.musicxml.writer import to_musicxml
 
 MUSIC21 = abc_folder().parent
 WRITERS = {

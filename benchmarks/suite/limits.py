@@ -6,7 +6,7 @@ import tarfile
 import zipfile
 
 from benchmarks.suite.measure import symseg
-from symseg import limits as limit
+from symseg.core import limits as limit
 
 _NOTE = "<note><pitch><step>C</step><octave>4</octave></pitch><duration>1</duration></note>"
 

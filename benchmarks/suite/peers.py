@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from symseg import metrics
-from symseg.data.essen import MAIN_GROUP, abc_sources, kern_sources, read_sources
+from symseg.corpora.essen import MAIN_GROUP, abc_sources, kern_sources, read_sources
+from symseg.evaluation import metrics
 from symseg.methods import build_segmenter
 from symseg.phrases.references import count_phrases, in_split
 

@@ -8,22 +8,22 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from symseg.api import find_phrases, find_sections, segment_files
-    from symseg.boundaries import Boundary
-    from symseg.errors import SymsegError
-    from symseg.evaluation import evaluate
+    from symseg.api.evaluation import evaluate
+    from symseg.api.find import find_phrases, find_sections, segment_files
+    from symseg.api.training import train
+    from symseg.core.errors import SymsegError
     from symseg.piece import Piece
-    from symseg.results import Outline, Result, Segment, Skipped
-    from symseg.training import train
+    from symseg.prepare.boundaries import Boundary
+    from symseg.results.outline import Outline, Result, Segment, Skipped
 
 _MODULES = {
-    **dict.fromkeys(("find_phrases", "find_sections", "segment_files"), "api"),
-    **dict.fromkeys(("Outline", "Result", "Segment", "Skipped"), "results"),
-    "Boundary": "boundaries",
+    **dict.fromkeys(("find_phrases", "find_sections", "segment_files"), "api.find"),
+    **dict.fromkeys(("Outline", "Result", "Segment", "Skipped"), "results.outline"),
+    "Boundary": "prepare.boundaries",
     "Piece": "piece",
-    "SymsegError": "errors",
-    "evaluate": "evaluation",
-    "train": "training",
+    "SymsegError": "core.errors",
+    "evaluate": "api.evaluation",
+    "train": "api.training",
 }
 __all__ = [
     "Boundary",

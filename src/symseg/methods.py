@@ -18,7 +18,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 from symseg.piece import Piece
 from symseg.segmentation import Segmentation
 

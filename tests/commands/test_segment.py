@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 from tunes import AFTER_RESTS, abc, every_format, kern, midi, midi_track, put, run, zipped
 
-from symseg.choices import TABLE_FORMATS, TASKS
 from symseg.cli.main import main
+from symseg.core.choices import TABLE_FORMATS, TASKS
 from symseg.methods import method_table
 
 RESTS = ("--method", "rests")

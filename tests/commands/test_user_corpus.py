@@ -4,8 +4,8 @@ import pytest
 from folk_songs import kern_song
 from tunes import kern, put
 
-from symseg.errors import SymsegError
-from symseg.user_corpus import assign_splits, read_entries
+from symseg.core.errors import SymsegError
+from symseg.corpora.user import assign_splits, read_entries
 
 
 def corpus(folder, size):

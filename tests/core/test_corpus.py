@@ -7,11 +7,11 @@ import pyarrow.parquet as pq
 import pytest
 from folk_songs import kern_song
 
-from symseg.corpus import Entry, read_corpus, write_corpus
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.core.tables import write_table
+from symseg.corpora.store import Entry, read_corpus, write_corpus
+from symseg.formats.kern.reader import read_kern
 from symseg.piece import Tempo
-from symseg.readers.kern import read_kern
-from symseg.tables import write_table
 
 TUNE = read_kern(kern_song(1))
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from symseg.data.essen import abc_sources, kern_sources, read_sources, split_of
-from symseg.metrics import paper
+from symseg.corpora.essen import abc_sources, kern_sources, read_sources, split_of
+from symseg.evaluation.metrics import paper
+from symseg.formats.abc.reader import read_abc
+from symseg.formats.kern.reader import read_kern
 from symseg.phrases.methods.rests import notes_after_rests
 from symseg.phrases.references import count_phrases
-from symseg.readers.abc import read_abc
-from symseg.readers.kern import read_kern
 
 KERN = "**kern *M3/4 *G: {4d =1 4.g 8f# [4a =2 4a] 4b} {4r =3 12cc 12dd 12cc 2B-} == *-"
 ABC = "X:1\nM:3/4\nL:1/8\nK:G\nD2 | G3F A2- | A2 B2\nz2 | (3cdc _B,4 |]\n"

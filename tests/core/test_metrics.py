@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mir_eval.util import match_events
 
-from symseg.metrics import bootstrap_f, count_hits, count_songs, paper, r_value, strict
+from symseg.evaluation.metrics import bootstrap_f, count_hits, count_songs, paper, r_value, strict
 
 boundaries = st.sets(st.integers(1, 30)).map(lambda found: np.array(sorted(found), dtype=float))
 # Song one: 1 hit of 2 predicted and 3 wanted. Song two: nothing predicted, 1 wanted.

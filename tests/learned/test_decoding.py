@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symseg.decoding import Links, best_path, marginals
+from symseg.core.decoding import Links, best_path, marginals
 
 
 def random_problem(seed, count, longest):

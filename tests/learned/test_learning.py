@@ -6,9 +6,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.evaluation.metrics import paper
 from symseg.methods import Options, build_segmenter
-from symseg.metrics import paper
 from symseg.phrases.learned.learning import by_tradition, learn_from_labels, learn_without_labels
 from symseg.phrases.learned.melody import hear, windows
 from symseg.phrases.learned.muon import Muon
@@ -18,7 +18,7 @@ from symseg.phrases.learned.teacher import Evidence, Settings, fit_style
 from symseg.phrases.learned.variation import songs_of, vary
 from symseg.phrases.methods import supervised, unsupervised
 from symseg.phrases.references import reference_notes
-from symseg.phrases.study.scoring import count_with
+from symseg.studies.phrases.scoring import count_with
 
 FLORID = ([1, *[0.5] * 10, 2], [0.5, 0.5, *[0.5] * 8, 3])
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.evaluation.metrics import count_songs, strict
 from symseg.methods import Options, build_segmenter
-from symseg.metrics import count_songs, strict
 from symseg.phrases.learned.melody import without_bars
 from symseg.phrases.learned.model import SHIPPED, Model
 from symseg.piece import Key, Meter, Piece

@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from symseg.corpus import write_corpus
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.corpora.store import write_corpus
 from symseg.methods import method_table
 from symseg.phrases.learned.model import SHIPPED
-from symseg.phrases.study.experiments import draw_songs
-from symseg.phrases.study.inspection import calibration
-from symseg.phrases.study.leaderboard import leaderboard
-from symseg.phrases.study.scoring import labelled_songs, load_models
+from symseg.studies.phrases.experiments import draw_songs
+from symseg.studies.phrases.inspection import calibration
+from symseg.studies.phrases.leaderboard import leaderboard
+from symseg.studies.phrases.scoring import labelled_songs, load_models
 
 
 def test_the_leaderboard_ranks_every_method_that_can_run(compose):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import save
 
-from symseg.errors import SymsegError
-from symseg.weights import load_weights, save_weights
+from symseg.core.errors import SymsegError
+from symseg.core.weights import load_weights, save_weights
 
 ARRAYS = {"matrix": np.arange(6.0).reshape(2, 3).T, "count": np.array(3)}
 

@@ -17,9 +17,9 @@ from tunes import (
     read,
 )
 
-from symseg.errors import SymsegError
-from symseg.melody.extract import extract_melody
+from symseg.core.errors import SymsegError
 from symseg.piece import Meter
+from symseg.prepare.melody.extract import extract_melody
 
 BASS = [(2 + bar * 3, 3, 43 + 7 * (bar % 2)) for bar in range(16)]
 CHORDS = [(3 + beat, 1, pitch) for beat in range(45) for pitch in (79, 83, 86)]

@@ -6,14 +6,14 @@ from folk_songs import kern_song
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.formats.kern.reader import read_kern
 from symseg.phrases.paper.frames import REST, State, tokenize
 from symseg.phrases.paper.lstm import VOCABULARY, Architecture, encode, loss_curves
 from symseg.phrases.paper.model_files import build_predictor, read_model, save_model
 from symseg.phrases.paper.search import search_grid
 from symseg.phrases.paper.training import Recipe, train
 from symseg.piece import Key
-from symseg.readers.kern import read_kern
 
 SMALL = Architecture(8, 16, 0.2)
 SONGS = [tokenize(read_kern(kern_song(number)).piece, 8) for number in range(60)]

@@ -6,17 +6,17 @@ from folk_songs import kern_song
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symseg.corpus import Entry
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.corpora.store import Entry
+from symseg.formats.abc.reader import read_abc
+from symseg.formats.kern.reader import read_kern
 from symseg.methods import Options, build_segmenter
 from symseg.phrases.methods import lbdm
 from symseg.phrases.paper.constraints import bar_notes, most_phrases
 from symseg.phrases.paper.curve_files import Curve
 from symseg.phrases.paper.curves import normalize, note_prominences
 from symseg.phrases.paper.peaks import PeakDetector, PeakSettings
-from symseg.phrases.paper.tuning import VARIANTS, predict_variant
-from symseg.readers.abc import read_abc
-from symseg.readers.kern import read_kern
+from symseg.studies.paper.tuning import VARIANTS, predict_variant
 
 LOOSE = PeakSettings(a=0, b=0, skip=0, pause_distance=0, peak_distance=0, min_prominence=0)
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from tunes import document, every_format, musicxml, read, xml_note, xml_score
 
-from symseg.api import make_segmenter, segment_document
-from symseg.errors import SymsegError
-from symseg.readers.label_files import LabelFile
-from symseg.writers.formats import render_files
+from symseg.api.find import make_segmenter, segment_document
+from symseg.core.errors import SymsegError
+from symseg.formats.labels.label_file import LabelFile
+from symseg.results.files import render_files
 
 NUMBERS = ["", "0", "-1", "7", "129", "0.5", "1e308", "9" * 5000]
 JUNK = {

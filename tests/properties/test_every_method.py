@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from symusic import KeySignature, Note, Score, TimeSignature, Track
 from tunes import document
 
-from symseg.api import make_segmenter
-from symseg.choices import TASKS
+from symseg.api.find import make_segmenter
+from symseg.core.choices import TASKS
 from symseg.methods import load_method, method_table
-from symseg.music import from_document
+from symseg.prepare.music import from_document
 
 METHODS = [(task, name) for task in TASKS for name in method_table(task)]
 SEEDS = st.integers(0, 10**6)

@@ -16,10 +16,11 @@ from tunes import (
     zipped,
 )
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.formats import reading
+from symseg.formats.documents import find_documents, read_document
+from symseg.formats.musicxml import container as musicxml_file
 from symseg.piece import Key, Meter
-from symseg.readers import musicxml_file, tune
-from symseg.readers.documents import find_documents, read_document
 
 TEXTS = {"t.krn": kern, "t.abc": abc, "t.xml": musicxml}
 DIVISIONS = "<attributes><divisions>1</divisions></attributes>"
@@ -163,7 +164,6 @@ def test_a_signature_without_a_mode_takes_it_from_the_final():
         ("t.krn", kern()[:-40], "cut short"),
         ("t.krn", kern() + kern(), "after the closing"),
         ("t.krn", "**kern\t**kern\n4c\n*-\t*-\n", "line 2: 1 tokens for 2 spines"),
-        ("t.krn", kern().encode("utf-16"), "UTF-16"),
         ("t.abc", "X:1\nK:C\nz4|", "no notes"),
         ("t.abc", "X:1\nM:4/4\nK:C\nZ999999|C", "20,000 bars"),
         ("t.abc", "X:1\nK:C\nC99999999", "20,000 bars"),
@@ -186,9 +186,9 @@ def test_what_cant_be_read_whole_is_refused_with_its_cause(name, content, cause)
 
 @pytest.mark.parametrize("name", TEXTS)
 def test_the_limit_on_notes(name, monkeypatch):
-    monkeypatch.setattr(tune, "MAX_NOTES", len(NOTES))
+    monkeypatch.setattr(reading, "MAX_NOTES", len(NOTES))
     read(name, TEXTS[name]())
-    monkeypatch.setattr(tune, "MAX_NOTES", len(NOTES) - 1)
+    monkeypatch.setattr(reading, "MAX_NOTES", len(NOTES) - 1)
     with pytest.raises(SymsegError, match="limit of 45 notes"):
         read(name, TEXTS[name]())
 

@@ -5,8 +5,8 @@ import pytest
 from folk_songs import tar_gz
 from tunes import put, zipped
 
-from symseg import sources
-from symseg.sources import find_sources
+from symseg.core import sources
+from symseg.core.sources import find_sources
 
 
 def found(*paths):

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from symseg.batch import Failure, map_isolated
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.core.workers import Failure, map_isolated
 
 
 def work(item):

@@ -6,13 +6,13 @@ import numpy as np
 from band import band_midi, band_piece
 from symusic import Note, Score, Track
 
-from symseg.corpus import Entry, read_corpus
-from symseg.data.demo import read_demo_annotations, render_demo
-from symseg.data.lakh import Annotation, judge_files, midi_sources
-from symseg.data.slms import read_slms
-from symseg.errors import SymsegError
-from symseg.sections.predictions import read_predictions, write_predictions
-from symseg.sections.shards import merge_lines, shard_writer
+from symseg.core.errors import SymsegError
+from symseg.corpora.demo import read_demo_annotations, render_demo
+from symseg.corpora.lakh import Annotation, judge_files, midi_sources
+from symseg.corpora.shards import merge_lines, shard_writer
+from symseg.corpora.slms import read_slms
+from symseg.corpora.store import Entry, read_corpus
+from symseg.evaluation.predictions import read_predictions, write_predictions
 from symseg.segmentation import Segmentation
 
 

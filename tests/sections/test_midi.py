@@ -6,9 +6,9 @@ from band import band_midi
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symseg.errors import SymsegError, UnreadableError
+from symseg.core.errors import SymsegError, UnreadableError
+from symseg.formats.midi.reader import read_midi
 from symseg.piece import Key, Meter
-from symseg.readers.midi import read_midi
 
 END = b"\x00\xff\x2f\x00"
 QUARTER = b"\x00\x90\x3c\x40\x60\x80\x3c\x00"
@@ -92,7 +92,7 @@ def test_a_tiny_file_with_millions_of_bars_is_refused():
 
 
 def test_the_slow_walk_gives_up_on_too_many_events(monkeypatch):
-    monkeypatch.setattr("symseg.readers.midi_chunks._MAX_EVENTS", 10)
+    monkeypatch.setattr("symseg.formats.midi.chunks._MAX_EVENTS", 10)
     with pytest.raises(SymsegError, match="10 events"):
         read_midi(midi(QUARTER.replace(b"\x40", b"\xa0") * 6))
 

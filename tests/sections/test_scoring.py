@@ -5,11 +5,11 @@ from band import band_piece
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symseg.corpus import Entry
-from symseg.sections.form_scoring import form_scores, pairwise_f, section_name
-from symseg.sections.leaderboard import Tally, leaderboard_rows
-from symseg.sections.scoring import SLMS_MARGIN, count_bars
+from symseg.corpora.store import Entry
+from symseg.evaluation.bar_scoring import SLMS_MARGIN, count_bars
+from symseg.evaluation.form_scoring import form_scores, pairwise_f, section_name
 from symseg.segmentation import Segmentation
+from symseg.studies.sections.leaderboard import Tally, leaderboard_rows
 
 PIECE = band_piece()  # pitched notes start from quarter 0 to quarter 191
 

@@ -9,17 +9,17 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 from symusic import ControlChange, Note, Score, Track
 
-from symseg.corpus import Entry, write_corpus
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.core.tables import write_table
+from symseg.corpora.store import Entry, write_corpus
+from symseg.formats.midi.reader import piece_from_symusic, read_midi
 from symseg.methods import Options, build_segmenter
-from symseg.readers.midi import piece_from_symusic, read_midi
 from symseg.sections.thesis.change_points import COSTS, SEARCHES, change_points
 from symseg.sections.thesis.detector import DEFAULT_PENALTIES
 from symseg.sections.thesis.novelty import novelty_curve, project
-from symseg.sections.thesis.penalty import configured_detector, sweep_penalties
-from symseg.sections.thesis.token_files import read_tokenized, write_tokens
 from symseg.sections.thesis.tokens import tokenize
-from symseg.tables import write_table
+from symseg.studies.thesis.penalty import configured_detector, sweep_penalties
+from symseg.studies.thesis.token_files import read_tokenized, write_tokens
 
 TOKENIZER = Structured(TokenizerConfig(use_programs=True))
 ticks = st.integers(0, 60) | st.integers(0, 4000)

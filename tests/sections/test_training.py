@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from band import band_piece, true_boundaries
 
-from symseg.corpus import Entry
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.core.weights import save_weights
+from symseg.corpora.store import Entry
 from symseg.methods import Options, build_segmenter
-from symseg.sections import experiments
 from symseg.sections.bars import teacher
 from symseg.sections.bars.examples import prepare_lessons
 from symseg.sections.bars.network import build_predictor
 from symseg.sections.bars.training import Recipe, train_model
 from symseg.sections.methods import supervised, unsupervised
-from symseg.weights import save_weights
+from symseg.studies.sections import experiments
 
 FORM = "ABC"
 TRUE = true_boundaries(FORM)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from symseg.corpus import read_corpus
+from symseg.corpora.store import read_corpus
 from symseg.methods import Options, build_segmenter
-from symseg.phrases.paper.predictions import read_predictions
+from symseg.studies.paper.predictions import read_predictions
 
 work = Path("results/work/essen_kern")
 expected = read_predictions(work / "predictions" / "ensemble.json").notes

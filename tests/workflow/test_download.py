@@ -5,9 +5,9 @@ import pytest
 from file_server import serving
 from folk_songs import essen_archive, tar_gz
 
-from symseg.data.archives import Archive, archive_digest, read_members
-from symseg.data.download import download
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
+from symseg.corpora.archives import Archive, archive_digest, read_members
+from symseg.corpora.download import download
 
 DATA = essen_archive(songs=5)
 DIGEST = hashlib.sha256(DATA).hexdigest()

@@ -10,7 +10,7 @@ from file_server import serving
 from folk_songs import essen_archive
 from projects import SOURCES, Project, jobs_in
 
-from symseg.data.archives import archive_digest
+from symseg.corpora.archives import archive_digest
 
 pytestmark = pytest.mark.xdist_group("reruns")
 

@@ -6,7 +6,7 @@ import pytest
 from folk_songs import essen_archive
 from projects import Project
 
-from symseg.data.archives import archive_digest
+from symseg.corpora.archives import archive_digest
 
 MODULE = """
 configfile: "{settings}"

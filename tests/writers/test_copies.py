@@ -29,14 +29,14 @@ from tunes import (
     read,
 )
 
-from symseg.labelled import read_labelled
-from symseg.music import from_document
-from symseg.readers.music21_stream import read_stream
-from symseg.results import describe
+from symseg.corpora.labelled import read_labelled
+from symseg.formats.kern.writer import to_kern
+from symseg.formats.music21_stream import read_stream
+from symseg.formats.musicxml.writer import to_musicxml
+from symseg.prepare.music import from_document
+from symseg.results.files import render_files
+from symseg.results.outline import describe
 from symseg.segmentation import Segmentation
-from symseg.writers.formats import render_files
-from symseg.writers.to_kern import to_kern
-from symseg.writers.to_musicxml import to_musicxml
 
 DUET = (
     "X:1\nM:2/4\nL:1/4\nK:Bb\nV:1\n"

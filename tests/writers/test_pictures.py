@@ -12,7 +12,7 @@ from matplotlib.image import imread
 from tunes import AFTER_RESTS, NOTES, kern, put, read
 
 import symseg
-from symseg.engraving import engrave, engrave_image
+from symseg.results.engraving import engrave, engrave_image
 
 TITLE = '</title></script><script>document.title="run"</script> & $x \x01é'
 # Runs after the page's own script. The sound goes offline, on a clock that the probe moves.

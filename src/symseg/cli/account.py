@@ -10,11 +10,11 @@ from typing import IO
 
 from tqdm import tqdm
 
-from symseg.readers.documents import FORMATS
-from symseg.results import Skipped
-from symseg.sources import ARCHIVE_SUFFIXES
-from symseg.tables import csv_cell
-from symseg.writers.markup import printable
+from symseg.core.markup import printable
+from symseg.core.sources import ARCHIVE_SUFFIXES
+from symseg.core.tables import csv_cell
+from symseg.formats.documents import FORMATS
+from symseg.results.outline import Skipped
 
 _LOG_INTERVAL = 15.0  # seconds between lines of progress, where standard error is a log
 _UNIT = " pieces"

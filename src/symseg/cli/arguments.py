@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from symseg.choices import DEFAULT_METHOD, FILE_FORMATS, TABLE_FORMATS, TASKS
+from symseg.core.choices import DEFAULT_METHOD, FILE_FORMATS, TABLE_FORMATS, TASKS
 
 _EXIT_CODES = "exit code: 0 every piece was done, 1 some or all were skipped, 2 nothing could start"
 _FORMATS = """\

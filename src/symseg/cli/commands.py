@@ -10,22 +10,22 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symseg.api import make_segmenter, segment_document, segment_files
-from symseg.batch import Failure, map_isolated
-from symseg.choices import COPY_FORMATS, FILE_FORMATS, TABLE_FORMATS
+from symseg.api.find import make_segmenter, segment_document, segment_files
 from symseg.cli.account import Account
 from symseg.cli.main import discard_output
-from symseg.errors import SymsegError
-from symseg.music import only_document
-from symseg.readers.documents import FORMATS, Document
-from symseg.results import Outline, Skipped
-from symseg.tables import csv_cell
-from symseg.writers.markup import printable
-from symseg.writers.output import Guard
-from symseg.writers.streams import TABLE_WRITERS
+from symseg.core.choices import COPY_FORMATS, FILE_FORMATS, TABLE_FORMATS
+from symseg.core.errors import SymsegError
+from symseg.core.markup import printable
+from symseg.core.tables import csv_cell
+from symseg.core.workers import Failure, map_isolated
+from symseg.formats.documents import FORMATS, Document
+from symseg.prepare.music import only_document
+from symseg.results.outline import Outline, Skipped
+from symseg.results.output import Guard
+from symseg.results.streams import TABLE_WRITERS
 
 if TYPE_CHECKING:
-    from symseg.evaluation import Score
+    from symseg.api.evaluation import Score
 
 
 def run_command(args: Namespace) -> int:
@@ -144,7 +144,7 @@ def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
 
 
 def _train(args: Namespace, account: Account) -> int:
-    from symseg.training import train
+    from symseg.api.training import train
 
     options = {
         name: vars(args)[name] for name in ("method", "labels", "track", "overwrite", "jobs")
@@ -154,7 +154,7 @@ def _train(args: Namespace, account: Account) -> int:
 
 
 def _evaluate(args: Namespace, account: Account) -> int:
-    from symseg.evaluation import evaluate
+    from symseg.api.evaluation import evaluate
 
     names = ("model", "granularity", "predictions", "labels", "track", "jobs")
     evaluation = evaluate(

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from symseg.cli.arguments import build_parser
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 
 NOTHING_DONE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         return run_command(arguments)
     except SymsegError as error:
-        from symseg.writers.markup import printable
+        from symseg.core.markup import printable
 
         print(f"symseg: {printable(str(error))}", file=sys.stderr)
         return NOTHING_DONE

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from symseg.corpus import Entry
-from symseg.errors import SymsegError
-from symseg.metrics import count_songs
+from symseg.core.errors import SymsegError
+from symseg.corpora.store import Entry
+from symseg.evaluation.metrics import count_songs
 from symseg.piece import Ints
 
 

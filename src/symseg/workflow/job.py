@@ -6,7 +6,7 @@ import resource
 import sys
 from types import TracebackType
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 
 
 def log_to(path: str) -> None:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from symseg.decoding import Links, marginals
-from symseg.errors import SymsegError
+from symseg.core.decoding import Links, marginals
+from symseg.core.errors import SymsegError
+from symseg.core.weights import Arrays, load_weights, save_weights
 from symseg.methods import Options, Segmenter
 from symseg.phrases.learned.cues import find_cues
 from symseg.phrases.learned.melody import Window, hear, windows
@@ -17,7 +18,6 @@ from symseg.phrases.learned.network import initial_weights, score_phrases
 from symseg.phrases.learned.spans import LONGEST_PHRASE
 from symseg.piece import Floats, Ints, Piece
 from symseg.segmentation import Segmentation
-from symseg.weights import Arrays, load_weights, save_weights
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "shipped"

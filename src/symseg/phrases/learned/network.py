@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from symseg.core.weights import Arrays
 from symseg.phrases.learned.cues import CUE_COUNT, RELATIONS
 from symseg.phrases.learned.spans import DURATION_CLASSES, LONGEST_PHRASE
-from symseg.weights import Arrays
 
 Tensor = Any
 _WIDTH = 48

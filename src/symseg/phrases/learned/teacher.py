@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.decoding import Links, Marginals, marginals
+from symseg.core.decoding import Links, Marginals, marginals
 from symseg.phrases.learned.melody import Melody, at_whole
 from symseg.phrases.learned.repeats import find_repeats
 from symseg.phrases.learned.spans import LONGEST_PHRASE, find_spans

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from symseg.decoding import Links, marginals
+from symseg.core.decoding import Links, marginals
+from symseg.core.weights import Arrays
 from symseg.phrases.learned.cues import Cues, find_cues
 from symseg.phrases.learned.muon import Muon
 from symseg.phrases.learned.network import initial_weights, is_hidden_matrix, score_phrases
 from symseg.phrases.learned.variation import Song, vary
 from symseg.piece import Floats, Ints
-from symseg.weights import Arrays
 
 BATCH_NOTES = 800  # with padding; more than any window holds
 _RATE, _ADAPTING_RATE = 6e-3, 2e-3

@@ -1,6 +1,6 @@
 """The paper's Ensemble-Multi-Temp, with the models of a workflow run."""
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 from symseg.methods import Options, Segmenter
 
 LABELS = "settings"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 from symseg.methods import Options, Segmenter
 from symseg.piece import Ints, Piece
 from symseg.segmentation import Segmentation

@@ -8,7 +8,7 @@ from symseg.methods import Options, Segmenter
 from symseg.phrases.learned.model import SHIPPED, Model, segmenter
 
 if TYPE_CHECKING:
-    from symseg.corpus import Entry
+    from symseg.corpora.store import Entry
 
 LABELS = "training"
 _MODEL = SHIPPED / "phrases-supervised.safetensors"

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from symseg.core.weights import Arrays, load_weights, save_weights
 from symseg.phrases.meters import meter_group
 from symseg.phrases.paper.frames import tokenize
 from symseg.phrases.paper.model_files import Predictor, build_predictor, read_model
 from symseg.phrases.paper.peaks import PeakSettings, segment
 from symseg.piece import Piece
 from symseg.segmentation import Segmentation
-from symseg.weights import Arrays, load_weights, save_weights
 
 _KIND, FORMAT_VERSION = "phrases/ensemble", 1
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from symseg.core.weights import Weights, load_weights, save_weights
 from symseg.phrases.paper.curve_files import Curve
 from symseg.phrases.paper.frames import Frames
 from symseg.phrases.paper.lstm import (
@@ -16,7 +17,6 @@ from symseg.phrases.paper.lstm import (
     encode,
     loss_curves,
 )
-from symseg.weights import Weights, load_weights, save_weights
 
 _KIND, FORMAT_VERSION = "phrases/lstm", 1
 

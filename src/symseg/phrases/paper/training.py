@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 from symseg.phrases.paper.frames import Frames
 from symseg.phrases.paper.lstm import (
     PADDING,

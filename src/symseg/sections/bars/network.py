@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symseg.decoding import marginals
-from symseg.errors import SymsegError
+from symseg.core.decoding import marginals
+from symseg.core.errors import SymsegError
+from symseg.core.weights import load_weights, save_weights
 from symseg.methods import Options, Segmenter
 from symseg.piece import Floats, Ints
 from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS, Cues, describe
 from symseg.sections.bars.grid import Grid
 from symseg.sections.bars.sectioning import OPEN_LENGTH, build_from_scorer, section_lengths
 from symseg.sections.bars.similarity import Singles
-from symseg.weights import load_weights, save_weights
 
 _VERSION = 1
 _WIDTH, _MESSAGE, _BLOCKS = 48, 16, 3

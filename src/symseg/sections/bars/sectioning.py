@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.errors import SymsegError
-from symseg.limits import MAX_BARS, check_limit
+from symseg.core.errors import SymsegError
+from symseg.core.limits import MAX_BARS, check_limit
 from symseg.methods import Options, Segmenter
 from symseg.piece import EPSILON, Floats, Ints, Piece
+from symseg.prepare.boundaries import nearest_lines
 from symseg.sections.bars.form import form_letters
 from symseg.sections.bars.grid import Grid, bar_grid, shifted, usual_lengths
 from symseg.sections.bars.similarity import Singles, bar_vectors, similarities
-from symseg.sections.scoring import nearest_lines
 from symseg.segmentation import Segmentation
 
 LONGEST = 64  # the decoder's longest section, in bars

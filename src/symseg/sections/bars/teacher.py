@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.corpus import Entry
-from symseg.decoding import marginals
-from symseg.errors import SymsegError
+from symseg.core.decoding import marginals
+from symseg.core.errors import SymsegError
+from symseg.core.weights import load_weights, save_weights
+from symseg.corpora.store import Entry
 from symseg.methods import Options
 from symseg.piece import Floats, Ints
 from symseg.sections.bars.grid import CRASHES, Grid, bar_grid, shifted, standard_scores
@@ -32,7 +33,6 @@ from symseg.sections.bars.similarity import (
     similarities,
     view_indices,
 )
-from symseg.weights import load_weights, save_weights
 
 _KIND, _VERSION = "sections/teacher", 1
 _RHYTHM = view_indices("rhythm", "track_rhythm")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from symseg.decoding import marginals
-from symseg.errors import SymsegError
+from symseg.core.decoding import marginals
+from symseg.core.errors import SymsegError
 from symseg.piece import Floats
 from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS, cue_columns
 from symseg.sections.bars.examples import Example, Lesson, StoredExample

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 from symseg.methods import Options, Segmenter
 from symseg.piece import Piece
 from symseg.segmentation import Segmentation

@@ -8,7 +8,7 @@ from symseg.methods import Options, Segmenter
 from symseg.sections.bars.network import build_predictor, load_model, save_model
 
 if TYPE_CHECKING:  # importing it would cost every command the time to load pyarrow
-    from symseg.corpus import Entry
+    from symseg.corpora.store import Entry
 
 LABELS = "training"
 SHIPPED = Path(__file__).parents[1] / "models" / "sections_supervised.safetensors"

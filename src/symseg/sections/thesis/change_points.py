@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numba import njit
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 from symseg.piece import Floats, Ints
 
 Search = Literal["pelt", "binseg"]

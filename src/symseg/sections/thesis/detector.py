@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from symseg.errors import SymsegError
+from symseg.core.errors import SymsegError
 from symseg.methods import Options, Segmenter
 from symseg.piece import Floats, Ints, Piece
 from symseg.sections.thesis.change_points import COSTS, ENGINES, Search, change_points

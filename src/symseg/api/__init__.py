@@ -1,0 +1,1 @@
+"""The functions that programs call, and that the commands wrap."""

@@ -1,0 +1,55 @@
+"""Train a model on a user's own files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from symseg.api.find import check_task
+from symseg.core.choices import DEFAULT_METHOD
+from symseg.core.errors import SymsegError
+from symseg.core.sources import Paths, StrPath, path_list
+from symseg.corpora.labelled_batch import Progress
+from symseg.corpora.user import read_entries
+from symseg.methods import Task, load_method
+from symseg.prepare.music import TrackChoice
+from symseg.results.outline import Skipped
+from symseg.results.output import Guard
+
+
+@dataclass(frozen=True)
+class Training:
+    model: Path
+    pieces: int
+    skipped: list[Skipped]
+
+
+def train(
+    task: Task,
+    paths: Paths,
+    output: StrPath,
+    *,
+    method: str = DEFAULT_METHOD,
+    labels: StrPath | None = None,
+    track: TrackChoice = None,
+    overwrite: bool = False,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Training:
+    """Write a model for `method` to `output`; pass that file as `model` to use it.
+
+    `supervised` learns from the files' own marks, or from `labels`. `unsupervised` needs neither.
+    """
+    check_task(task)
+    module = load_method(task, method)
+    if not hasattr(module, "train"):
+        raise SymsegError(f"the method '{method}' can't be trained on your files")
+    needs_labels = module.LABELS == "training"
+    if labels is not None and not needs_labels:
+        raise SymsegError(f"the method '{method}' uses no labels")
+    inputs = path_list(paths)
+    with Guard([*inputs, *filter(None, [labels])], overwrite).staged(Path(output)) as draft:
+        entries, skipped = read_entries(task, inputs, needs_labels, labels, track, jobs, progress)
+        if not entries:
+            hint = "; for music without labels, use the method 'unsupervised'"
+            raise SymsegError("no piece to train on" + hint * needs_labels)
+        module.train(entries, draft)
+    return Training(Path(output), len(entries), skipped)

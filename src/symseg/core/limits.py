@@ -1,0 +1,33 @@
+"""The largest input that symseg accepts. Each limit is far above any real piece of music."""
+
+from symseg.core.errors import SymsegError
+
+MAX_FILE_BYTES = 64 * 2**20
+"""One music file, on disk or as a member of an archive. The archive itself has no limit."""
+
+MAX_TEXT_BYTES = 4 * 2**20
+"""One kern score, or one tune of an ABC book."""
+
+MAX_UNPACKED_BYTES = 128 * 2**20
+"""The score inside one compressed MusicXML file."""
+
+MAX_TAR_MEMBER_BYTES = 2**30
+"""Any member of a tar archive, music or not, since passing over it means unpacking it."""
+
+MAX_XML_ELEMENTS = 4_000_000
+"""Elements in one MusicXML score, which are all in memory at once."""
+
+MAX_NOTES = 500_000
+"""Notes in one piece, over all its parts."""
+
+MAX_PARTS = 1000
+"""Staves, spines or voices in one score."""
+
+MAX_BARS = 20_000
+"""Bars in one piece."""
+
+
+def check_limit(count: float, limit: int, unit: str) -> None:
+    """Refuse input that has `count` of `unit` where only `limit` are allowed."""
+    if count > limit:
+        raise SymsegError(f"too large: more than the limit of {limit:,} {unit}")

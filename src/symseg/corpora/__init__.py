@@ -1,0 +1,1 @@
+"""Collections of labelled music, and how they are fetched, split and stored."""

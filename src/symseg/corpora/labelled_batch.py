@@ -1,0 +1,57 @@
+"""Work through a user's labelled files, and account for each."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from symseg.core.errors import SymsegError
+from symseg.core.sources import Paths, path_list
+from symseg.core.workers import Failure, map_isolated
+from symseg.formats.documents import Document, find_documents
+from symseg.formats.labels.label_file import LabelFile, Positions
+from symseg.results.outline import Skipped
+
+Answer = TypeVar("Answer")
+Given = list[Positions | None]
+# Called with each piece's name as it is done, or with the reason why it was left out.
+Progress = Callable[[str | Skipped], None]
+_NAMED = 5
+
+
+def collect(
+    work: Callable[[Document, Given], Answer],
+    paths: Paths,
+    files: Sequence[LabelFile | None],
+    jobs: int,
+    progress: Progress | None,
+) -> tuple[list[Answer], list[Skipped]]:
+    """`work` gets each piece with its entry in each of the `files`."""
+    report = progress or (lambda _: None)
+    inputs, tables = path_list(paths), [file for file in files if file]
+    for document in find_documents(inputs) if tables else ():
+        for table in tables:
+            table.claim(document)
+
+    def attempt(document: Document) -> Answer:
+        if document.source.fault:
+            raise SymsegError(document.source.fault)
+        return work(document, [file.take(document) if file else None for file in files])
+
+    answers: list[Answer] = []
+    skipped: list[Skipped] = []
+
+    def skip(source: str, reason: str) -> None:
+        skipped.append(Skipped(source, reason))
+        report(skipped[-1])
+
+    for document, answer in map_isolated(attempt, find_documents(inputs), jobs):
+        if isinstance(answer, Failure):
+            skip(document.name, answer.reason)
+        else:
+            answers.append(answer)
+            report(document.name)
+    # One mistyped row would otherwise cost its piece a boundary, unnoticed.
+    for table in tables:
+        if names := table.unclaimed():
+            more = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
+            skip(str(table.path), f"no piece was found for {', '.join(names[:_NAMED])}{more}")
+    return answers, skipped

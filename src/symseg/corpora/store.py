@@ -1,0 +1,90 @@
+"""Corpora as Parquet: one row for each piece, with its reference beside it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from symseg.core.errors import SymsegError
+from symseg.piece import Floats, Key, Meter, Piece, Tempo, Track
+
+FORMAT_VERSION = b"1"
+_VERSION_KEY = b"symseg_corpus_version"
+_ROWS_IN_MEMORY = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    id: str
+    piece: Piece
+    reference: Floats | None = None  # inner boundaries, in quarter notes
+    split: str = ""  # train, validation or test
+    group: str = ""  # the tradition or subset that is reported apart
+    reference_labels: tuple[str, ...] | None = None  # one for each reference segment
+
+
+def _records(**fields: pa.DataType) -> pa.DataType:
+    return pa.list_(pa.struct(fields))
+
+
+_FLOAT_ARRAYS = ("onset", "duration", "bar_starts")
+_INT_ARRAYS = ("pitch", "velocity", "track")
+_RECORDS = {"meters": Meter, "tempos": Tempo, "tracks": Track}
+_PIECE_SCALARS = ("title", "end", "ticks_per_quarter")
+_SCHEMA = pa.schema(
+    {
+        **dict.fromkeys(("id", "split", "group", "title"), pa.string()),
+        **dict.fromkeys((*_FLOAT_ARRAYS, "reference"), pa.list_(pa.float64())),
+        **dict.fromkeys(_INT_ARRAYS, pa.list_(pa.int64())),
+        "reference_labels": pa.list_(pa.string()),
+        "end": pa.float64(),
+        "ticks_per_quarter": pa.int64(),
+        "key": pa.struct({"tonic": pa.int64(), "minor": pa.bool_()}),
+        "meters": _records(quarter=pa.float64(), numerator=pa.int64(), denominator=pa.int64()),
+        "tempos": _records(quarter=pa.float64(), quarters_per_minute=pa.float64()),
+        "tracks": _records(name=pa.string(), program=pa.int64(), is_drum=pa.bool_()),
+    },
+    metadata={_VERSION_KEY: FORMAT_VERSION},
+)
+
+
+def entries_table(entries: Iterable[Entry]) -> pa.Table:
+    return pa.Table.from_pylist([vars(entry) | vars(entry.piece) for entry in entries], _SCHEMA)
+
+
+def open_corpus_writer(path: str | Path) -> pq.ParquetWriter:
+    """A writer that takes `entries_table`s, for filling several shards in one pass."""
+    return pq.ParquetWriter(path, _SCHEMA, compression="zstd")
+
+
+def write_corpus(path: str | Path, entries: Iterable[Entry]) -> None:
+    remaining = iter(entries)
+    with open_corpus_writer(path) as writer:
+        while chunk := list(islice(remaining, _ROWS_IN_MEMORY)):
+            writer.write_table(entries_table(chunk))
+
+
+def read_corpus(path: str | Path) -> Iterator[Entry]:
+    """Stream the entries, so that memory doesn't grow with the corpus."""
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        if (file.schema_arrow.metadata or {}).get(_VERSION_KEY) != FORMAT_VERSION:
+            raise SymsegError(f"{path}: not a corpus of format {FORMAT_VERSION.decode()}")
+        for batch in file.iter_batches(_ROWS_IN_MEMORY, use_threads=False):
+            arrays = [*_FLOAT_ARRAYS, *_INT_ARRAYS, "reference"]
+            columns = {name: batch[name].to_numpy(zero_copy_only=False) for name in arrays}
+            for index, row in enumerate(batch.drop_columns(arrays).to_pylist()):
+                yield _entry(row | {name: column[index] for name, column in columns.items()})
+
+
+def _entry(row: dict[str, Any]) -> Entry:
+    fields: dict[str, Any] = {name: np.array(row[name]) for name in _FLOAT_ARRAYS + _INT_ARRAYS}
+    fields |= {name: tuple(kind(**item) for item in row[name]) for name, kind in _RECORDS.items()}
+    fields |= {name: row[name] for name in _PIECE_SCALARS}
+    piece = Piece(**fields, key=row["key"] and Key(**row["key"]))
+    labels = None if row["reference_labels"] is None else tuple(row["reference_labels"])
+    return Entry(row["id"], piece, row["reference"], row["split"], row["group"], labels)

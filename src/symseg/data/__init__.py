@@ -1,1 +1,0 @@
-"""The corpora of the two studies, and how they are fetched."""

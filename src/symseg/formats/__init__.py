@@ -1,0 +1,1 @@
+"""Files to pieces, and pieces or marks back to files."""

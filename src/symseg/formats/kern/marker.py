@@ -1,0 +1,41 @@
+"""Put marks into a kern score's own text."""
+
+import re
+
+from symseg.core.text import lines_of
+from symseg.formats.kern.reader import SECTION_COMMENT, split_tokens
+from symseg.formats.marks import Marks, phrase_places, section_places
+from symseg.formats.reading import Place, Reading
+
+_KERN_PHRASE = re.compile(r"&*[{}][<>]?")
+
+
+def mark_kern(text: str, reading: Reading, marks: Marks) -> str:
+    """Phrases go between `{` and `}`. Braces that were there move to a comment above their note,
+    and earlier section comments to plain ones, so that the two analyses don't mix."""
+    lines = lines_of(text)
+    newline = "\r\n" if lines[0].endswith("\r\n") else lines[0][-1]
+    above: dict[int, list[str]] = {}
+    for index, column in reading.mark_places if marks.phrases else ():
+        tokens = split_tokens(lines[index])
+        comments = ["!"] * len(tokens)
+        comments[column] = "!was: " + "".join(_KERN_PHRASE.findall(tokens[column]))
+        above.setdefault(index, []).append("\t".join(comments))
+        _replace_token(lines, (index, column), _KERN_PHRASE.sub("", tokens[column]))
+    for first, last in phrase_places(reading, marks):
+        _replace_token(lines, first, "{" + split_tokens(lines[first[0]])[first[1]])
+        _replace_token(lines, last, split_tokens(lines[last[0]])[last[1]] + "}")
+    if marks.sections:
+        lines = [re.sub(f"^{SECTION_COMMENT}", "!!was section:", line) for line in lines]
+    for (index, _), name in section_places(reading, marks):
+        above.setdefault(index, []).append(f"{SECTION_COMMENT} {name}")
+    return "".join(
+        "".join(comment + newline for comment in above.get(index, ())) + line
+        for index, line in enumerate(lines)
+    )
+
+
+def _replace_token(lines: list[str], place: Place, token: str) -> None:
+    index, column = place
+    old = list(re.finditer(r"\S(?:[^\t\r\n]*\S)?", lines[index]))[column]
+    lines[index] = lines[index][: old.start()] + token + lines[index][old.end() :]

@@ -1,0 +1,1 @@
+"""Boundaries that are kept apart from the music."""

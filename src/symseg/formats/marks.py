@@ -1,0 +1,34 @@
+"""Put marks into a score's own text, and leave the rest of it as it was."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from symseg.formats.reading import Place, Reading
+from symseg.piece import EPSILON
+
+Edit = tuple[int, int, str]  # the text between two offsets, and what takes its place
+
+
+class Marks(NamedTuple):
+    phrases: Sequence[tuple[int, int]] = ()  # the index of each one's first and last note
+    sections: Mapping[float, str] = {}
+
+
+def phrase_places(reading: Reading, marks: Marks) -> list[tuple[Place, Place]]:
+    return [(reading.places[first][0], reading.places[last][1]) for first, last in marks.phrases]
+
+
+def section_places(reading: Reading, marks: Marks) -> Iterator[tuple[Place, str]]:
+    times = sorted(reading.anchors)
+    for time, name in marks.sections.items():
+        if (index := bisect_left(times, time - EPSILON)) < len(times):
+            yield reading.anchors[times[index]], name
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    pieces, reached = [], 0
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += [text[reached:start], new]
+        reached = max(reached, end)
+    return "".join(pieces) + text[reached:]

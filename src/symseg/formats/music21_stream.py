@@ -1,0 +1,44 @@
+"""A score that music21 has read or built. Each part is a track, at sounding pitch."""
+
+from typing import Any
+
+from symseg.core.errors import UnreadableError
+from symseg.formats.reading import Reading, ReadingBuilder
+from symseg.piece import Key, Track
+
+
+def read_stream(score: Any) -> Reading:
+    if "Opus" in score.classes:
+        raise UnreadableError("an Opus holds several pieces; pass one of its scores")
+    parts = list(score.getElementsByClass("Part")) or [score]
+    reading = ReadingBuilder()
+    reading.title = (score.metadata and score.metadata.bestTitle) or ""
+    for part in parts:
+        sounding = part.toSoundingPitch() if part.atSoundingPitch is False else part
+        track = reading.add_track(Track(getattr(part, "partName", None) or ""))
+        for element in sounding.flatten():
+            _read_element(reading, track, element)
+    for measure in parts[0].getElementsByClass("Measure"):
+        reading.bar_line(float(measure.offset))
+    return reading.finish()
+
+
+def _read_element(reading: ReadingBuilder, track: int, element: Any) -> None:
+    time, duration = float(element.offset), float(element.quarterLength)
+    kinds = element.classSet
+    if "TimeSignature" in kinds:
+        reading.meter(time, f"{element.numerator}/{element.denominator}")
+    elif "MetronomeMark" in kinds:
+        reading.tempo(time, element.getQuarterBPM() or 0)
+    elif "Key" in kinds:
+        minor = element.mode not in ("major", "ionian", "lydian", "mixolydian")
+        reading.key = reading.key or Key(element.tonic.pitchClass, minor)
+    elif "KeySignature" in kinds and reading.sharps is None:
+        reading.sharps = element.sharps
+    elif "GeneralNote" in kinds and "Harmony" not in kinds and duration:
+        reading.rest(time, duration)
+        notes = element.notes if element.isChord else [element] if element.isNote else []
+        for note in notes:
+            index = reading.note(track, time, duration, note.pitch.midi, None)
+            if note.tie and note.tie.type in ("start", "continue"):
+                reading.tie(index)

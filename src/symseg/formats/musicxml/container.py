@@ -1,0 +1,65 @@
+"""The XML document in a MusicXML file, compressed or not."""
+
+import io
+import xml.etree.ElementTree as ET
+import zipfile
+
+from symseg.core.errors import UnreadableError
+from symseg.core.limits import (
+    MAX_BARS,
+    MAX_NOTES,
+    MAX_UNPACKED_BYTES,
+    MAX_XML_ELEMENTS,
+    check_limit,
+)
+from symseg.core.sources import READ_FAULTS, open_zip_member
+from symseg.core.text import decode
+
+_CONTAINER = "META-INF/container.xml"
+
+
+def is_compressed(data: bytes) -> bool:
+    return data.startswith(b"PK")
+
+
+def score_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    """The score in an .mxl file: the first that its container names."""
+    names = archive.namelist()
+    if _CONTAINER in names:
+        container = parse_xml(decode(_unpack(archive, archive.getinfo(_CONTAINER))))
+        named = [file.get("full-path", "") for file in container.iterfind(".//{*}rootfile")]
+    else:
+        named = [name for name in names if name.lower().endswith((".xml", ".musicxml"))]
+    if not named or named[0] not in names:
+        raise UnreadableError("it holds no score")
+    return archive.getinfo(named[0])
+
+
+def score_text(data: bytes) -> str:
+    if is_compressed(data):
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                data = _unpack(archive, score_member(archive))
+        except READ_FAULTS as error:
+            raise UnreadableError(f"compressed MusicXML: {error}") from error
+    text = decode(data).lstrip()
+    # Counted on the text, since the tree takes ten times its time and memory.
+    check_limit(text.count("<pitch"), MAX_NOTES, "notes")
+    check_limit(text.partition("</part>")[0].count("</measure>"), MAX_BARS, "bars")
+    return text
+
+
+def parse_xml(text: str) -> ET.Element:
+    """No entity or DTD is fetched."""
+    check_limit(text.count("<") - text.count("</"), MAX_XML_ELEMENTS, "XML elements")
+    if "<!ENTITY" in text:
+        raise UnreadableError("it defines XML entities, which MusicXML doesn't use")
+    try:
+        return ET.fromstring(text)
+    except ET.ParseError as error:
+        raise UnreadableError(f"cut short, or not well-formed XML: {error}") from None
+
+
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    with open_zip_member(archive, member, MAX_UNPACKED_BYTES) as file:
+        return file.read(member.file_size + 1)

@@ -1,0 +1,87 @@
+"""Write a piece that didn't come from MusicXML as MusicXML.
+
+It is put together as text, which is ten times as fast as serializing a tree.
+"""
+
+import math
+from collections.abc import Iterator
+
+from symseg.core.markup import escaped
+from symseg.formats.notation import Event, Score, Staff, key_sharps, notate
+from symseg.piece import Ints, Piece
+
+_PROLOG = (
+    '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE score-partwise PUBLIC '
+    '"-//Recordare//DTD MusicXML 4.0 Partwise//EN" "http://www.musicxml.org/dtds/partwise.dtd">'
+)
+_TYPES = {8: "breve", 4: "whole", 2: "half", 1: "quarter", 0.5: "eighth", 0.125: "32nd"}
+
+
+def to_musicxml(piece: Piece, top_line: Ints | None = None) -> str:
+    score = notate(piece, top_line)
+    lines = [_PROLOG, '<score-partwise version="4.0">']
+    if piece.title:
+        lines.append(_element("movement-title", escaped(piece.title)))
+    lines.append("<part-list>")
+    for number, staff in enumerate(score.staves, 1):
+        name = _element("part-name", escaped(staff.name))
+        lines.append(f'<score-part id="P{number}">{name}</score-part>')
+    lines.append("</part-list>")
+    for number, staff in enumerate(score.staves, 1):
+        lines += [f'<part id="P{number}">', *_measures(piece, score, staff), "</part>"]
+    return "\n".join([*lines, "</score-partwise>"])
+
+
+def _element(tag: str, content: object) -> str:
+    return f"<{tag}>{content}</{tag}>"
+
+
+def _measures(piece: Piece, score: Score, staff: Staff) -> Iterator[str]:
+    unit = math.gcd(score.resolution, *(event.length for bar in staff.bars for event in bar))
+    meters = list(piece.meters[::-1])
+    tempos = list(piece.tempos[::-1]) if staff is score.staves[0] else []
+    for index, events in enumerate(staff.bars):
+        implicit = ' implicit="yes"' * bool(piece.pickup and not index)
+        yield f'<measure number="{index + (not piece.pickup)}"{implicit}>'
+        time = "" if index else "<senza-misura/>"
+        while meters and events and score.tick(meters[-1].quarter) <= events[0].time:
+            _, beats, beat_type = meters.pop()
+            time = _element("beats", beats) + _element("beat-type", beat_type)
+        if not index:
+            yield _opening(piece, staff, score.resolution // unit, time)
+        elif time:
+            yield _element("attributes", _element("time", time))
+        for event in events:
+            while tempos and score.tick(tempos[-1].quarter) <= event.time:
+                yield f'<sound tempo="{tempos.pop().quarters_per_minute:.6g}"/>'
+            yield from _notes(event, event.length // unit)
+        yield "</measure>"
+
+
+def _opening(piece: Piece, staff: Staff, divisions: int, time: str) -> str:
+    parts = [_element("divisions", divisions)]
+    if piece.key:
+        mode = _element("mode", "minor" if piece.key.minor else "major")
+        parts.append(_element("key", _element("fifths", key_sharps(piece.key)) + mode))
+    clef = "<sign>F</sign><line>4</line>" if staff.is_low else "<sign>G</sign><line>2</line>"
+    return _element("attributes", "".join([*parts, _element("time", time), _element("clef", clef)]))
+
+
+def _notes(event: Event, duration: int) -> Iterator[str]:
+    ties = ["stop"] * event.tied_from + ["start"] * event.tied_on
+    rhythm = f"<duration>{duration}</duration>"
+    for kind in ties:
+        rhythm += f'<tie type="{kind}"/>'
+    rhythm += f"<type>{_TYPES.get(event.value) or f'{4 / event.value:.0f}th'}</type>"
+    rhythm += "<dot/>" * event.dots
+    if event.tuplet != (1, 1):
+        actual, normal = event.tuplet
+        counts = _element("actual-notes", actual) + _element("normal-notes", normal)
+        rhythm += _element("time-modification", counts)
+    if ties:
+        rhythm += _element("notations", "".join(f'<tied type="{kind}"/>' for kind in ties))
+    for index, (step, alter, octave) in enumerate(event.pitches):
+        pitch = f"<step>{step}</step><alter>{alter}</alter><octave>{octave}</octave>"
+        yield f"<note>{'<chord/>' * bool(index)}<pitch>{pitch}</pitch>{rhythm}</note>"
+    if not event.pitches:
+        yield f"<note><rest/>{rhythm}</note>"

@@ -1,0 +1,165 @@
+"""A piece together with what its file says beside the notes, and the builder that makes one."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from symseg.core.errors import UnreadableError
+from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, check_limit
+from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Key, Meter, Piece, Tempo, Track
+
+PITCH_CLASSES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+_METER = re.compile(r"\(?(\d+(?:\+\d+)*)\)?/(\d+)")
+_LARGEST_METER = 1024  # above or below the line
+_DECIMALS = 9  # takes the drift out of sums of triplets
+_LONGEST_BAR = 64  # quarter notes; it turns the limit on bars into one on unbarred music
+
+# Where something is written in its file. Only a format's reader and writer know the form.
+Place = Any
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    piece: Piece
+    id: str = ""  # the collection's own id
+    # For each track that marks phrases, the times at which they open.
+    phrase_marks: Mapping[int, Sequence[float]] = field(default_factory=dict)
+    section_marks: Mapping[float, str] = field(default_factory=dict)
+    # For each note, where it is struck and where its last tie ends.
+    places: Sequence[tuple[Place, Place]] = ()
+    # The first note or rest that is written at each time.
+    anchors: Mapping[float, Place] = field(default_factory=dict)
+    mark_places: Sequence[Place] = ()  # of kern's braces
+
+    @property
+    def reference(self) -> Floats | None:
+        """A one-voice tune's inner phrase starts, or None if it marks no phrases.
+
+        A phrase starts at the next note that is struck, past any rest or tie.
+        """
+        if not self.phrase_marks:
+            return None
+        notes = np.unique(self.piece.note_at(np.concatenate(list(self.phrase_marks.values()))))
+        return self.piece.onset[notes[(notes > 0) & (notes < len(self.piece))]]
+
+
+class ReadingBuilder:
+    """Takes a score's events, each track's in the order in which they are written."""
+
+    def __init__(self) -> None:
+        self.title = ""
+        self.id = ""
+        self.key: Key | None = None
+        self.sharps: int | None = None  # of the first key signature, for a file that names no key
+        self.tracks: list[Track] = []
+        self.bar_lines: list[float] = []
+        self.phrase_marks: dict[int, list[float]] = {}
+        self.section_marks: dict[float, str] = {}
+        self.mark_places: list[Place] = []
+        self._end = 0.0
+        self._meters: dict[float, tuple[int, int] | None] = {}
+        self._tempos: dict[float, float] = {}
+        self._anchors: dict[float, Place] = {}
+        self._notes: list[list[float]] = []  # onset, duration, pitch and track
+        self._places: list[tuple[Place, Place]] = []
+        self._open_ties: dict[tuple[int, int], int] = {}
+
+    def add_track(self, track: Track) -> int:
+        self.tracks.append(track)
+        check_limit(len(self.tracks), MAX_PARTS, "parts")
+        return len(self.tracks) - 1
+
+    def note(self, track: int, time: float, duration: float, pitch: int, place: Place) -> int:
+        """Add a note, or lengthen the one that is tied to it. Returns its index, for `tie`."""
+        self.rest(time, duration, place)
+        index = self._open_ties.get((track, pitch))
+        if index is not None and abs(sum(self._notes[index][:2]) - time) < EPSILON:
+            del self._open_ties[track, pitch]
+            self._notes[index][1] += duration
+            self._places[index] = (self._places[index][0], place)
+            return index
+        if not 0 <= pitch <= 127:
+            raise UnreadableError(f"note {len(self._notes) + 1} lies outside the MIDI range")
+        self._notes.append([time, duration, pitch, track])
+        self._places.append((place, place))
+        check_limit(len(self._notes), MAX_NOTES, "notes")
+        return len(self._notes) - 1
+
+    def tie(self, index: int) -> None:
+        """Let the same pitch continue this note, if it follows at once."""
+        _, _, pitch, track = self._notes[index]
+        self._open_ties[int(track), int(pitch)] = index
+
+    def rest(self, time: float, duration: float, place: Place = None) -> None:
+        if place is not None:
+            self._anchors.setdefault(time, place)
+            check_limit(len(self._anchors), 2 * MAX_NOTES, "notes and rests")
+        if time + duration > self._end:
+            self._end = time + duration
+
+    def bar_line(self, time: float) -> None:
+        if not self.bar_lines or time > self.bar_lines[-1] + EPSILON:
+            self.bar_lines.append(time)
+            check_limit(len(self.bar_lines) - 1, MAX_BARS, "bars")
+
+    def start_phrase(self, track: int, time: float) -> None:
+        self.phrase_marks.setdefault(track, []).append(time)
+
+    def tempo(self, time: float, quarters_per_minute: float) -> None:
+        if 0 < quarters_per_minute < np.inf:
+            self._tempos[time] = quarters_per_minute
+
+    def meter(self, time: float, text: str) -> Meter | None:
+        """Take a meter such as 3/4 or 2+3/8. Any other text means free meter."""
+        if not (match := _METER.match(text)):
+            self._meters[time] = None
+            return None
+        numerator, denominator = sum(map(float, match[1].split("+"))), float(match[2])
+        if not (0 < numerator <= _LARGEST_METER and 0 < denominator <= _LARGEST_METER):
+            raise UnreadableError(f"impossible meter {match[0][:40]}")
+        self._meters[time] = signature = int(numerator), int(denominator)
+        return Meter(time, *signature)
+
+    def finish(self) -> Reading:
+        if not self._notes:
+            raise UnreadableError("it holds no notes")
+        check_limit(self._end / _LONGEST_BAR, MAX_BARS, "bars")
+        notes = np.round(self._notes, _DECIMALS)
+        order = np.argsort(notes[:, 0], kind="stable")
+        onset, duration, pitch, track = np.ascontiguousarray(notes[order].T)
+        inner_bars = [line for line in self.bar_lines if line < self._end - EPSILON]
+        piece = Piece(
+            onset=onset,
+            duration=duration,
+            pitch=pitch.astype(np.int64),
+            velocity=np.full(len(onset), DEFAULT_VELOCITY),
+            track=track.astype(np.int64),
+            end=round(self._end, _DECIMALS),
+            bar_starts=np.unique(np.round([0.0, *inner_bars] if inner_bars else [], _DECIMALS)),
+            meters=self._meter_changes(),
+            key=self.key or self._key_from_signature(onset, pitch),
+            tempos=tuple(Tempo(*item) for item in sorted(self._tempos.items())),
+            tracks=tuple(self.tracks),
+            title=self.title,
+        )
+        places = [self._places[index] for index in order.tolist()]
+        marks = self.phrase_marks, self.section_marks
+        return Reading(piece, self.id, *marks, places, self._anchors, self.mark_places)
+
+    def _meter_changes(self) -> tuple[Meter, ...]:
+        changes: list[Meter] = []
+        for time, meter in sorted(self._meters.items()):
+            if meter and not (changes and changes[-1][1:] == meter):
+                changes.append(Meter(time, *meter))
+        return tuple(changes)
+
+    def _key_from_signature(self, onset: Floats, pitch: Floats) -> Key | None:
+        """Major, unless the lowest closing note is the tonic of the relative minor."""
+        if self.sharps is None:
+            return None
+        major = 7 * self.sharps % 12
+        final = int(pitch[onset == onset[-1]].min()) % 12
+        return Key(final, True) if final == (major + 9) % 12 else Key(major, False)

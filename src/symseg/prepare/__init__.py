@@ -1,0 +1,1 @@
+"""From a piece as its file has it to what a method sees."""

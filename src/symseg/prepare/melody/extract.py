@@ -1,0 +1,108 @@
+"""One track as a melody, in a form that doesn't depend on the file's format."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Ints, Meter, Piece, Tempo
+from symseg.prepare.melody.choice import choose_track, describe_track, pitched_tracks
+from symseg.prepare.melody.pickup import find_pickup
+from symseg.prepare.melody.skyline import skyline
+from symseg.prepare.melody.timing import follows_beat, snap_onsets, written_durations
+
+_DECIMALS = 9
+Change = TypeVar("Change", Meter, Tempo)
+
+
+@dataclass(frozen=True, eq=False)
+class Melody:
+    piece: Piece  # one voice in written rhythm, from its first note at 0 to the end of its last
+    notes: Ints  # where each of its notes is in the whole piece
+    track: int
+    start: float  # the time in the whole piece that is 0 here
+    choice: str | None  # in words, which notes were taken; None if there were no others
+
+
+def extract_melody(piece: Piece, track: int | str | None = None, played: bool = False) -> Melody:
+    """`played` is for MIDI, whose rhythm and bar lines may differ from the written ones."""
+    chosen = choose_track(piece, track)
+    notes = skyline(piece, chosen)
+    onset, duration = piece.onset[notes], piece.duration[notes]
+    bar_starts, meters = piece.bar_starts, piece.meters
+    if played:
+        meters = meters if follows_beat(onset) else ()
+        onset = snap_onsets(onset)
+        duration = written_durations(onset, duration)
+        if not meters:  # the reader only assumed 4/4
+            bar_starts = np.empty(0)
+        elif len(notes) == len(piece) and onset[0] < EPSILON:
+            bar_starts = _with_hidden_pickup(piece, onset, duration)
+    start = float(onset[0])
+    duration = np.minimum(duration, np.append(np.diff(onset), np.inf)).round(_DECIMALS)
+    onset = (onset - start).round(_DECIMALS)
+    end = round(float(onset[-1] + duration[-1]), _DECIMALS)
+    meters = changes_within(meters, start, start + end)
+    bar_starts, meters = _plain_bars(bar_starts - start, list(meters), end)
+    line = replace(
+        piece,
+        onset=onset,
+        duration=duration,
+        pitch=piece.pitch[notes],
+        velocity=np.full(len(notes), DEFAULT_VELOCITY),
+        track=np.zeros(len(notes), dtype=np.int64),
+        end=end,
+        bar_starts=bar_starts,
+        meters=meters,
+        tempos=(),
+        tracks=(piece.tracks[chosen],),
+    )
+    return Melody(line, notes, chosen, start, _describe_choice(piece, chosen, len(notes)))
+
+
+def _with_hidden_pickup(piece: Piece, onset: Floats, duration: Floats) -> Floats:
+    """The bar lines of one voice that starts at time 0, where an upbeat may be hiding."""
+    first, lines = piece.meters[0], piece.bar_starts
+    if len(piece.meters) == 1:
+        pickup = find_pickup(onset, duration, piece.pitch, first)
+        return np.append(lines, lines[-1] + first.bar_length) + pickup
+    # A change of meter falls on a true bar line, so count back from it.
+    change = piece.meters[1].quarter
+    before = lines < change - EPSILON
+    return np.unique(
+        np.where(before, lines + (change + EPSILON) % first.bar_length - EPSILON, lines).round(
+            _DECIMALS
+        )
+    )
+
+
+def _describe_choice(piece: Piece, track: int, taken: int) -> str | None:
+    if taken < np.sum((piece.track == track) & (piece.duration > EPSILON)):
+        return f"{describe_track(piece, track)}, top line"
+    return describe_track(piece, track) if len(pitched_tracks(piece)) > 1 else None
+
+
+def changes_within(changes: tuple[Change, ...], start: float, end: float) -> tuple[Change, ...]:
+    """The meters or tempos that hold in a span, with its start as time 0."""
+    times = [max(round(change.quarter - start, _DECIMALS), 0.0) for change in changes]
+    latest = {
+        time: change._replace(quarter=time) for time, change in zip(times, changes, strict=True)
+    }
+    return tuple(change for time, change in latest.items() if time < end - start - EPSILON)
+
+
+def _plain_bars(lines: Floats, meters: list[Meter], end: float) -> tuple[Floats, tuple[Meter, ...]]:
+    """Undo the devices in which formats differ: a meter of its own for the pickup, and a bar
+    that is split at a repeat sign."""
+    lines = lines[(lines > EPSILON) & (lines < end - EPSILON)].round(_DECIMALS)
+    if len(meters) > 1 and len(lines):
+        first, second = meters[:2]
+        if second.quarter < lines[0] + EPSILON and first.bar_length < second.bar_length:
+            meters[:2] = [second._replace(quarter=0.0)]
+    if meters and len(lines) > 1:
+        changes, lengths = np.array([(m.quarter, m.bar_length) for m in meters]).T
+        full = lengths[np.searchsorted(changes, lines[:-1] + EPSILON) - 1]
+        spans = np.append(lines[2:], end) - lines[:-1]
+        splits = (np.abs(spans - full) < EPSILON) & (lines[1:] - lines[:-1] < full - EPSILON)
+        lines = lines[np.append(True, ~splits)]
+    return np.append(0.0, lines) if len(lines) else lines, tuple(meters)

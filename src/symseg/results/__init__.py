@@ -1,0 +1,1 @@
+"""What a user gets: tables, pictures, pages and marked copies."""

@@ -1,0 +1,55 @@
+"""One HTML page that shows a result and plays its segments. It loads nothing from elsewhere."""
+
+import json
+from importlib.resources import files
+from string import Template
+
+import numpy as np
+
+from symseg.core.markup import escaped
+from symseg.piece import EPSILON
+from symseg.results.outline import Result
+from symseg.results.pictures import drawing, heading, svg_document
+from symseg.results.style import clock, segment_colours, summary
+
+
+def to_page(result: Result) -> bytes:
+    buttons = [
+        f'<button data-segment="{index}" aria-pressed="false" style="--colour: {colour}">'
+        f"<b>{escaped(segment.name)}</b>bar {segment.start.bar}, {clock(segment.start.seconds)}"
+        + ("" if segment.start.confidence is None else f", {segment.start.confidence:.0%} sure")
+        + "</button>"
+        for index, (segment, colour) in enumerate(
+            zip(result.segments, segment_colours(result), strict=True)
+        )
+    ]
+    folder = files("symseg.results")
+    page = Template((folder / "page.html").read_text("utf-8")).substitute(
+        title=escaped(heading(result)),
+        summary=escaped(summary(result)),
+        buttons="\n".join(buttons),
+        picture=svg_document(*drawing(result)),
+        sounds=json.dumps(_sounds(result), separators=(",", ":")),
+        player=(folder / "player.js").read_text("utf-8"),
+    )
+    return page.encode()
+
+
+def _sounds(result: Result) -> list[list[list[float]]]:
+    """For each segment its notes: start and length in seconds, pitch, loudness, and 1 for drums.
+
+    Phrases play the melody alone.
+    """
+    piece, melody = result.music.piece, result.music.melody
+    notes = melody.notes if melody else np.arange(len(piece))
+    onset = piece.onset[notes]
+    start = piece.seconds_at(onset)
+    length = piece.seconds_at(onset + piece.duration[notes]) - start
+    is_drum = np.array([track.is_drum for track in piece.tracks])[piece.track[notes]]
+    rows = np.column_stack(
+        [start, length, piece.pitch[notes], piece.velocity[notes] / 127, is_drum]
+    )
+    edges = np.searchsorted(onset, [b.quarter - 2 * EPSILON for b in result.boundaries])
+    return [
+        (part - [part[:1, 0].sum(), 0, 0, 0, 0]).round(3).tolist() for part in np.split(rows, edges)
+    ]

@@ -1,0 +1,86 @@
+"""A melody in staff notation, engraved by Verovio."""
+
+import re
+import xml.etree.ElementTree as ET
+from bisect import bisect_right
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import verovio
+
+from symseg.formats.kern.reader import read_kern
+from symseg.formats.kern.writer import to_kern
+from symseg.piece import Floats, Piece
+
+SVG = "http://www.w3.org/2000/svg"
+STAFF_HEIGHT = 720
+_OPTIONS = {
+    "pageWidth": 2400,
+    "pageHeight": 60000,
+    "adjustPageHeight": True,
+    "header": "none",
+    "footer": "none",
+    "svgViewBox": True,
+    "spacingSystem": 10,
+    "pageMarginTop": 70,
+    "xmlIdSeed": 1,
+}
+_LONGEST_UNBROKEN = 12  # notes between two places where a line may break
+_TRANSLATION = re.compile(r"translate\((-?[\d.]+), *(-?[\d.]+)\)")
+_KERN_LINE = re.compile(r"note-L(\d+)")
+
+ET.register_namespace("", SVG)
+ET.register_namespace("xlink", "http://www.w3.org/1999/xlink")
+
+
+class Head(NamedTuple):
+    """A drawn note. A tied note has several."""
+
+    note: int
+    element: ET.Element
+    staff: ET.Element
+    x: float  # of its left edge, with any accidental
+    y: float
+    top: float  # of its staff
+
+
+def engrave_melody(melody: Piece) -> tuple[ET.Element, list[Head]]:
+    """The SVG's root, and its notes in order, for the caller to colour or mark."""
+    is_barred = len(melody.bar_starts) > 1
+    breaks: Floats = melody.bar_starts if is_barred else melody.onset[::_LONGEST_UNBROKEN]
+    kern = to_kern(replace(melody, title="", tempos=(), bar_starts=np.union1d([0.0], breaks)))
+    # No numbers, since the melody's bars aren't the file's. `=-` is an invisible bar line.
+    kern = re.sub(r"^=\d+", "=" if is_barred else "=-", kern, flags=re.MULTILINE)
+    first_lines = [first[0] + 1 for first, _ in read_kern(kern).places]
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit()
+    toolkit.setOptions(_OPTIONS)
+    toolkit.loadData(kern + "!!!filter: autobeam\n" * bool(melody.meters))
+    root = ET.fromstring(toolkit.renderToSVG(1))
+    heads = []
+    for staff in root.iterfind(".//{*}g[@class='staff']"):
+        top = min(float(line.attrib["d"].split()[1]) for line in staff.iterfind("{*}path"))
+        for element in staff.iter(f"{{{SVG}}}g"):
+            line = _KERN_LINE.match(element.get("id", ""))
+            glyphs = [
+                *element.iterfind("{*}g[@class='notehead']/{*}use"),
+                *element.iterfind("{*}g[@class='accid']/{*}use"),
+            ]
+            if line and glyphs:
+                x, y = np.array(
+                    [_TRANSLATION.findall(g.attrib["transform"])[0] for g in glyphs], float
+                ).min(axis=0)
+                note = bisect_right(first_lines, int(line[1])) - 1
+                heads.append(Head(note, element, staff, x, y, top))
+    return root, heads
+
+
+def draw_flag(head: Head, text: str, attributes: dict[str, str]) -> None:
+    """A pole just before the note, with the text on a flag above it."""
+    flag = ET.SubElement(head.staff, f"{{{SVG}}}g", attributes)
+    x, y, width = head.x - 110, min(head.top - 760, head.y - 520), 190 + 190 * len(text)
+    foot = head.top + STAFF_HEIGHT + 140
+    ET.SubElement(flag, f"{{{SVG}}}path", d=f"M{x} {y}h{width}v360H{x + 40}V{foot}H{x}z")
+    style = "font: bold 280px 'DejaVu Sans', sans-serif; fill: white"
+    ET.SubElement(flag, f"{{{SVG}}}text", x=str(x + 90), y=str(y + 285), style=style).text = text

@@ -1,0 +1,95 @@
+"""Many pieces' results in one table. Each writer takes them as they come."""
+
+import codecs
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import IO, Any
+
+from symseg.core.markup import printable
+from symseg.core.tables import csv_cell
+from symseg.prepare.boundaries import as_record
+from symseg.results.outline import Outline
+from symseg.results.style import clock, summary
+
+PARQUET_VERSION = "1"
+_ROWS_IN_MEMORY = 2048
+_COLUMNS = {
+    **dict.fromkeys(("source", "title", "melody"), "string"),
+    "segment": "int32",
+    "label": "string",
+    "note": "int32",
+    "quarter": "double",
+    "bar": "int32",
+    **dict.fromkeys(("seconds", "confidence", "end_quarter", "end_seconds"), "double"),
+}
+
+
+def _rows(outlines: Iterable[Outline]) -> Iterator[dict[str, Any]]:
+    for outline in outlines:
+        texts = {"source": outline.source, "title": outline.title, "melody": outline.melody}
+        shared = {name: printable(text) if text else None for name, text in texts.items()}
+        for number, (_, start, end_quarter, end_seconds) in enumerate(outline.segments, 1):
+            ends = {"end_quarter": end_quarter, "end_seconds": end_seconds}
+            yield shared | {"segment": number} | start._asdict() | ends
+
+
+def write_jsonl(outlines: Iterable[Outline], file: IO[bytes]) -> None:
+    for outline in outlines:
+        boundaries = [as_record(boundary) for boundary in outline.boundaries]
+        record: dict[str, Any] = {"source": outline.source, "boundaries": boundaries}
+        if outline.task == "phrases":
+            for boundary in boundaries:
+                boundary.setdefault("confidence", None)
+        if outline.melody:
+            record["melody"] = outline.melody
+        if label := outline.segments[0].start.label:
+            record["first_label"] = label
+        file.write(json.dumps(record).encode() + b"\n")
+        file.flush()
+
+
+def write_csv(outlines: Iterable[Outline], file: IO[bytes]) -> None:
+    writer = csv.DictWriter(codecs.getwriter("utf-8")(file), _COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    for row in _rows(outlines):
+        writer.writerow(
+            {name: csv_cell(cell) if isinstance(cell, str) else cell for name, cell in row.items()}
+        )
+
+
+def write_parquet(outlines: Iterable[Outline], file: IO[bytes]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    fields = [(name, pa.type_for_alias(kind)) for name, kind in _COLUMNS.items()]
+    schema = pa.schema(fields, metadata={"symseg_segments_version": PARQUET_VERSION})
+    rows = _rows(outlines)
+    with pq.ParquetWriter(file, schema, compression="zstd") as writer:
+        while chunk := list(islice(rows, _ROWS_IN_MEMORY)):
+            writer.write_table(pa.Table.from_pylist(chunk, schema))
+
+
+def write_text(outlines: Iterable[Outline], file: IO[bytes]) -> None:
+    for count, outline in enumerate(outlines):
+        title = f" ({outline.title})" if outline.title else ""
+        lines = [""] * bool(count) + [
+            printable(f"{outline.source}{title}"),
+            printable(summary(outline)),
+        ]
+        lines.append(f"  {'':<16}{'bar':>5}{'note':>7}{'quarter':>10}{'time':>9}{'confidence':>12}")
+        for name, start, _, _ in outline.segments:
+            confidence = "" if start.confidence is None else f"{start.confidence:.2f}"
+            cells = f"{start.bar:>5}{start.note:>7}{start.quarter:>10.2f}{clock(start.seconds):>9}"
+            lines.append(f"  {name:<16}{cells}{confidence:>12}".rstrip())
+        file.write("".join(line + "\n" for line in lines).encode())
+        file.flush()
+
+
+TABLE_WRITERS: dict[str, Callable[[Iterable[Outline], IO[bytes]], None]] = {
+    "table": write_text,
+    "jsonl": write_jsonl,
+    "csv": write_csv,
+    "parquet": write_parquet,
+}

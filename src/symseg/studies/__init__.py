@@ -1,0 +1,1 @@
+"""The two studies' tables and figures, and experiments on our own methods."""

@@ -1,0 +1,52 @@
+"""What the tables about phrase methods share: songs, scores and their provenance."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from symseg.core.errors import SymsegError
+from symseg.core.tables import Row, write_table
+from symseg.corpora.store import Entry, read_corpus
+from symseg.evaluation.metrics import bootstrap_f, paper, strict
+from symseg.methods import Segmenter
+from symseg.phrases.learned.model import Model
+from symseg.phrases.references import count_phrases
+from symseg.piece import Ints
+
+CONVENTIONS = {"paper": paper, "strict": strict}
+
+
+def labelled_songs(path: str | Path, split: str | None) -> list[Entry]:
+    """The songs of one split that have phrase marks; None takes every split."""
+    labelled = (entry for entry in read_corpus(path) if entry.reference is not None)
+    if songs := [entry for entry in labelled if split in (None, entry.split)]:
+        return songs
+    raise SymsegError(f"{path}: no labelled songs" + (f" in the {split} split" if split else ""))
+
+
+def load_models(paths: Mapping[str, str]) -> dict[str, Model]:
+    return {name: Model.load(paths[name], name) for name in ("unsupervised", "supervised")}
+
+
+def write_scores(path: str | Path, rows: Iterable[Row], corpus: str, split: str) -> None:
+    write_table(path, ({**row, "corpus": corpus, "split": split} for row in rows))
+
+
+def count_with(segment: Segmenter, songs: Sequence[Entry]) -> Ints:
+    """Hits, predictions and references for each song. The method gets the pieces alone."""
+    pieces = [song.piece for song in songs]
+    found = zip(pieces, segment(pieces), strict=True)
+    return count_phrases(songs, [piece.note_at(result.quarters) for piece, result in found])
+
+
+def summary(counts: Ints) -> dict[str, Any]:
+    """F under both conventions, with the interval of the first."""
+    scores, (low, high) = paper(counts), bootstrap_f(counts, paper)
+    return {
+        "paper_f_score": scores.f_score,
+        "paper_f_score_low": low,
+        "paper_f_score_high": high,
+        "paper_precision": scores.precision,
+        "paper_recall": scores.recall,
+        "strict_f_score": strict(counts).f_score,
+    }

@@ -1,0 +1,52 @@
+"""Tokens as Parquet: a row for each piece of a corpus shard, in the same order."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from symseg.core.errors import SymsegError
+from symseg.corpora.store import Entry, read_corpus
+from symseg.sections.thesis.tokens import TOKEN_TYPES, Tokens, tokenize
+
+_VERSION = {b"symseg_tokens_version": b"1"}
+_ROWS_IN_MEMORY = 64
+_SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "note": pa.list_(pa.int64()),
+        **dict.fromkeys(TOKEN_TYPES, pa.list_(pa.int16())),
+    },
+    metadata=_VERSION,
+)
+
+
+def write_tokens(path: str | Path, shard: str | Path) -> None:
+    rows = map(_row, read_corpus(shard))
+    with pq.ParquetWriter(path, _SCHEMA, compression="zstd") as writer:
+        while chunk := list(islice(rows, _ROWS_IN_MEMORY)):
+            writer.write_table(pa.Table.from_pylist(chunk, _SCHEMA))
+
+
+def _row(entry: Entry) -> dict[str, object]:
+    ids, notes = tokenize(entry.piece)
+    return {"id": entry.id, "note": notes, **dict(zip(TOKEN_TYPES, ids.T.copy(), strict=True))}
+
+
+def read_tokenized(shard: str | Path, path: str | Path) -> Iterator[tuple[Entry, Tokens]]:
+    """Each entry of a shard with its stored tokens."""
+    return zip(read_corpus(shard), _read_tokens(path), strict=True)
+
+
+def _read_tokens(path: str | Path) -> Iterator[Tokens]:
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        if file.schema_arrow.metadata != _VERSION:
+            raise SymsegError(f"{path}: not a token file of this version of symseg")
+        for batch in file.iter_batches(_ROWS_IN_MEMORY, use_threads=False):
+            names = ("note", *TOKEN_TYPES)
+            columns = [batch[name].to_numpy(zero_copy_only=False) for name in names]
+            for notes, *ids in zip(*columns, strict=True):
+                yield Tokens(np.column_stack(ids), notes)

@@ -1,1 +1,0 @@
-"""Results as tables, annotations, marked copies and pictures."""
