@@ -2,10 +2,10 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -35,13 +35,19 @@ class Event(NamedTuple):
     tied_on: bool
 
 
+class _Chord(NamedTuple):
+    start: int
+    end: int
+    pitches: list[int]  # none for a rest
+
+
 class Staff(NamedTuple):
     name: str
     is_low: bool  # for the bass clef
-    bars: list[list[Event]]
+    bars: list[list[list[Event]]]  # each with its voices, of which the first is never missing
 
 
-class Score(NamedTuple):
+class NotatedScore(NamedTuple):
     staves: list[Staff]
     resolution: int  # ticks in a quarter note
 
@@ -63,87 +69,125 @@ def spell(pitch: int, key: Key | None) -> Spelling:
     return Spelling("FCGDAEB"[step], alteration, (pitch - alteration) // 12 - 1)
 
 
-def notate(piece: Piece, top_line: Ints | None = None) -> Score:
-    """One staff for each voice of the pitched tracks, with `top_line`'s notes on the first."""
+def notated_tracks(piece: Piece) -> list[Ints]:
+    """The notes of each staff: those of a pitched track that last any time."""
     is_drum = np.array([track.is_drum for track in piece.tracks])[piece.track]
-    remaining = ~is_drum & (piece.duration > EPSILON)
-    voices = []
-    if top_line is not None:
-        voices.append([[note] for note in top_line.tolist()])
-        remaining[top_line] = False
-    for track in np.unique(piece.track[remaining]):
-        voices += _voices(piece, np.flatnonzero(remaining & (piece.track == track)))
-    if not voices:
+    notes = np.flatnonzero(~is_drum & (piece.duration > EPSILON))
+    notes = notes[np.argsort(piece.track[notes], kind="stable")]
+    return np.split(notes, np.flatnonzero(np.diff(piece.track[notes])) + 1) if len(notes) else []
+
+
+def notate(piece: Piece) -> NotatedScore:
+    """One staff for each pitched track, with as many voices as its notes need to be whole."""
+    if not (tracks := notated_tracks(piece)):
         raise SymsegError("it holds no pitched notes to put into notation")
     lines = [0.0, *piece.bar_starts[1:].tolist(), piece.end]
     resolution, ticks = _in_ticks(
         np.concatenate([lines, piece.onset, piece.onset + piece.duration])
     )
     edges = [ticks[line] for line in lines]
-    return Score([_staff(piece, chords, edges, ticks, resolution) for chords in voices], resolution)
+    staves = [_staff(piece, notes, edges, ticks, resolution) for notes in tracks]
+    return NotatedScore(staves, resolution)
 
 
 def _in_ticks(times: Floats) -> tuple[int, dict[float, int]]:
     """A resolution at which every time is a whole number, and those numbers."""
     distinct = np.unique(times)
     wholes, parts = np.divmod(distinct, 1)
-    exact = {part: Fraction(part).limit_denominator(_FINEST) for part in set(parts.tolist())}
-    resolution = math.lcm(*(fraction.denominator for fraction in exact.values()))
-    within = {part: int(fraction * resolution) for part, fraction in exact.items()}
+    fractions = {part: exact(part) for part in set(parts.tolist())}
+    resolution = math.lcm(*(fraction.denominator for fraction in fractions.values()))
+    within = {part: int(fraction * resolution) for part, fraction in fractions.items()}
     rows = zip(distinct.tolist(), wholes.tolist(), parts.tolist(), strict=True)
     return resolution, {time: int(whole) * resolution + within[part] for time, whole, part in rows}
 
 
-def _voices(piece: Piece, notes: Ints) -> list[list[list[int]]]:
-    """Notes that start and end together are a chord, and each chord joins the first free voice."""
-    chords: dict[tuple[float, float], list[int]] = {}
-    onsets, durations = piece.onset[notes].tolist(), piece.duration[notes].tolist()
-    for note, onset, duration in zip(notes.tolist(), onsets, durations, strict=True):
-        chords.setdefault((onset, duration), []).append(note)
-    voices: list[list[list[int]]] = []
-    ends: list[float] = []
-    for (onset, duration), chord in chords.items():
-        free = next((voice for voice, end in enumerate(ends) if end < onset + EPSILON), len(ends))
-        if free == len(ends):
-            voices.append([])
-            ends.append(0.0)
-        voices[free].append(chord)
-        ends[free] = onset + duration
-    return voices
+def _chords(piece: Piece, notes: Ints, ticks: Mapping[float, int]) -> list[_Chord]:
+    """Notes that start and end together are a chord."""
+    pitches: dict[tuple[int, int], list[int]] = {}
+    onsets, ends = (
+        piece.onset[notes].tolist(),
+        (piece.onset[notes] + piece.duration[notes]).tolist(),
+    )
+    for onset, end, pitch in zip(onsets, ends, piece.pitch[notes].tolist(), strict=True):
+        if ticks[end] <= ticks[onset]:
+            raise SymsegError("a note is too short to put into notation")
+        pitches.setdefault((ticks[onset], ticks[end]), []).append(pitch)
+    return [_Chord(*span, own) for span, own in pitches.items()]
+
+
+def _passages(chords: list[_Chord]) -> Iterator[list[list[_Chord]]]:
+    """The voices of each run of overlapping chords. A chord joins the first voice that is free."""
+    voices: list[list[_Chord]] = []
+    reached = 0
+    for chord in chords:
+        if voices and chord.start >= reached:
+            yield voices
+            voices = []
+        free = next((voice for voice in voices if voice[-1].end <= chord.start), None)
+        if free is None:
+            voices.append([chord])
+        else:
+            free.append(chord)
+        reached = max(reached, chord.end)
+    yield voices
+
+
+def _voices(chords: list[_Chord]) -> list[list[_Chord]]:
+    voices: dict[int, list[_Chord]] = {}
+    for passage in _passages(chords):
+        if len(passage) > 1:
+            heads = [(c.start, pitch) for voice in passage for c in voice for pitch in c.pitches]
+            # The highest goes first, for its stems. But order decides a unison's melody note.
+            if len(set(heads)) == len(heads):
+                passage.sort(key=lambda voice: -fmean(max(chord.pitches) for chord in voice))
+        for number, voice in enumerate(passage):
+            voices.setdefault(number, []).extend(voice)
+    return list(voices.values())
 
 
 def _staff(
-    piece: Piece,
-    chords: Sequence[list[int]],
-    edges: list[int],
-    ticks: Mapping[float, int],
-    resolution: int,
+    piece: Piece, notes: Ints, edges: list[int], ticks: Mapping[float, int], resolution: int
 ) -> Staff:
-    leaders = [chord[0] for chord in chords]
-    starts = [ticks[time] for time in piece.onset[leaders].tolist()]
-    ends = [ticks[time] for time in (piece.onset[leaders] + piece.duration[leaders]).tolist()]
-    spans: list[tuple[int, int, tuple[Spelling, ...]]] = []
-    reached = 0
-    for chord, end, (start, following) in zip(
-        chords, ends, pairwise([*starts, edges[-1]]), strict=True
-    ):
-        pitches = tuple(spell(piece.pitch.item(note), piece.key) for note in chord)
-        if reached < start:
-            spans.append((reached, start, ()))
-        reached = min(end, following)
-        if reached <= start:
-            raise SymsegError("a note is too short to put into notation")
-        spans.append((start, reached, pitches))
-    bars: list[list[Event]] = [[] for _ in edges[1:]]
-    for start, end, pitches in [*spans, (reached, edges[-1], ())]:
-        for bar in range(bisect_right(edges, start) - 1, bisect_left(edges, end)):
-            time = max(start, edges[bar])
-            for length, value, dots, tuplet in _values(min(end, edges[bar + 1]) - time, resolution):
-                ties = bool(pitches) and time > start, bool(pitches) and time + length < end
-                bars[bar].append(Event(time, length, value, dots, tuplet, pitches, *ties))
-                time += length
-    name = piece.tracks[piece.track[leaders[0]]].name
-    return Staff(name, bool(np.median(piece.pitch[leaders]) < 57), bars)
+    def rests(start: int, end: int) -> Iterator[Event]:
+        return _events(start, end, _Chord(start, end, []), None, resolution)
+
+    bars: list[list[list[Event]]] = [[] for _ in edges[1:]]
+    for number, chords in enumerate(_voices(_chords(piece, notes, ticks))):
+        own: dict[int, list[Event]] = {} if number else {bar: [] for bar in range(len(bars))}
+        reached = 0
+        for chord in chords:
+            for bar in range(bisect_right(edges, chord.start) - 1, bisect_left(edges, chord.end)):
+                start, end = max(chord.start, edges[bar]), min(chord.end, edges[bar + 1])
+                events = own.setdefault(bar, [])
+                if (reached := max(reached, edges[bar])) < start:
+                    events += rests(reached, start)
+                events += _events(start, end, chord, piece.key, resolution)
+                reached = end
+        for bar, events in own.items():
+            reached = events[-1].time + events[-1].length if events else edges[bar]
+            bars[bar].append([*events, *rests(reached, edges[bar + 1])])
+    name = piece.tracks[piece.track[notes[0]]].name
+    return Staff(name, bool(np.median(piece.pitch[notes]) < 57), bars)
+
+
+def _events(
+    time: int, end: int, chord: _Chord, key: Key | None, resolution: int
+) -> Iterator[Event]:
+    """A chord's share of one bar."""
+    pitches = tuple([spell(pitch, key) for pitch in chord.pitches])
+    for length, value, dots, tuplet in _values(end - time, resolution):
+        ties = bool(pitches) and time > chord.start, bool(pitches) and time + length < chord.end
+        yield Event(time, length, value, dots, tuplet, pitches, *ties)
+        time += length
+
+
+def exact(quarters: float) -> Fraction:
+    return Fraction(quarters).limit_denominator(_FINEST)
+
+
+def rests_of(ticks: int, resolution: int) -> list[Event]:
+    """Printable rests that fill a time."""
+    return list(_events(0, ticks, _Chord(0, ticks, []), None, resolution))
 
 
 @lru_cache(maxsize=1024)

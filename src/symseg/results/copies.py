@@ -12,18 +12,23 @@ from symseg.core.sources import READ_FAULTS
 from symseg.core.text import decode, encode_like
 from symseg.formats.abc.marker import mark_abc
 from symseg.formats.documents import read_text
+from symseg.formats.kern.cutter import cut_kern
 from symseg.formats.kern.marker import mark_kern
 from symseg.formats.kern.writer import to_kern
 from symseg.formats.marks import Marks
 from symseg.formats.musicxml.container import is_compressed, score_member, score_text
+from symseg.formats.musicxml.cutter import cut_musicxml
 from symseg.formats.musicxml.marker import mark_musicxml
 from symseg.formats.musicxml.writer import to_musicxml
+from symseg.formats.notation import notated_tracks
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.melody.extract import changes_within, extract_melody
 from symseg.prepare.music import Music
 from symseg.results.outline import Result
 
 _MARKERS = {"kern": mark_kern, "abc": mark_abc, "musicxml": mark_musicxml}
+_ROUNDING = 2e-4  # quarter notes by which notation may move a note
+_CUTTERS = {"kern": cut_kern, "musicxml": cut_musicxml}
 _NOTATIONS = {"kern": to_kern, "musicxml": to_musicxml}
 
 
@@ -101,14 +106,28 @@ def _written_form(result: Result) -> tuple[Piece, Ints | None, Floats]:
 
 
 def _converted(result: Result, file_format: str) -> bytes:
-    piece, top_line, starts = _written_form(result)
-    text = _NOTATIONS[file_format](piece, top_line)
+    piece, melody_notes, starts = _written_form(result)
+    text = _NOTATIONS[file_format](piece)
     reading = read_text(text, file_format)
-    notes = np.flatnonzero(reading.piece.track == 0)  # the top line is the new score's first track
-    return _MARKERS[file_format](text, reading, _marks(result, notes, starts)).encode()
+    if melody_notes is not None:
+        melody_notes = _counterparts(piece, reading.piece)[melody_notes]
+    return _MARKERS[file_format](text, reading, _marks(result, melody_notes, starts)).encode()
 
 
-def segment_files(result: Result, file_format: str) -> list[bytes | None]:
+def _counterparts(piece: Piece, notated: Piece) -> Ints:
+    """For each note that was put into notation, its index in what is read back from that."""
+
+    def keys(own: Piece, notes: Ints) -> Floats:
+        return own.pitch[notes] * (piece.end + 1) + own.onset[notes]
+
+    counterparts = np.zeros(len(piece), dtype=np.int64)
+    for old, new in zip(notated_tracks(piece), notated_tracks(notated), strict=True):
+        new = new[np.argsort(keys(notated, new))]
+        counterparts[old] = new[keys(notated, new).searchsorted(keys(piece, old) + _ROUNDING) - 1]
+    return counterparts
+
+
+def segment_copies(result: Result, file_format: str) -> list[bytes | None]:
     """Each segment as a file of its own; None where it has no notes to write."""
     music, starts = result.music, _starts(result)
     if file_format == "midi":
@@ -125,6 +144,10 @@ def segment_files(result: Result, file_format: str) -> list[bytes | None]:
                 original_bytes(music, "midi") or to_midi(piece), starts.tolist(), bars.tolist()
             )
         ]
+    if original := original_bytes(music, file_format):
+        text = score_text(original) if file_format == "musicxml" else decode(original)
+        scores = _CUTTERS[file_format](text, music.reading, starts.tolist())
+        return [score.encode() if score else None for score in scores]
     piece, _, starts = _written_form(result)
     ends = [*starts[1:].tolist(), piece.end]
     excerpts = [
@@ -135,11 +158,11 @@ def segment_files(result: Result, file_format: str) -> list[bytes | None]:
 
 def _excerpt(piece: Piece, start: float, end: float) -> Piece:
     """The pitched notes that start in a span, whole, with the span's start as time 0."""
-    is_drum = np.array([track.is_drum for track in piece.tracks])[piece.track]
-    own = (piece.onset > start - EPSILON) & (piece.onset < end - EPSILON) & ~is_drum
-    end = float(np.max((piece.onset + piece.duration)[own], initial=end))
+    own = np.arange(*piece.note_at(np.array([start, end])))
+    own = own[~np.array([track.is_drum for track in piece.tracks])[piece.track[own]]]
+    end = float(np.max(piece.onset[own] + piece.duration[own], initial=end))
     lines = piece.bar_starts[
-        (piece.bar_starts > start + EPSILON) & (piece.bar_starts < end - EPSILON)
+        slice(*piece.bar_starts.searchsorted([start + EPSILON, end - EPSILON]))
     ]
     return replace(
         piece,

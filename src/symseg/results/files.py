@@ -7,7 +7,7 @@ from pathlib import Path
 from symseg.core.errors import SymsegError
 from symseg.formats.documents import FORMATS
 from symseg.results.annotations import to_jams, to_lab
-from symseg.results.copies import loses_accompaniment, marked_copy, segment_files
+from symseg.results.copies import loses_accompaniment, marked_copy, segment_copies
 from symseg.results.outline import Result
 from symseg.results.output import Guard
 from symseg.results.page import to_page
@@ -30,7 +30,7 @@ def render_files(result: Result, file_format: str, split: bool) -> Iterator[tupl
     suffix = ".melody" * loses_accompaniment(music, file_format) + _SUFFIXES.get(file_format, "")
     if split:
         for number, (segment, data) in enumerate(
-            zip(result.segments, segment_files(result, file_format), strict=True), 1
+            zip(result.segments, segment_copies(result, file_format), strict=True), 1
         ):
             label = f"-{segment.start.label}" if segment.start.label else ""
             if data:

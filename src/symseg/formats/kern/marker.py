@@ -2,12 +2,18 @@
 
 import re
 
+from symseg.core.markup import printable
 from symseg.core.text import lines_of
 from symseg.formats.kern.reader import SECTION_COMMENT, split_tokens
 from symseg.formats.marks import Marks, phrase_places, section_places
 from symseg.formats.reading import Place, Reading
 
 _KERN_PHRASE = re.compile(r"&*[{}][<>]?")
+
+
+def one_line(text: str) -> str:
+    """A tab or a line break in a name would end its token or its record."""
+    return " ".join(printable(text).split())
 
 
 def mark_kern(text: str, reading: Reading, marks: Marks) -> str:
@@ -28,7 +34,7 @@ def mark_kern(text: str, reading: Reading, marks: Marks) -> str:
     if marks.sections:
         lines = [re.sub(f"^{SECTION_COMMENT}", "!!was section:", line) for line in lines]
     for (index, _), name in section_places(reading, marks):
-        above.setdefault(index, []).append(f"{SECTION_COMMENT} {name}")
+        above.setdefault(index, []).append(f"{SECTION_COMMENT} {one_line(name)}")
     return "".join(
         "".join(comment + newline for comment in above.get(index, ())) + line
         for index, line in enumerate(lines)

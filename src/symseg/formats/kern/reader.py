@@ -6,7 +6,7 @@ line and of a token in it.
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -48,6 +48,28 @@ def split_tokens(line: str) -> list[str]:
     if "\t" not in line and not line.startswith("**"):
         return [line]
     return line.split() if line.startswith("**") else re.split(r" *\t[\t ]*", line)
+
+
+def origins(tokens: list[str]) -> list[list[int]]:
+    """For each spine after a line of interpretations, the spines that it comes from."""
+    spines: list[list[int]] = []
+    exchanged = []
+    for index, (token, previous) in enumerate(zip(tokens, ["", *tokens], strict=False)):
+        if token == "*v" == previous:
+            spines[-1].append(index)
+        elif token != "*-":
+            spines.append([index])
+        if token in ("*^", "*+"):
+            spines.append([index] if token == "*^" else [])
+        elif token == "*x":
+            exchanged.append(len(spines) - 1)
+    for left, right in zip(exchanged[::2], exchanged[1::2], strict=False):
+        spines[left], spines[right] = spines[right], spines[left]
+    return spines
+
+
+def _joined(spines: list[_Spine]) -> _Spine:
+    return _Spine(spines[0].track, max(s.busy_until for s in spines)) if spines else _Spine()
 
 
 def read_kern(text: str) -> Reading:
@@ -106,7 +128,7 @@ class _Reader:
             for spine, token in zip(self.spines[::-1], tokens[::-1], strict=True):
                 self._read_interpretation(spine, token)
             if not _MANIPULATORS.isdisjoint(tokens):
-                self._rearrange(tokens)
+                self.spines = [_joined([self.spines[i] for i in old]) for old in origins(tokens)]
         else:
             self._read_notes(index, tokens)
 
@@ -130,22 +152,6 @@ class _Reader:
             tonic = PITCH_CLASSES[key[1].upper()] + _alteration(key[2])
             reading.key = Key(tonic % 12, minor=key[1].islower())
 
-    def _rearrange(self, tokens: list[str]) -> None:
-        spines: list[_Spine] = []
-        exchanged = []
-        for spine, token, previous in zip(self.spines, tokens, ["", *tokens], strict=False):
-            if token == "*v" == previous:
-                spines[-1].busy_until = max(spines[-1].busy_until, spine.busy_until)
-            elif token != "*-":
-                spines.append(spine)
-            if token in ("*^", "*+"):
-                spines.append(replace(spine) if token == "*^" else _Spine())
-            elif token == "*x":
-                exchanged.append(len(spines) - 1)
-        for left, right in zip(exchanged[::2], exchanged[1::2], strict=False):
-            spines[left], spines[right] = spines[right], spines[left]
-        self.spines = spines
-
     def _read_notes(self, index: int, tokens: list[str]) -> None:
         reading, time, moving = self.reading, self._time, []
         for column, spine in enumerate(self.spines):
@@ -160,7 +166,7 @@ class _Reader:
                 reading.start_phrase(track, time)
             if "{" in token or "}" in token:
                 reading.mark_places.append((index, column))
-            notes = _parse_token(token)
+            notes = parse_token(token)
             for pitch, duration, opens_tie in notes:
                 if pitch is None:
                     reading.rest(time, duration, (index, column))
@@ -178,7 +184,7 @@ class _Reader:
 
 
 @lru_cache(maxsize=4096)
-def _parse_token(token: str) -> tuple[_Note, ...]:
+def parse_token(token: str) -> tuple[_Note, ...]:
     """A note, a rest or a chord, whose later notes may leave out their duration."""
     notes: list[_Note] = []
     for part in token.split():

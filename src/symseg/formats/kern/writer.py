@@ -1,24 +1,30 @@
 """Write a piece that didn't come from kern as kern."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from symseg.formats.notation import Event, Spelling, key_sharps, notate, spell
-from symseg.piece import Ints, Piece
+from symseg.formats.kern.marker import one_line
+from symseg.formats.notation import Event, Spelling, exact, key_sharps, notate, rests_of, spell
+from symseg.piece import Piece
+
+_HIDDEN = "yy"
 
 
-def to_kern(piece: Piece, top_line: Ints | None = None) -> str:
-    score = notate(piece, top_line)
+def to_kern(piece: Piece) -> str:
+    score = notate(piece)
     staves = score.staves[::-1]
 
-    def across(token: str) -> str:
-        return "\t".join([token] * len(staves))
+    spines = [1] * len(staves)  # into which each staff is split
 
-    lines = [f"!!!OTL: {_one_line(piece.title)}"] if piece.title else []
+    def across(token: str) -> str:
+        return "\t".join([token] * sum(spines))
+
+    lines = [f"!!!OTL: {one_line(piece.title)}"] if piece.title else []
     lines.append(across("**kern"))
     if len(staves) > 1:
-        lines.append("\t".join(f'*I"{_one_line(s.name)}' if s.name else "*" for s in staves))
+        lines.append("\t".join(f'*I"{one_line(s.name)}' if s.name else "*" for s in staves))
     lines.append("\t".join("*clefF4" if staff.is_low else "*clefG2" for staff in staves))
     lines += map(across, _key_tokens(piece))
     changes = [
@@ -29,19 +35,38 @@ def to_kern(piece: Piece, top_line: Ints | None = None) -> str:
     for bar in range(len(staves[0].bars)):
         if bar:
             lines.append(across(f"={bar + (not piece.pickup)}"))
-        rows: dict[int, list[str]] = defaultdict(lambda: ["."] * len(staves))
-        for column, staff in enumerate(staves):
-            for event in staff.bars[bar]:
-                rows[event.time][column] = _token(event)
+        lines += _respined(spines, [len(staff.bars[bar]) for staff in staves])
+        rows: dict[int, list[str]] = defaultdict(lambda: ["."] * sum(spines))
+        voices = (numbered for staff in staves for numbered in enumerate(staff.bars[bar]))
+        for column, (voice, events) in enumerate(voices):
+            for event in events:
+                hidden = _HIDDEN if voice and not event.pitches else ""
+                rows[event.time][column] = _token(event) + hidden
         for time, row in sorted(rows.items()):
             while changes and changes[-1][0] <= time:
                 lines.append(across(changes.pop()[1]))
             lines.append("\t".join(row))
+    lines += _respined(spines, [1] * len(staves))
     return "\n".join([*lines, across("=="), across("*-"), ""])
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+def _respined(spines: list[int], wanted: list[int]) -> Iterator[str]:
+    """The lines that split or join each staff's spines, whose counts are updated on the way."""
+    for staff, count in enumerate(wanted):
+        while spines[staff] != count:
+            own = ["*^"] if spines[staff] < count else ["*v"] * (spines[staff] - count + 1)
+            before, after = sum(spines[: staff + 1]) - len(own), sum(spines[staff + 1 :])
+            yield "\t".join(["*"] * before + own + ["*"] * after)
+            spines[staff] = min(spines[staff] + 1, count)
+
+
+def rest_token(quarters: float, is_visible: bool = True) -> str:
+    """One rest of any length, which is hidden if no single sign has that length."""
+    length = exact(quarters)
+    rests = rests_of(length.numerator, length.denominator)
+    if is_visible and len(rests) == 1:
+        return _token(rests[0])
+    return f"{4 / length}r{_HIDDEN}".replace("/", "%")
 
 
 def _key_tokens(piece: Piece) -> list[str]:

@@ -2,11 +2,13 @@
 
 import re
 
+from symseg.core.markup import escaped
 from symseg.formats.marks import Marks, edited, phrase_places, section_places
 from symseg.formats.musicxml.mark_reader import OWN_ID
+from symseg.formats.musicxml.writer import XML_DECLARATION
 from symseg.formats.reading import Reading
 
-_XML_DECLARATION = re.compile(r"^<\?xml\s.*?\?>\s*", re.DOTALL)
+_ANY_DECLARATION = re.compile(r"^<\?xml\s.*?\?>\s*", re.DOTALL)
 # A note's start, and whatever must come after its notations. Comments may hold such tags too.
 _XML_NOTE_TAGS = re.compile(
     r"<(?:!--.*?-->|!\[CDATA\[.*?]]>|\?.*?\?>|(note|/note|lyric|play|listen)[\s/>])", re.DOTALL
@@ -41,13 +43,13 @@ def mark_musicxml(text: str, reading: Reading, marks: Marks) -> str:
                 (notation_places[note], f"<notations><slur {attributes}/></notations>")
             )
     for count, (note, name) in enumerate(section_places(reading, marks), 1):
-        mark = f'<rehearsal id="{OWN_ID}section-{count}">{name}</rehearsal>'
+        mark = f'<rehearsal id="{OWN_ID}section-{count}">{escaped(name)}</rehearsal>'
         direction = (
             f'<direction placement="above"><direction-type>{mark}</direction-type></direction>'
         )
         insertions.append((starts[note], direction))
     text = edited(text, ((offset, offset, added) for offset, added in insertions))
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + _XML_DECLARATION.sub("", text)
+    return XML_DECLARATION + _ANY_DECLARATION.sub("", text)
 
 
 def _note_offsets(text: str) -> tuple[list[int], list[int]]:

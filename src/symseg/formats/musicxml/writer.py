@@ -7,18 +7,19 @@ import math
 from collections.abc import Iterator
 
 from symseg.core.markup import escaped
-from symseg.formats.notation import Event, Score, Staff, key_sharps, notate
-from symseg.piece import Ints, Piece
+from symseg.formats.notation import Event, NotatedScore, Staff, key_sharps, notate, rests_of
+from symseg.piece import Piece
 
+XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _PROLOG = (
-    '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE score-partwise PUBLIC '
+    f"{XML_DECLARATION}<!DOCTYPE score-partwise PUBLIC "
     '"-//Recordare//DTD MusicXML 4.0 Partwise//EN" "http://www.musicxml.org/dtds/partwise.dtd">'
 )
 _TYPES = {8: "breve", 4: "whole", 2: "half", 1: "quarter", 0.5: "eighth", 0.125: "32nd"}
 
 
-def to_musicxml(piece: Piece, top_line: Ints | None = None) -> str:
-    score = notate(piece, top_line)
+def to_musicxml(piece: Piece) -> str:
+    score = notate(piece)
     lines = [_PROLOG, '<score-partwise version="4.0">']
     if piece.title:
         lines.append(_element("movement-title", escaped(piece.title)))
@@ -36,11 +37,12 @@ def _element(tag: str, content: object) -> str:
     return f"<{tag}>{content}</{tag}>"
 
 
-def _measures(piece: Piece, score: Score, staff: Staff) -> Iterator[str]:
-    unit = math.gcd(score.resolution, *(event.length for bar in staff.bars for event in bar))
+def _measures(piece: Piece, score: NotatedScore, staff: Staff) -> Iterator[str]:
+    lengths = {event.length for bar in staff.bars for voice in bar for event in voice}
+    unit = math.gcd(score.resolution, *lengths)
     meters = list(piece.meters[::-1])
     tempos = list(piece.tempos[::-1]) if staff is score.staves[0] else []
-    for index, events in enumerate(staff.bars):
+    for index, (events, *other_voices) in enumerate(staff.bars):
         implicit = ' implicit="yes"' * bool(piece.pickup and not index)
         yield f'<measure number="{index + (not piece.pickup)}"{implicit}>'
         time = "" if index else "<senza-misura/>"
@@ -54,7 +56,12 @@ def _measures(piece: Piece, score: Score, staff: Staff) -> Iterator[str]:
         for event in events:
             while tempos and score.tick(tempos[-1].quarter) <= event.time:
                 yield f'<sound tempo="{tempos.pop().quarters_per_minute:.6g}"/>'
-            yield from _notes(event, event.length // unit)
+            yield from _notes(event, event.length // unit, 1)
+        for voice, others in enumerate(other_voices, 2):
+            length = sum(event.length for event in others) // unit
+            yield _element("backup", _element("duration", length))
+            for event in others:
+                yield from _notes(event, event.length // unit, voice)
         yield "</measure>"
 
 
@@ -67,11 +74,19 @@ def _opening(piece: Piece, staff: Staff, divisions: int, time: str) -> str:
     return _element("attributes", "".join([*parts, _element("time", time), _element("clef", clef)]))
 
 
-def _notes(event: Event, duration: int) -> Iterator[str]:
+def rests(duration: int, divisions: int) -> Iterator[str]:
+    """The <note> elements that fill a time with silence."""
+    for event in rests_of(duration, divisions):
+        yield from _notes(event, event.length)
+
+
+def _notes(event: Event, duration: int, voice: int = 0) -> Iterator[str]:
     ties = ["stop"] * event.tied_from + ["start"] * event.tied_on
     rhythm = f"<duration>{duration}</duration>"
     for kind in ties:
         rhythm += f'<tie type="{kind}"/>'
+    if voice:
+        rhythm += f"<voice>{voice}</voice>"
     rhythm += f"<type>{_TYPES.get(event.value) or f'{4 / event.value:.0f}th'}</type>"
     rhythm += "<dot/>" * event.dots
     if event.tuplet != (1, 1):
@@ -84,4 +99,5 @@ def _notes(event: Event, duration: int) -> Iterator[str]:
         pitch = f"<step>{step}</step><alter>{alter}</alter><octave>{octave}</octave>"
         yield f"<note>{'<chord/>' * bool(index)}<pitch>{pitch}</pitch>{rhythm}</note>"
     if not event.pitches:
-        yield f"<note><rest/>{rhythm}</note>"
+        hidden = ' print-object="no"' * (voice > 1)
+        yield f"<note{hidden}><rest/>{rhythm}</note>"
