@@ -84,7 +84,8 @@ def test_labels(tmp_path, name, whole):
         except SymsegError:
             refused += 1
         else:
-            assert all(0 <= value < np.inf for position in positions for value in position.values())
+            values = [value for position in positions for value in position if type(value) is float]
+            assert all(0 <= value < np.inf for value in values)
     assert 0 < refused < 200
 
 

@@ -61,7 +61,7 @@ def copy(found, file_format="annotated"):
 
 
 def marks(name, data, task="phrases"):
-    music, reference = read_labelled(document(name, data), task, None, None)
+    music, (reference, *_) = read_labelled(document(name, data), task, None, None)
     return (music.subject.note_at if task == "phrases" else music.piece.bar_at)(reference).tolist()
 
 

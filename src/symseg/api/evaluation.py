@@ -10,8 +10,9 @@ from symseg.api.find import check_task, make_segmenter
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import SymsegError
 from symseg.core.sources import Paths, StrPath
-from symseg.corpora.labelled import read_labelled, resolve
+from symseg.corpora.labelled import read_labelled
 from symseg.corpora.labelled_batch import Given, Progress, collect
+from symseg.corpora.positions import Reference, resolve
 from symseg.evaluation import metrics
 from symseg.evaluation.bar_scoring import TOLERANCES, count_bars
 from symseg.formats.documents import Document
@@ -77,7 +78,7 @@ def evaluate(
     def work(document: Document, given: Given) -> Ints:
         music, reference = read_labelled(document, task, track, given[0])
         found = [segmenter([music.subject])[0].quarters for segmenter in segmenters]
-        found += [] if given[1] is None else [resolve(music, given[1])]
+        found += [] if given[1] is None else [resolve(music, given[1]).quarters]
         return np.array([_count(music, quarters, reference) for quarters in found])
 
     counts, skipped = collect(work, paths, files, jobs, progress)
@@ -92,12 +93,13 @@ def evaluate(
     return Evaluation(scores, skipped)
 
 
-def _count(music: Music, found: Floats, reference: Floats) -> Ints:
+def _count(music: Music, found: Floats, reference: Reference) -> Ints:
     """Hits, predictions and references, in a row for each convention."""
     subject = music.subject
     if music.melody:
-        counts = metrics.count_songs([subject.note_at(found)], [subject.note_at(reference)])
+        wanted = reference.quarters if reference.spans is None else reference.spans
+        counts = metrics.count_songs([subject.note_at(found)], [subject.note_at(wanted)])
         return np.repeat(counts, 2, axis=0)
     if not len(subject.bar_starts):
         raise SymsegError("it has no bar lines, by which sections are scored")
-    return count_bars(subject, found, reference, margin=0.0)
+    return count_bars(subject, found, reference.quarters, margin=0.0)

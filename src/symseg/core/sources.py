@@ -50,18 +50,26 @@ def find_sources(paths: Paths, suffixes: Collection[str] = MIDI_SUFFIXES) -> Ite
     """
     wanted = tuple(suffixes)
     for path in (os.fspath(path) for path in path_list(paths)):
-        name = Path(path).name
-        if os.path.isdir(path):
-            sources = _folder(path, "", wanted, set())
-        elif not os.path.exists(path):
-            sources = iter([Source(path, name, fault="no such file or folder")])
-        else:
-            sources = _file(path, name, wanted)
+        files = list_files(path, wanted + ARCHIVE_SUFFIXES)
+        sources = (source for file in files for source in _contents(file, wanted))
         if first := next(sources, None):
             yield first
             yield from sources
         else:
-            yield Source(path, name, fault=f"no music found; expected {', '.join(wanted)}")
+            yield Source(
+                path, Path(path).name, fault=f"no music found; expected {', '.join(wanted)}"
+            )
+
+
+def list_files(path: StrPath, suffixes: Collection[str]) -> Iterator[Source]:
+    """The files at or below a path that have one of the suffixes, unread. Links are followed."""
+    path, name = os.fspath(path), Path(path).name
+    if os.path.isdir(path):
+        yield from _folder(path, "", tuple(suffixes), set())
+    elif os.path.exists(path):
+        yield from _file(path, name, tuple(suffixes))
+    else:
+        yield Source(path, name, fault="no such file or folder")
 
 
 def _folder(
@@ -84,11 +92,17 @@ def _folder(
 
 
 def _file(path: str, relative: str, wanted: tuple[str, ...]) -> Iterator[Source]:
-    lower = path.lower()
-    if not lower.endswith(wanted + ARCHIVE_SUFFIXES):
-        return
-    if not os.path.isfile(path):  # opening a pipe would wait for ever
-        yield Source(path, relative, fault="a broken link, or not a regular file")
+    if path.lower().endswith(wanted):
+        is_regular = os.path.isfile(path)  # opening a pipe would wait for ever
+        yield Source(
+            path, relative, fault="" if is_regular else "a broken link, or not a regular file"
+        )
+
+
+def _contents(file: Source, wanted: tuple[str, ...]) -> Iterator[Source]:
+    path, relative, lower = file.name, file.relative, file.name.lower()
+    if file.fault:
+        yield file
     elif lower.endswith(wanted):
         yield _read(path, relative, partial(io.FileIO, path))
     else:
@@ -125,14 +139,20 @@ def open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, limit: in
 
 
 def _tar_members(path: str) -> Iterator[tuple[str, _Opener]]:
+    for archive, member in walk_tar(path):
+        if not member.isdir():
+            yield member.name, partial(_open_tar_member, archive, member)
+
+
+def walk_tar(path: StrPath) -> Iterator[tuple[tarfile.TarFile, tarfile.TarInfo]]:
+    """Each member in turn, and then a check that the archive was whole."""
     if not tarfile.is_tarfile(path):
         raise SymsegError("not a tar archive")
     with tarfile.open(path) as archive:
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # or it grows with the archive
             check_limit(member.size, MAX_TAR_MEMBER_BYTES, f"bytes, in {member.name}")
-            if not member.isdir():
-                yield member.name, partial(_open_tar_member, archive, member)
+            yield archive, member
         # tarfile takes a cut or damaged header for the end. The true end is followed by zeros,
         # and reading them also makes the decompressor verify its checksum.
         padding = archive.fileobj.read(2**20)

@@ -7,7 +7,8 @@ from symseg.core.errors import SymsegError
 from symseg.core.sources import Paths, path_list
 from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Document, find_documents
-from symseg.formats.labels.label_file import LabelFile, Positions
+from symseg.formats.labels.cells import Positions
+from symseg.formats.labels.label_file import LabelFile
 from symseg.results.outline import Skipped
 
 Answer = TypeVar("Answer")

@@ -26,6 +26,8 @@ class Entry:
     split: str = ""  # train, validation or test
     group: str = ""  # the tradition or subset that is reported apart
     reference_labels: tuple[str, ...] | None = None  # one for each reference segment
+    # The earliest and the latest time of each boundary, where some are known only by their bar.
+    reference_spans: Floats | None = None
 
 
 def _records(**fields: pa.DataType) -> pa.DataType:
@@ -42,6 +44,7 @@ _SCHEMA = pa.schema(
         **dict.fromkeys((*_FLOAT_ARRAYS, "reference"), pa.list_(pa.float64())),
         **dict.fromkeys(_INT_ARRAYS, pa.list_(pa.int64())),
         "reference_labels": pa.list_(pa.string()),
+        "reference_spans": pa.list_(pa.list_(pa.float64())),
         "end": pa.float64(),
         "ticks_per_quarter": pa.int64(),
         "key": pa.struct({"tonic": pa.int64(), "minor": pa.bool_()}),
@@ -54,7 +57,12 @@ _SCHEMA = pa.schema(
 
 
 def entries_table(entries: Iterable[Entry]) -> pa.Table:
-    return pa.Table.from_pylist([vars(entry) | vars(entry.piece) for entry in entries], _SCHEMA)
+    return pa.Table.from_pylist(list(map(_row, entries)), _SCHEMA)
+
+
+def _row(entry: Entry) -> dict[str, Any]:
+    spans = None if entry.reference_spans is None else entry.reference_spans.tolist()
+    return vars(entry) | vars(entry.piece) | {"reference_spans": spans}
 
 
 def open_corpus_writer(path: str | Path) -> pq.ParquetWriter:
@@ -87,4 +95,5 @@ def _entry(row: dict[str, Any]) -> Entry:
     fields |= {name: row[name] for name in _PIECE_SCALARS}
     piece = Piece(**fields, key=row["key"] and Key(**row["key"]))
     labels = None if row["reference_labels"] is None else tuple(row["reference_labels"])
-    return Entry(row["id"], piece, row["reference"], row["split"], row["group"], labels)
+    spans = np.array(row["reference_spans"]) if row.get("reference_spans") else None  # optional
+    return Entry(row["id"], piece, row["reference"], row["split"], row["group"], labels, spans)

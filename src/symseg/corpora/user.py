@@ -31,12 +31,12 @@ def read_entries(
     """A user's files as a corpus, all in the training split."""
 
     def work(document: Document, given: Given) -> Entry:
-        if needs_labels:
-            music, reference = read_labelled(document, task, track, given[0])
-        else:
-            music, reference = from_document(document).for_task(task, track), None
         name = printable(document.source.relative + (document.number and f"#{document.number}"))
-        return Entry(name, music.subject, reference, split="train", group="user")
+        if not needs_labels:
+            piece = from_document(document).for_task(task, track).subject
+            return Entry(name, piece, split="train", group="user")
+        music, (quarters, spans, names) = read_labelled(document, task, track, given[0])
+        return Entry(name, music.subject, quarters, "train", "user", names, spans)
 
     return collect(
         work, paths, [None if labels is None else LabelFile(labels, task)], jobs, progress

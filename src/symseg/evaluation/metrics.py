@@ -10,6 +10,7 @@ The R-value always comes from the overall P and R.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -46,14 +47,35 @@ def count_hits(predicted: NDArray[Any], reference: NDArray[Any], tolerance: floa
     return hits
 
 
+def count_hits_within(predicted: NDArray[Any], spans: NDArray[Any]) -> int:
+    """The largest one-to-one matching of sorted points to spans, given as (first, last).
+
+    Taken in order of their ends, each span gets the earliest point that is left.
+    """
+    points, taken = predicted.tolist(), set()
+    for first, last in sorted(spans.tolist(), key=lambda span: span[1]):
+        index = bisect_left(points, first)
+        while index in taken:
+            index += 1
+        if index < len(points) and points[index] <= last:
+            taken.add(index)
+    return len(taken)
+
+
 def count_songs(
     predicted: Iterable[NDArray[Any]], reference: Iterable[NDArray[Any]], tolerance: float = 0.0
 ) -> Ints:
-    """Hits, predictions and references for each song, shaped (songs, 3)."""
-    counts = [
-        (count_hits(found, wanted, tolerance), len(found), len(wanted))
-        for found, wanted in zip(predicted, reference, strict=True)
-    ]
+    """Hits, predictions and references for each song, shaped (songs, 3).
+
+    A song's reference is an array of points, or one of spans.
+    """
+    counts = []
+    for found, wanted in zip(predicted, reference, strict=True):
+        if wanted.ndim == 2:
+            hits = count_hits_within(found, wanted + np.array([-tolerance, tolerance]))
+        else:
+            hits = count_hits(found, wanted, tolerance)
+        counts.append((hits, len(found), len(wanted)))
     return np.array(counts, dtype=np.int64).reshape(-1, 3)
 
 

@@ -15,7 +15,12 @@ def reference_notes(entry: Entry) -> Ints:
 
 
 def count_phrases(entries: Iterable[Entry], predicted: Iterable[Ints]) -> Ints:
-    return count_songs(predicted, map(reference_notes, entries))
+    return count_songs(predicted, map(_accepted_notes, entries))
+
+
+def _accepted_notes(entry: Entry) -> Ints:
+    spans = entry.reference_spans
+    return reference_notes(entry) if spans is None else entry.piece.note_at(spans)
 
 
 def in_split(entries: Sequence[Entry], split: str) -> list[Entry]:

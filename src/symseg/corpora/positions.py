@@ -1,0 +1,218 @@
+"""Where in a piece the positions of a label file lie."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from symseg.core.errors import SymsegError
+from symseg.formats.labels.cells import UNITS, Position, Positions
+from symseg.piece import EPSILON, Floats, Ints, Meter, Piece
+from symseg.prepare.boundaries import bar_numbers
+from symseg.prepare.music import Music
+
+_HAND_TIMING = 0.06  # quarter notes by which a played note may come before its mark
+_ROUNDING = 1e-3
+_OVERRUN = 4  # quarter notes past the end, where a closing mark may lie
+
+
+class Reference(NamedTuple):
+    """Inner boundaries, in the time of what the method sees."""
+
+    quarters: Floats
+    spans: Floats | None = None  # the earliest and latest time of each, unless all are exact
+    names: tuple[str, ...] | None = None  # one for each segment
+
+
+class _Mark(NamedTuple):
+    """In the time of the file."""
+
+    quarter: float
+    name: str = ""
+    until: float | None = None  # the end of its bar, if only the bar is known
+
+
+def resolve(music: Music, positions: Positions) -> Reference:
+    positions = _with_typed_times(music.piece, positions)
+    opening, counts_eighths = _opening(music, positions), _counts_eighths(music.piece, positions)
+    marks = []
+    for position in positions:
+        try:
+            is_start = position is opening or _is_start(position)
+            start = _Mark(0.0, position.name)
+            marks.append(start if is_start else _mark(music, position, counts_eighths))
+        except SymsegError as error:
+            raise SymsegError(f"{position.origin}: {error}") from None
+    return _in_subject(music, marks)
+
+
+def at_quarters(music: Music, quarters: Iterable[float]) -> Reference:
+    return _in_subject(music, [_Mark(quarter) for quarter in quarters])
+
+
+def _is_start(position: Position) -> bool:
+    """0 in any unit, whether or not there is a bar 0."""
+    return not any(getattr(position, unit) for unit in UNITS)
+
+
+def _goes_by_bar(position: Position) -> bool:
+    is_exact = position.quarter is not None or position.note is not None
+    return not is_exact and (position.seconds is None or position.beat is not None)
+
+
+def _written_onsets(music: Music) -> Floats:
+    """In the time of the file, but on the grid: these give a played note its bar."""
+    return music.subject.onset + (music.melody.start if music.melody else 0.0)
+
+
+def _opening(music: Music, positions: Positions) -> Position | None:
+    """Bar 1 opens the first segment, pickup and all, unless another row does."""
+    if any(map(_is_start, positions)):
+        return None
+    first_bar = max(1, int(bar_numbers(music.piece, _written_onsets(music)[:1])[0]))
+    early = (p for p in positions if _goes_by_bar(p) and (p.bar or 0) <= first_bar)
+    opening = min(early, key=lambda position: (position.bar, position.beat or 1), default=None)
+    return opening if opening and opening.beat in (None, 1) else None
+
+
+def _with_typed_times(piece: Piece, positions: Positions) -> Positions:
+    """A spreadsheet saves a typed 1:23 as 01:23:00, which shows by lying beyond the end."""
+    clocks = [position.seconds or 0.0 for position in positions if position.has_hours]
+    end = piece.seconds_at(np.array([piece.end + _OVERRUN]))[0]
+    if any(seconds % 60 for seconds in clocks) or max(clocks, default=0.0) <= end:
+        return positions
+    return [p._replace(seconds=(p.seconds or 0.0) / 60) if p.has_hours else p for p in positions]
+
+
+def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
+    piece, onsets = music.piece, music.onsets
+    if position.quarter is not None:
+        quarter = position.quarter
+    elif position.note is not None and (music.melody or position.bar is None):
+        if position.note >= len(onsets):
+            raise SymsegError(f"it doesn't have a note {position.note:g}")
+        quarter = onsets[int(position.note)]
+    elif position.seconds is not None and position.beat is None:
+        quarter = _quarter_at(piece, position.seconds)
+        if music.melody and quarter < piece.end:  # times are tapped, so take the nearest note
+            after = int(np.searchsorted(onsets, quarter))
+            around = onsets[max(after - 1, 0) : after + 1]
+            quarter = around[np.abs(around - quarter).argmin()]
+    elif position.beat is not None:
+        quarter = _beat_time(piece, position.bar or 0, position.beat, counts_eighths)
+    else:
+        quarter, end = _bar_times(piece, position.bar or 0)
+        if music.melody:
+            return _Mark(quarter, position.name, end)
+    if quarter > piece.end + _OVERRUN:
+        unit = "quarter" if position.quarter is not None else "seconds"
+        raise SymsegError(f"{unit} {getattr(position, unit):g} lies beyond its end")
+    _check_agreement(music, position, quarter)
+    return _Mark(float(quarter), position.name)
+
+
+def _check_agreement(music: Music, position: Position, quarter: float) -> None:
+    """Someone who corrects our table may change one column and forget the other."""
+    unit, given = ("note", position.note) if music.melody else ("bar", position.bar)
+    if given is None:
+        return
+    at = np.array([quarter])
+    if given != (_notes_at(music, at) if music.melody else bar_numbers(music.piece, at))[0]:
+        raise SymsegError(
+            f"{unit} {given:g} is not at quarter {quarter:g}; give only one of the two"
+        )
+
+
+def _bar_times(piece: Piece, bar: float) -> tuple[float, float]:
+    lines, index = piece.bar_starts, int(bar) - (not piece.pickup)
+    if not 0 <= index < len(lines):
+        raise SymsegError(f"it doesn't have a bar {bar:g}")
+    return float(lines[index]), float(lines[index + 1]) if index + 1 < len(lines) else piece.end
+
+
+def _meter_at(piece: Piece, quarter: float) -> Meter:
+    """In free meter, beats are quarter notes."""
+    begun = (m for m in reversed(piece.meters) if m.quarter <= quarter + EPSILON)
+    meter = next(begun, None)
+    return meter if meter and meter.numerator and meter.denominator else Meter(0.0, 4, 4)
+
+
+def _is_compound(meter: Meter) -> bool:
+    return meter.numerator > 3 and meter.numerator % 3 == 0
+
+
+def _counts_eighths(piece: Piece, positions: Positions) -> bool:
+    """6/8 has two beats, unless the labels count further."""
+    for position in positions:
+        index = int(position.bar or 0) - (not piece.pickup)
+        if position.beat and 0 <= index < len(piece.bar_starts):
+            meter = _meter_at(piece, piece.bar_starts[index])
+            if _is_compound(meter) and position.beat >= meter.numerator / 3 + 1:
+                return True
+    return False
+
+
+def _beat_time(piece: Piece, bar: float, beat: float, counts_eighths: bool) -> float:
+    start, end = _bar_times(piece, bar)
+    meter = _meter_at(piece, start)
+    length = 4 / meter.denominator * (3 if _is_compound(meter) and not counts_eighths else 1)
+    quarter = start + (beat - 1) * length
+    # 2.67 stands for two and two thirds.
+    if abs((exact := start + round((beat - 1) * 12) / 12 * length) - quarter) < 0.01 * length:
+        quarter = exact
+    if not start - EPSILON <= quarter < end - EPSILON:
+        raise SymsegError(f"it doesn't have a beat {beat:g} in bar {bar:g}")
+    return quarter
+
+
+def _quarter_at(piece: Piece, seconds: float) -> float:
+    knots = np.unique([0.0, *(tempo.quarter for tempo in piece.tempos), piece.end + _OVERRUN + 1])
+    return float(np.interp(seconds, piece.seconds_at(knots), knots))
+
+
+def _notes_at(music: Music, quarters: Floats) -> Ints:
+    """The first note at or after each time. A played note may also come a little before it."""
+    onsets = music.onsets
+    notes = np.searchsorted(onsets, quarters - _ROUNDING)
+    early_by = np.where(notes > 0, quarters - onsets[notes - 1], np.inf)
+    late_by = np.where(notes < len(onsets), onsets[notes % len(onsets)] - quarters, np.inf)
+    return np.asarray(notes - (music.played & (early_by < np.minimum(late_by, _HAND_TIMING))))
+
+
+def _in_subject(music: Music, marks: list[_Mark]) -> Reference:
+    subject = music.subject
+    if music.melody:
+        times, spans = _phrase_starts(music, marks)
+    else:
+        times = np.array([mark.quarter for mark in marks])
+        spans = np.stack([times, times], axis=1)
+    is_first = times <= subject.onset[0] + EPSILON
+    inner = np.flatnonzero(~is_first & (times < subject.end - EPSILON))
+    kept = inner[np.unique(times[inner], return_index=True)[1]]
+    opening = sorted((marks[i] for i in np.flatnonzero(is_first)), key=lambda mark: mark.quarter)
+    names = (opening[-1].name if opening else "", *(marks[index].name for index in kept))
+    is_exact = np.array_equal(*spans[kept].T)
+    return Reference(times[kept], None if is_exact else spans[kept], names if any(names) else None)
+
+
+def _phrase_starts(music: Music, marks: list[_Mark]) -> tuple[Floats, Floats]:
+    """A phrase starts at the next note that is struck or, given a bar, at any note in it.
+
+    Where one note must stand for the bar, it is the one that follows the longest wait.
+    """
+    onsets = np.append(music.subject.onset, np.inf)
+    waits = np.diff(onsets, prepend=onsets[0]).round(6)
+    quarters, written = np.array([mark.quarter for mark in marks]), _written_onsets(music) + EPSILON
+    ends = np.searchsorted(written, [mark.until or 0.0 for mark in marks])
+    is_bar = np.array([mark.until is not None for mark in marks], bool)
+    in_bar = np.maximum(
+        np.searchsorted(written, quarters), ends > 1
+    )  # the first note is no boundary
+    firsts = np.where(is_bar, in_bar, _notes_at(music, quarters))
+    lasts = np.maximum(firsts, np.where(is_bar, ends - 1, 0))
+    notes = firsts.copy()
+    waits[firsts[~is_bar]] = -1  # taken
+    for index in np.flatnonzero(is_bar):
+        notes[index] += waits[firsts[index] : lasts[index] + 1].argmax()
+        waits[notes[index]] = -1
+    return onsets[notes], onsets[np.stack([firsts, lasts], axis=1)]
