@@ -89,7 +89,7 @@ def test_the_chosen_part_is_named_and_can_be_overridden(capfd, here):
 
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_bad_input_costs_one_line_and_the_batch_goes_on(capfd, here, jobs):
-    book = abc(number=1) + "\nX:2\nK:C\nC?\n\n" + abc(number=3)
+    book = abc(number=1) + "\nX:2\nK:C\nC^\n\n" + abc(number=3)
     put(here / "in", {"a.mid": midi()[:-9], "b.abc": book, "c.zip": zipped({"d.krn": kern()})})
     done = run(
         capfd, "phrases", "in", "gone", *RESTS, "-f", "jsonl", "-j", jobs, "--skipped", "s.csv"

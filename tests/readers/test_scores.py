@@ -112,12 +112,12 @@ def test_a_clef_alone_keeps_the_key():
 
 
 def test_tune_books_are_split_and_named_by_number(tmp_path):
-    book = "T:The book\nL:1/4\n\nX:7\nT:One\nK:C\nC\n\nX:12\nT:Two\nK:C\nD?\n"
+    book = "T:The book\nL:1/4\n\nX:7\nT:One\nK:C\nC\n\nX:12\nT:Two\nK:C\nD^\n"
     first, second = find_documents([put(tmp_path, {"b.abc": book}) / "b.abc"])
     assert (first.name, second.name) == (f"{tmp_path}/b.abc#7", f"{tmp_path}/b.abc#12")
     piece = read_document(first).piece
     assert (piece.title, notes_of(piece)) == ("One", [(0, 1, 60)])
-    with pytest.raises(SymsegError, match=r"stray '\?'"):
+    with pytest.raises(SymsegError, match=r"stray '\^'"):
         read_document(second)
 
 

@@ -11,7 +11,8 @@ from symseg.core.errors import UnreadableError
 from symseg.core.text import decode
 from symseg.corpora.archives import read_members
 from symseg.corpora.store import Entry
-from symseg.formats.abc.reader import read_abc, split_tunebook
+from symseg.formats.abc.book import split_tunebook
+from symseg.formats.abc.reader import read_abc
 from symseg.formats.kern.reader import read_kern
 
 # The paper's songs. Every other group is a further tradition to test on.

@@ -1,6 +1,5 @@
 """From paths to single pieces: each format's suffixes, its reader, and its books of tunes."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -9,7 +8,8 @@ from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_TEXT_BYTES, check_limit
 from symseg.core.sources import MIDI_SUFFIXES, Paths, Source, find_sources
 from symseg.core.text import decode
-from symseg.formats.abc.reader import read_abc, split_tunebook
+from symseg.formats.abc.book import split_tunebook, tune_numbers
+from symseg.formats.abc.reader import read_abc
 from symseg.formats.kern.reader import read_kern, split_segments
 from symseg.formats.musicxml.container import parse_xml, score_text
 from symseg.formats.musicxml.reader import read_musicxml
@@ -21,7 +21,6 @@ FORMATS = {
     **dict.fromkeys((".krn", ".kern"), "kern"),
     ".abc": "abc",
 }
-_REFERENCE_NUMBER = re.compile(r"(?<![^\r\n])[ \t]*X:[ \t]*(\d{0,20})")
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def find_documents(paths: Paths) -> Iterator[Document]:
         text = decode(source.data) if whole.format in ("abc", "kern") else ""
         texts: Iterable[str]
         if whole.format == "abc":
-            texts, numbers = split_tunebook(text), _REFERENCE_NUMBER.findall(text)
+            texts, numbers = split_tunebook(text), tune_numbers(text)
         else:
             texts = segments = split_segments(text)
             numbers = [""] * len(segments)

@@ -1,18 +1,43 @@
 """Put marks into an ABC tune's own text."""
 
-import re
+from collections.abc import Iterator
 
-from symseg.formats.marks import Marks, edited, phrase_places, section_places
+from symseg.formats.abc.lines import MusicLine, TuneLines
+from symseg.formats.abc.tokens import TOKEN
+from symseg.formats.marks import Edit, Marks, edited, phrase_places, section_places
 from symseg.formats.reading import Reading
-
-_ABC_PHRASE = "!longphrase!"
 
 
 def mark_abc(text: str, reading: Reading, marks: Marks) -> str:
     """A phrase's last note gets a decoration, and a section's first an annotation. Earlier marks
-    of the same kind become remarks."""
-    earlier = r"!((?:short|medium|long)phrase)!" if marks.phrases else r'"\^(Section \d+[^"\]]*)"'
-    edits = [(*old.span(), f"[r:was {old[1]}]") for old in re.finditer(earlier, text)]
-    edits += [(last, last, _ABC_PHRASE) for _, last in phrase_places(reading, marks)]
+    of the same kind become remarks. Only music is touched, never lyrics, text or comments."""
+    tune = TuneLines(text)
+    music = [line for line in tune.lines if isinstance(line, MusicLine)]
+    edits = list(_remarks(music, "phrase_end" if marks.phrases else "section"))
+    after_bang = _notes_after_bang(music)
+    for _, last in phrase_places(reading, marks):
+        space = " " if last in after_bang else ""
+        edits.append((last, last, f"{space}{tune.decoration_sign}longphrase{tune.decoration_sign}"))
     edits += [(place, place, f'"^{name}"') for place, name in section_places(reading, marks)]
     return edited(text, edits)
+
+
+def _remarks(music: list[MusicLine], kind: str) -> Iterator[Edit]:
+    for line in music:
+        for token in TOKEN.finditer(line.text):
+            if token.lastgroup == kind:
+                start, last = line.offsets[token.start(kind)], line.offsets[token.end() - 1]
+                words = token[kind][1:-1].lstrip("^").replace("]", ")").replace("%", "")
+                yield start, last + 1, f"[r:was {words}]"
+
+
+def _notes_after_bang(music: list[MusicLine]) -> set[int]:
+    """Where a decoration would pair up with a lone "!", unless a space parts them."""
+    places = set()
+    for line in music:
+        is_open = False
+        for token in TOKEN.finditer(line.text) if "!" in line.text else ():
+            is_open = bool(token["bang"] or (is_open and not token["bar"]))
+            if is_open and token["note"]:
+                places.add(line.offsets[token.start("note")])
+    return places

@@ -1,0 +1,42 @@
+"""Find the tunes in an ABC tune book."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from symseg.formats.abc.prose import without_text_blocks
+
+# Where files were joined, each tune may bring its own byte order mark.
+TUNE_START = re.compile(r"(?:(?<![^\r\n])|\ufeff)[ \t]*X:(?![|:])[ \t]*(\d{0,20})")
+_END = r"(?:\r\n?+|\n)"
+_FIELD_LINE = rf"(?:[A-Za-z]:|%)[^\r\n]*{_END}"
+_UNNUMBERED_START = re.compile(
+    rf"(?:\A|{_END}[ \t]*{_END})((?:(?!T:){_FIELD_LINE})*+T:.*?{_END}(?:(?!K:){_FIELD_LINE})*+K:)"
+)
+_MUSIC = re.compile(rf"(?<![^\r\n])K: *[A-G][^\r\n]*{_END}(?:{_FIELD_LINE}){{0,20}}+[^\r\n|]*\|")
+_SETTING = re.compile(r"(?<![^\r\n])(?:[LMIUm]:|%%[A-Za-z])[^\r\n]{0,200}[\r\n]")
+_LONGEST_HEADER = 20_000
+_MOST_SETTINGS = 100
+
+
+def _tune_starts(text: str) -> dict[int, str]:
+    """The offset and the X: number of each tune. The number is empty where it has none."""
+    text = without_text_blocks(text)
+    starts = {start.start(): start[1] for start in TUNE_START.finditer(text)}
+    if not starts:
+        starts = {start.start(1): "" for start in _UNNUMBERED_START.finditer(text)}
+    first = next(iter(starts), 0)
+    return {0: ""} | starts if not starts or _MUSIC.search(text, 0, first) else starts
+
+
+def tune_numbers(text: str) -> list[str]:
+    return list(_tune_starts(text).values())
+
+
+def split_tunebook(text: str) -> Iterator[str]:
+    """Each tune's text, from its X: line on, behind the book's own header."""
+    starts = list(_tune_starts(text))
+    header = text[: starts[0]]
+    if len(header) > _LONGEST_HEADER and len(starts) > 1:  # a preface, not worth repeating
+        header = "".join(_SETTING.findall(without_text_blocks(header))[-_MOST_SETTINGS:])
+    return (header + text[start:end] for start, end in pairwise([*starts, len(text)]))

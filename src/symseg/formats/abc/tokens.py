@@ -1,0 +1,50 @@
+"""The grammar of a line of ABC music."""
+
+import re
+
+QUOTED = r'"(?:[^"\\]+|\\"(?=[AEIOUaeiouy])|\\)*+"|“[^”]*”'  # \"o is an umlaut
+INLINE_FIELD = r"\[[A-Za-z]:[^\]]*\]"
+# A lone "!" ends a line in old books, so spaces may stand only in a decoration made of words.
+DECORATION = r"![^!\s|]+!|!(?=[^!|]{0,40}(?:[h-tw]|D\.[CS]\.))[\w.,'() -]{1,40}(?<!\ )!"
+_PLUS_DECORATION = r"\+[\w.<>()/][\w.,'<>()/ -]{0,40}\+"
+# "=3D" is a natural sign that once went by mail.
+_SIGN = r"(?:\^\^?|__?)(?:\d{0,3}/\d{0,3})?|=(?:3D)?"
+_PITCH = rf"(?P<sign>{_SIGN})?(?P<name>[A-Ga-g][,']*|[zx])"
+# In brackets or, in old books, between plus signs, where "+ff+" means loud.
+_CHORD = r"""
+    \[ (?![A-Za-z]:|[\d|":\]]) [^\]|]* \]
+  | \+ (?!f+\+) (?:[\^_=]*[A-Ga-g][,'\d/ -]*)++ \+
+"""
+_GRACES = r"\{[^}]*\}"
+_SILENT = rf"""
+    {QUOTED} | {DECORATION} | \[r:[^\]]*\] | y[\d/]* | \([,'] | [\s().~`\\H-Wh-w\#*;?@\ufeff\x1a]
+"""
+_BEFORE_BROKEN = rf"(?:{_SILENT}|{_GRACES}|[-$]|\+[a-z]*[h-w][a-z]*\+)*+"
+
+TOKEN = re.compile(
+    rf"""\ *+(?:
+      (?P<note>(?:{_PITCH}|(?P<chord>{_CHORD}))(?P<length>\d*/*\d*)
+          (?:(?=\ ?[A-Ga-g|])|(?=(?:{_BEFORE_BROKEN}(?P<broken>>+|<+))?)))
+    | (?P<field>{INLINE_FIELD})
+    | (?P<bar>(?!\](?![|:\[\]]|\s*$))(?:[|:\]]|\[(?=[|:\]]))+(?:\d[\d,-]*)?)
+    | (?P<tuplet>\((?:[1-9]\d|[2-9])(?::\d{{0,3}}){{0,2}})
+    | (?P<phrase_end>[!+](?:short|medium|long)phrase[!+])
+    | (?P<section>"\^Section\ \d+[^"]*")
+    | (?P<overlay>\(&|&\)|&+)
+    | (?P<silent>{_SILENT}|{_PLUS_DECORATION}|\[\d[\d,-]*|\[(?=")|[<>]|=(?:20)?$)
+    | (?P<graces>{_GRACES})
+    | (?P<line_break>\$)
+    | (?P<bang>!)
+    | (?P<tie>-[,']?)
+    | (?P<bars_rest>[ZX]\d{{0,6}})
+    | (?P<stray>.)
+    )""",
+    re.VERBOSE,
+)
+_GROUP_NOTE = re.compile(rf"{_PITCH}(?P<length>\d*/*\d*)(?P<tie>-?)")
+_GROUP_SILENT = re.compile(rf"{_PLUS_DECORATION}|{_GRACES}|{_SILENT}", re.VERBOSE)
+
+
+def notes_within(group: str) -> list[tuple[str, str, str, str]]:
+    """The accidental, name, length and tie of each note in a chord or a run of grace notes."""
+    return _GROUP_NOTE.findall(_GROUP_SILENT.sub("", group[1:-1]))

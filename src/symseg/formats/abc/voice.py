@@ -1,0 +1,211 @@
+"""One voice of an ABC tune, which turns its tokens into notes at their times and pitches."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from symseg.core.errors import UnreadableError
+from symseg.formats.abc.fields import Clef, parse_length, parse_sign
+from symseg.formats.abc.tokens import notes_within
+from symseg.formats.reading import PITCH_CLASSES, ReadingBuilder
+from symseg.piece import EPSILON, Key, Meter
+
+_MOST_JOINED_BARS = 64
+_DEEPEST_TUPLET = 4
+_TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
+
+
+@dataclass
+class VoiceSettings:
+    """What fields set. Each voice starts with a copy of the header's."""
+
+    unit: float = 0.0
+    meter: Meter | None = None
+    key: Key | None = None
+    signature: dict[str, int] = field(default_factory=dict)
+    clef: Clef = field(default_factory=Clef)
+    midi_transpose: int = 0
+    on_drum_channel: bool = False
+    program: int = 0
+    propagation: str = "pitch"  # how far an accidental reaches: "not", "octave" or "pitch"
+
+
+@dataclass
+class _Tuplet:
+    ratio: float
+    notes_left: int
+    may_nest: bool
+
+
+class AbcVoice:
+    def __init__(self, reading: ReadingBuilder, track: int, settings: VoiceSettings) -> None:
+        self.reading = reading
+        self.track = track
+        self.settings = settings
+        self.time = 0.0
+        self.opens_line = True
+        self.ends_phrase = False
+        self.accidentals: dict[str, int] = {}
+        self._shift = 0  # semitones from written to sounding
+        self._is_settled = False
+        self._own_tracks: dict[bool, int] = {}  # by whether they are drums
+        self._bar_starts = [0.0]
+        self._last_notes: list[tuple[str, int, int, float]] = []  # name, pitch, index and end
+        self._tied: dict[str, tuple[int, float]] = {}  # a tie carries its accidental onwards
+        self._tuplets: list[_Tuplet] = []
+        self._broken_ratio = 1.0
+        self._overlaid_until = 0.0
+        self._overlaid_bars = 0  # still to come
+        self._long_overlay_start: float | None = None
+
+    def unsettle(self) -> None:
+        """Have changed settings take effect, but only once a note is struck."""
+        self._is_settled = False
+
+    def _settle(self) -> None:
+        settings, reading = self.settings, self.reading
+        is_drum = settings.on_drum_channel or settings.clef.is_percussion
+        self._shift = 0 if is_drum else settings.clef.shift(settings.midi_transpose)
+        if is_drum not in self._own_tracks:
+            track = reading.tracks[self.track]._replace(program=settings.program, is_drum=is_drum)
+            if self._own_tracks:  # a player who changes between drums and pitched notes
+                self.track = reading.add_track(track)
+            reading.tracks[self.track] = track
+            self._own_tracks[is_drum] = self.track
+        self.track = self._own_tracks[is_drum]
+        if settings.key and not is_drum and not reading.key:
+            reading.key = Key((settings.key.tonic + self._shift) % 12, settings.key.minor)
+        self._is_settled = True
+
+    def read_note(self, token: re.Match[str], place: int) -> None:
+        """A note, a rest or a chord."""
+        sign, name, chord, length_text, broken = token.group(
+            "sign", "name", "chord", "length", "broken"
+        )
+        length = self.settings.unit * parse_length(length_text) * self._broken_ratio
+        self._broken_ratio = 1.0
+        if broken:
+            shortened = 0.5 ** min(len(broken), 4)
+            own_ratio = 2 - shortened if broken[0] == ">" else shortened
+            length *= own_ratio
+            self._broken_ratio = 2 - own_ratio
+        if self._tuplets:
+            for tuplet in self._tuplets:
+                length *= tuplet.ratio
+                tuplet.notes_left -= 1
+            self._tuplets = [tuplet for tuplet in self._tuplets if tuplet.notes_left]
+        self._last_notes = []
+        if chord:
+            length = self._read_chord(chord, length, place)
+        else:
+            self._strike(sign, name, length, place)
+        self.time += length
+        if self.ends_phrase:
+            self.reading.start_phrase(self.track, self.time)
+            self.ends_phrase = False
+
+    def _read_chord(self, chord: str, unit: float, place: int) -> float:
+        """Returns the chord's length, which is that of its first note."""
+        if not (members := notes_within(chord)):
+            raise UnreadableError(f"no note in the chord {chord[:40]!r}")
+        for sign, name, length, tie in members:
+            self._strike(sign, name, unit * parse_length(length), place)
+            if tie and name not in "zx":
+                self.tie(first=-1)
+        return unit * parse_length(members[0][2])
+
+    def _strike(self, sign: str | None, name: str, duration: float, place: int) -> None:
+        if name in "zx":
+            self.reading.rest(self.time, duration, place)
+            return
+        if not self._is_settled:
+            self._settle()
+        tied = self._tied.get(name)
+        if tied and not sign and abs(tied[1] - self.time) < EPSILON:
+            pitch = tied[0]
+        else:
+            pitch = self._pitch(sign, name)
+        index = self.reading.note(self.track, self.time, duration, pitch, place)
+        self._last_notes.append((name, pitch, index, self.time + duration))
+
+    def _pitch(self, sign: str | None, name: str) -> int:
+        natural, letter = _natural_pitch(name)
+        alteration = self.settings.signature.get(letter, 0)
+        if sign or self.accidentals:
+            reach = letter if self.settings.propagation == "pitch" else str(natural)
+            alteration = parse_sign(sign) if sign else self.accidentals.get(reach, alteration)
+            if sign and self.settings.propagation != "not":
+                self.accidentals[reach] = alteration
+        return natural + alteration + self._shift
+
+    def read_graces(self, graces: str) -> None:
+        """Grace notes are left out, but their accidentals hold like any other."""
+        for sign, name, _, _ in notes_within(graces):
+            if sign and name not in "zx":
+                self._pitch(sign, name)
+
+    def tie(self, first: int = 0) -> None:
+        """Tie the notes of the last chord, from the `first` on."""
+        for name, pitch, index, end in self._last_notes[first:]:
+            self._tied[name] = pitch, end
+            self.reading.tie(index)
+        del self._last_notes[first:]
+
+    def read_bar_line(self) -> None:
+        self.accidentals = {}
+        if self._overlaid_bars > 1 or self._long_overlay_start is not None:
+            self._overlaid_bars -= 1
+        else:
+            self.time, self._overlaid_bars = max(self.time, self._overlaid_until), 0
+        start, meter = self._bar_starts[-1], self.settings.meter
+        # Essen leaves out the bar line at the end of a line. Restore it from the meter alone:
+        # a bar of double length would give the phrase's end away.
+        if meter:
+            bars = (self.time - start) / meter.bar_length
+            if abs(bars - round(bars)) < EPSILON and bars < _MOST_JOINED_BARS:
+                for bar in range(1, round(bars)):
+                    self.reading.bar_line(start + bar * meter.bar_length)
+        self.reading.bar_line(self.time)
+        if self.time > start:
+            self._bar_starts.append(self.time)
+
+    def read_overlay(self, sign: str) -> None:
+        """Each `&` goes back a bar, or between `(&` and `&)` to where the group began."""
+        self._overlaid_until = max(self._overlaid_until, self.time)
+        if sign == "(&":
+            self._long_overlay_start = self.time
+        elif sign == "&)" and self._long_overlay_start is not None:
+            self.time, self._long_overlay_start = self._overlaid_until, None
+        elif self._long_overlay_start is not None:
+            self.time = self._long_overlay_start
+        else:
+            self._overlaid_bars = bars = sign.count("&")
+            at_bar_line = bars > 1 and self.time == self._bar_starts[-1]
+            self.time = self._bar_starts[max(0, len(self._bar_starts) - bars - at_bar_line)]
+
+    def read_bars_rest(self, count: int, place: int) -> None:
+        length = self.settings.meter.bar_length if self.settings.meter else 4.0
+        for bar in range(count):
+            if bar:
+                self.read_bar_line()
+            self.reading.rest(self.time, length, None if bar else place)
+            self.time += length
+
+    def read_tuplet(self, text: str) -> None:
+        """`p:q:r` puts p notes into the time of q, for the next r notes."""
+        notes, span, count = (int(part or 0) for part in [*text.split(":"), "", ""][:3])
+        meter = self.settings.meter
+        compound = meter and meter.numerator > 3 and meter.numerator % 3 == 0
+        ratio = (span or _TUPLET_SPANS.get(notes, 3 if compound else 2)) / notes
+        tuplet = _Tuplet(ratio, count or notes, may_nest=bool(count))
+        # People write (3A2B for two notes, so only a tuplet that counts its notes holds another.
+        outer = [t for t in self._tuplets if t.may_nest and t.notes_left >= tuplet.notes_left]
+        self._tuplets = [*outer[-_DEEPEST_TUPLET:], tuplet]
+
+
+@lru_cache(maxsize=256)
+def _natural_pitch(name: str) -> tuple[int, str]:
+    """The pitch of a note's name with no accidental, and its capital letter."""
+    octave = name[0].islower() + name.count("'") - name.count(",")
+    letter = name[0].upper()
+    return 60 + 12 * octave + PITCH_CLASSES[letter], letter
