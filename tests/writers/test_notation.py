@@ -222,7 +222,7 @@ def test_a_conversion_keeps_notes_tracks_and_phrases(target, piece, data):
     chosen = [note for note in range(1, len(music.subject)) if data.draw(st.booleans())]
     found = describe(music, "phrases", Segmentation(music.subject.onset[chosen]))
     ((ending, text),) = render_files(found, target, split=False)
-    copy, reference = read_labelled(document("t" + ending, text), "phrases", None, None)
+    copy, (reference, *_) = read_labelled(document("t" + ending, text), "phrases", None, None)
     assert rounded(copy.piece) == rounded(piece)
     assert len(copy.piece.tracks) == len(set(piece.track))
     assert copy.subject.note_at(reference).tolist() == chosen
@@ -243,3 +243,17 @@ def test_a_name_in_a_mark_stays_text(target):
     found = describe(music, "sections", Segmentation(np.array([2.0]), labels=("A", "<b> &\n4c")))
     ((ending, text),) = render_files(found, target, split=False)
     assert read("t" + ending, text).section_marks[2] == "Section 2 (<b> & 4c)"
+
+
+def test_converted_musicxml_prints_the_accidentals_that_a_player_needs():
+    tune = "**kern\n*k[f#]\n*G:\n*M4/4\n4f#\n4f\n4f\n4f#\n=2\n2c#\n[2c#\n=3\n2c#]\n2c#\n==\n*-\n"
+    notes = ET.fromstring(to_musicxml(read("t.krn", tune).piece)).iter("note")
+    expected = [None, "natural", None, "sharp", "sharp", None, None, "sharp"]
+    assert [note.findtext("accidental") for note in notes] == expected
+
+
+def test_surplus_rests_dont_lengthen_a_bar_that_is_cut():
+    meter = "<attributes><time><beats>2</beats><beat-type>4</beat-type></time></attributes>"
+    tune = [meter + xml_note("C", 5, 1) + xml_note("D", 5, 1), xml_note("E", 5, 2)]
+    score = xml_score(("Flute", tune), ("Bass", [xml_note("", 0, 2) * 2, xml_note("", 0, 2)]))
+    assert notes_of(read("t.xml", cut("t.xml", score, [1])[1]).piece) == [(0, 1, 74), (1, 2, 76)]

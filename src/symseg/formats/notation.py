@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import numpy as np
 from symseg.core.errors import SymsegError
 from symseg.piece import EPSILON, Floats, Ints, Key, Piece
 
+_FIFTHS = "FCGDAEB"
 _FINEST = 5040  # the largest denominator of a time
 
 
@@ -66,7 +68,21 @@ def spell(pitch: int, key: Key | None) -> Spelling:
     """The name that lies nearest to the key on the line of fifths."""
     lowest = key_sharps(key) - (2 if key and key.minor else 3)
     alteration, step = divmod((7 * pitch - lowest) % 12 + lowest + 1, 7)
-    return Spelling("FCGDAEB"[step], alteration, (pitch - alteration) // 12 - 1)
+    return Spelling(_FIFTHS[step], alteration, (pitch - alteration) // 12 - 1)
+
+
+def accidentals(bar: list[list[Event]], sharps: int) -> set[tuple[int, Spelling]]:
+    """The time and name of each note that the signature and its bar so far don't account for."""
+    events = bar[0] if len(bar) == 1 else sorted(chain(*bar))
+    altered: dict[tuple[str, int], int] = {}
+    needed = set()
+    for event in events:
+        for name in () if event.tied_from else event.pitches:
+            in_key = (sharps + 6 - _FIFTHS.index(name.letter)) // 7
+            if altered.get((name.letter, name.octave), in_key) != name.alteration:
+                altered[name.letter, name.octave] = name.alteration
+                needed.add((event.time, name))
+    return needed
 
 
 def notated_tracks(piece: Piece) -> list[Ints]:
@@ -133,6 +149,8 @@ def _passages(chords: list[_Chord]) -> Iterator[list[list[_Chord]]]:
 
 
 def _voices(chords: list[_Chord]) -> list[list[_Chord]]:
+    if all(earlier.end <= later.start for earlier, later in pairwise(chords)):
+        return [chords]
     voices: dict[int, list[_Chord]] = {}
     for passage in _passages(chords):
         if len(passage) > 1:
@@ -148,9 +166,6 @@ def _voices(chords: list[_Chord]) -> list[list[_Chord]]:
 def _staff(
     piece: Piece, notes: Ints, edges: list[int], ticks: Mapping[float, int], resolution: int
 ) -> Staff:
-    def rests(start: int, end: int) -> Iterator[Event]:
-        return _events(start, end, _Chord(start, end, []), None, resolution)
-
     bars: list[list[list[Event]]] = [[] for _ in edges[1:]]
     for number, chords in enumerate(_voices(_chords(piece, notes, ticks))):
         own: dict[int, list[Event]] = {} if number else {bar: [] for bar in range(len(bars))}
@@ -160,12 +175,14 @@ def _staff(
                 start, end = max(chord.start, edges[bar]), min(chord.end, edges[bar + 1])
                 events = own.setdefault(bar, [])
                 if (reached := max(reached, edges[bar])) < start:
-                    events += rests(reached, start)
+                    events += rests_of(start - reached, resolution, reached)
                 events += _events(start, end, chord, piece.key, resolution)
                 reached = end
         for bar, events in own.items():
             reached = events[-1].time + events[-1].length if events else edges[bar]
-            bars[bar].append([*events, *rests(reached, edges[bar + 1])])
+            if reached < edges[bar + 1]:
+                events += rests_of(edges[bar + 1] - reached, resolution, reached)
+            bars[bar].append(events)
     name = piece.tracks[piece.track[notes[0]]].name
     return Staff(name, bool(np.median(piece.pitch[notes]) < 57), bars)
 
@@ -185,9 +202,9 @@ def exact(quarters: float) -> Fraction:
     return Fraction(quarters).limit_denominator(_FINEST)
 
 
-def rests_of(ticks: int, resolution: int) -> list[Event]:
+def rests_of(ticks: int, resolution: int, time: int = 0) -> list[Event]:
     """Printable rests that fill a time."""
-    return list(_events(0, ticks, _Chord(0, ticks, []), None, resolution))
+    return list(_events(time, time + ticks, _Chord(time, time + ticks, []), None, resolution))
 
 
 @lru_cache(maxsize=1024)

@@ -35,7 +35,8 @@ def to_kern(piece: Piece) -> str:
     for bar in range(len(staves[0].bars)):
         if bar:
             lines.append(across(f"={bar + (not piece.pickup)}"))
-        lines += _respined(spines, [len(staff.bars[bar]) for staff in staves])
+        if (wanted := [len(staff.bars[bar]) for staff in staves]) != spines:
+            lines += _respined(spines, wanted)
         rows: dict[int, list[str]] = defaultdict(lambda: ["."] * sum(spines))
         voices = (numbered for staff in staves for numbered in enumerate(staff.bars[bar]))
         for column, (voice, events) in enumerate(voices):
@@ -78,6 +79,7 @@ def _key_tokens(piece: Piece) -> list[str]:
     return [f"*k[{signature}]", f"*{_pitch(tonic)}:"]
 
 
+@lru_cache(maxsize=256)
 def _pitch(name: Spelling) -> str:
     letters = name.letter.lower() * (name.octave - 3) or name.letter * (4 - name.octave)
     return letters + "#" * name.alteration + "-" * -name.alteration

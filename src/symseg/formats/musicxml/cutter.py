@@ -13,6 +13,7 @@ from symseg.formats.musicxml.mending import (
     add_to_note,
     mend_groups,
     remove_sign,
+    restate_accidentals,
     whole_lines,
 )
 from symseg.formats.musicxml.openings import openings
@@ -100,7 +101,7 @@ class _PartCutter:
         reopened, closed = self._cut_lines()
         parts = [ET.Element("part", id=self._name) for _ in opened]
         for bar, measure in enumerate(self._measures):
-            self._restate_accidentals(measure)
+            restate_accidentals(measure, self._written)
             content = defaultdict(list)
             for timed in measure.content:
                 for segment, share in self._shares(bar, timed):
@@ -140,21 +141,6 @@ class _PartCutter:
                     remove_sign(last.holder, last.sign)
         return reopened, closed
 
-    def _restate_accidentals(self, measure: TimedMeasure) -> None:
-        """An accidental holds to the bar line, but not into another segment."""
-        shown: dict[tuple[str | None, ...], tuple[int, ET.Element]] = {}
-        for timed in sorted(measure.content, key=lambda timed: timed.position):
-            for note in timed.elements:
-                if (pitch := note.find("pitch")) is None:
-                    continue
-                line = note.findtext("staff"), pitch.findtext("step"), pitch.findtext("octave")
-                own = self._written[note]
-                if (accidental := note.find("accidental")) is not None:
-                    shown[line] = own.owner, accidental
-                elif line in shown and shown[line][0] != own.owner and not own.tied_from:
-                    add_to_note(note, shown[line][1])
-                    shown[line] = own.owner, shown[line][1]
-
     def _shares(self, bar: int, timed: Timed) -> Iterator[tuple[int, Timed]]:
         """What each segment gets of an element. Another segment's notes leave rests."""
         first = timed.elements[0]
@@ -181,10 +167,13 @@ class _PartCutter:
         heads = defaultdict(list)
         for note in timed.elements:
             heads[self._written[note].owner].append(note)
-        for segment, *span in self._cuts.during(own.time, own.end):
+        is_rest = first.find("rest") is not None
+        # Some exports leave surplus rests, which the reader doesn't let lengthen the bar.
+        until = min(own.end, self._time(bar + 1, 0)) if is_rest else own.end
+        for segment, *span in self._cuts.during(own.time, until):
             start, end = (self._position(bar, time) for time in span)
             is_whole = end - start == timed.length
-            if segment in heads and (is_whole or first.find("rest") is None):
+            if segment in heads and (is_whole or not is_rest):
                 chord = self._chord(heads[segment])
                 yield segment, Timed(start, duration_of(chord[0]), chord)
             elif end > start:

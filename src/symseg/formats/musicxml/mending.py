@@ -2,9 +2,12 @@
 
 import xml.etree.ElementTree as ET
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
+
+from symseg.formats.cuts import WrittenNote
+from symseg.formats.musicxml.timeline import TimedMeasure
 
 # The children of a <note>, in the schema's order.
 _NOTE_ORDER = (
@@ -68,6 +71,22 @@ def whole_lines(ends: Iterable[LineEnd]) -> Iterator[list[LineEnd]]:
             yield [end]
     yield from ([stray] for line in unclosed.values() for stray in line)
     yield from ([stray] for stray in early_stops.values())
+
+
+def restate_accidentals(measure: TimedMeasure, written: Mapping[ET.Element, WrittenNote]) -> None:
+    """An accidental holds to the bar line, but not into another segment."""
+    shown: dict[tuple[str | None, ...], tuple[int, ET.Element]] = {}
+    for timed in sorted(measure.content, key=lambda timed: timed.position):
+        for note in timed.elements:
+            if (pitch := note.find("pitch")) is None:
+                continue
+            line = note.findtext("staff"), pitch.findtext("step"), pitch.findtext("octave")
+            own = written[note]
+            if (accidental := note.find("accidental")) is not None:
+                shown[line] = own.owner, accidental
+            elif line in shown and shown[line][0] != own.owner and not own.tied_from:
+                add_to_note(note, shown[line][1])
+                shown[line] = own.owner, shown[line][1]
 
 
 def mend_groups(notes: Iterable[ET.Element]) -> None:

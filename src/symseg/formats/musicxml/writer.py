@@ -5,9 +5,19 @@ It is put together as text, which is ten times as fast as serializing a tree.
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 from symseg.core.markup import escaped
-from symseg.formats.notation import Event, NotatedScore, Staff, key_sharps, notate, rests_of
+from symseg.formats.notation import (
+    Event,
+    NotatedScore,
+    Spelling,
+    Staff,
+    accidentals,
+    key_sharps,
+    notate,
+    rests_of,
+)
 from symseg.piece import Piece
 
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -15,6 +25,7 @@ _PROLOG = (
     f"{XML_DECLARATION}<!DOCTYPE score-partwise PUBLIC "
     '"-//Recordare//DTD MusicXML 4.0 Partwise//EN" "http://www.musicxml.org/dtds/partwise.dtd">'
 )
+_ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
 _TYPES = {8: "breve", 4: "whole", 2: "half", 1: "quarter", 0.5: "eighth", 0.125: "32nd"}
 
 
@@ -53,15 +64,16 @@ def _measures(piece: Piece, score: NotatedScore, staff: Staff) -> Iterator[str]:
             yield _opening(piece, staff, score.resolution // unit, time)
         elif time:
             yield _element("attributes", _element("time", time))
+        signs = accidentals(staff.bars[index], key_sharps(piece.key))
         for event in events:
             while tempos and score.tick(tempos[-1].quarter) <= event.time:
                 yield f'<sound tempo="{tempos.pop().quarters_per_minute:.6g}"/>'
-            yield from _notes(event, event.length // unit, 1)
+            yield from _notes(event, event.length // unit, 1, signs)
         for voice, others in enumerate(other_voices, 2):
             length = sum(event.length for event in others) // unit
             yield _element("backup", _element("duration", length))
             for event in others:
-                yield from _notes(event, event.length // unit, voice)
+                yield from _notes(event, event.length // unit, voice, signs)
         yield "</measure>"
 
 
@@ -77,27 +89,42 @@ def _opening(piece: Piece, staff: Staff, divisions: int, time: str) -> str:
 def rests(duration: int, divisions: int) -> Iterator[str]:
     """The <note> elements that fill a time with silence."""
     for event in rests_of(duration, divisions):
-        yield from _notes(event, event.length)
+        yield from _notes(event, event.length, 0, set())
 
 
-def _notes(event: Event, duration: int, voice: int = 0) -> Iterator[str]:
-    ties = ["stop"] * event.tied_from + ["start"] * event.tied_on
-    rhythm = f"<duration>{duration}</duration>"
-    for kind in ties:
-        rhythm += f'<tie type="{kind}"/>'
-    if voice:
-        rhythm += f"<voice>{voice}</voice>"
-    rhythm += f"<type>{_TYPES.get(event.value) or f'{4 / event.value:.0f}th'}</type>"
-    rhythm += "<dot/>" * event.dots
-    if event.tuplet != (1, 1):
-        actual, normal = event.tuplet
+@lru_cache(maxsize=1024)
+def _rhythm(
+    duration: int,
+    voice: int,
+    value: float,
+    dots: int,
+    tuplet: tuple[int, int],
+    ties: tuple[str, ...],
+) -> tuple[str, str]:
+    """What comes before a note's accidental, and what comes after. Voice 0 is left unnamed."""
+    before = _element("duration", duration) + "".join(f'<tie type="{kind}"/>' for kind in ties)
+    before += _element("voice", voice) if voice else ""
+    before += _element("type", _TYPES.get(value) or f"{4 / value:.0f}th")
+    after = ""
+    if tuplet != (1, 1):
+        actual, normal = tuplet
         counts = _element("actual-notes", actual) + _element("normal-notes", normal)
-        rhythm += _element("time-modification", counts)
+        after += _element("time-modification", counts)
     if ties:
-        rhythm += _element("notations", "".join(f'<tied type="{kind}"/>' for kind in ties))
-    for index, (step, alter, octave) in enumerate(event.pitches):
+        after += _element("notations", "".join(f'<tied type="{kind}"/>' for kind in ties))
+    return before + "<dot/>" * dots, after
+
+
+def _notes(
+    event: Event, duration: int, voice: int, signs: set[tuple[int, Spelling]]
+) -> Iterator[str]:
+    ties = ("stop",) * event.tied_from + ("start",) * event.tied_on
+    before, after = _rhythm(duration, voice, event.value, event.dots, event.tuplet, ties)
+    for index, name in enumerate(event.pitches):
+        step, alter, octave = name
         pitch = f"<step>{step}</step><alter>{alter}</alter><octave>{octave}</octave>"
-        yield f"<note>{'<chord/>' * bool(index)}<pitch>{pitch}</pitch>{rhythm}</note>"
+        sign = _element("accidental", _ACCIDENTALS[alter]) if (event.time, name) in signs else ""
+        yield f"<note>{'<chord/>' * bool(index)}<pitch>{pitch}</pitch>{before}{sign}{after}</note>"
     if not event.pitches:
         hidden = ' print-object="no"' * (voice > 1)
-        yield f"<note{hidden}><rest/>{rhythm}</note>"
+        yield f"<note{hidden}><rest/>{before}{after}</note>"
