@@ -123,6 +123,11 @@ def test_a_time_means_the_same_in_every_spelling(hundredths, mark):
         assert position.seconds == pytest.approx(hundredths / 100)
 
 
+@pytest.mark.parametrize("cell", ["1,200", "1.200", "1 200", "1200.0"])
+def test_a_bar_may_have_its_thousands_marked(cell):
+    assert read_position({"bar": cell}, "").bar == 1200
+
+
 def test_bar_1_opens_the_first_section_and_names_are_kept(here):
     table = "source,name,bars\nt.abc,Verse,1-8\n,Chorus,9\u201316\n,Verse,mm. 17 to 24\n"
     found = entry(here, "l.csv", table, "sections")

@@ -5,8 +5,11 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from symseg.core.markup import printable
+
 UNITS = ("quarter", "note", "bar", "seconds")
 NUMERIC = (*UNITS, "beat")
+_WHOLE = ("bar", "note")
 
 _RANGE = re.compile(r"(.*?[^\se])\s*(?:[-\u2010-\u2015]+|\.\.+|to)\s*(\d.*)")
 _BAR_WORD = re.compile(r"^(?:bars?|measures?|mm?|bb?|t)\.?\s*")
@@ -56,7 +59,8 @@ def read_position(cells: Mapping[str, str], origin: str, decimal_marks: str = ".
     if not values:
         raise ValueError(f"it has no position; give one of {', '.join(UNITS)}")
     clock = _CLOCK.match(cells.get("seconds", ""))
-    return Position(origin, cells.get("label", ""), has_hours=bool(clock and clock[1]), **values)
+    name = " ".join(printable(cells.get("label", "")).split())
+    return Position(origin, name, has_hours=bool(clock and clock[1]), **values)
 
 
 def decimal_mark(text: str) -> str:
@@ -85,15 +89,17 @@ def _read_point(unit: str, text: str, marks: str) -> dict[str, float]:
         hours = hours % 12 if clock[4] else hours  # a spreadsheet shows 0:18 as 12:18:00 AM
         return {unit: 3600 * hours + 60 * int(clock[2]) + _number(unit, clock[3], ".,")}
     value = _number(unit, _SECONDS_WORD.sub("", text) if unit == "seconds" else text, marks)
-    if unit in ("bar", "note") and not value.is_integer():
+    if unit in _WHOLE and not value.is_integer():
         raise _unexpected(unit)
     return {unit: value}
 
 
 def _number(unit: str, text: str, marks: str) -> float:
     if unclear := _THOUSANDS_OR_FRACTION.fullmatch(text):
+        whole, part = text.split(unclear[1])
+        if unit in _WHOLE and int(part):
+            return float(whole + part)
         if unclear[1] not in marks:
-            whole, part = text.split(unclear[1])
             raise ValueError(f"write {whole}{part} for thousands, or {text}0 for a fraction")
     elif grouped := _GROUPED.fullmatch(text):
         if re.search(rf"{re.escape(grouped['gap'])}(?!\d{{3}}\b)", text):
