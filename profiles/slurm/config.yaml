@@ -8,6 +8,11 @@ rerun-incomplete: true
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 10
 
+# A group asks for the sum of its jobs' GPUs, but they would all use the first. With this limit, which
+# holds for each allocation, they take turns on one.
+resources: {gpu: 1}
+set-resource-scopes: {gpu: local}
+
 # Jobs of a few seconds share an allocation with their neighbours in the graph.
 groups:
   build_essen: essen
