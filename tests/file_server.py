@@ -20,6 +20,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(206 if start else 200)
         self.send_header("Content-Type", "text/html" if fault == "html" else "application/gzip")
         self.send_header("Content-Length", str(len(body)))
+        if server.encoding:
+            self.send_header("Content-Encoding", server.encoding)
         self.end_headers()
         self.wfile.write(body[: len(body) // 3] if fault in ("cut", "stall") else body)
         if fault == "stall":
@@ -31,10 +33,11 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(data, faults=()):
+def serving(data, faults=(), encoding=""):
     """`faults` spoil the next requests in turn; `starts` records the offset that each asked for."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.data, server.faults, server.starts = data, list(faults), []
+        server.encoding = encoding
         server.closing = threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}/corpus.tar.gz"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()

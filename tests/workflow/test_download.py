@@ -32,6 +32,13 @@ def test_a_cut_connection_resumes_for_as_long_as_it_gains(target):
     assert list(target.parent.iterdir()) == [target]
 
 
+@pytest.mark.parametrize("faults", [[], ["cut"]])
+def test_an_archive_that_is_called_gzip_encoded_stays_packed(target, faults):
+    with serving(DATA, faults, encoding="gzip") as server:
+        fetch(server.url, target)
+    assert target.read_bytes() == DATA
+
+
 @pytest.mark.parametrize("faults", [["cut", "ignore range"], [503], [429, "cut"]])
 def test_passing_faults_are_overcome(target, faults):
     with serving(DATA, faults) as server:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import requests
 import tenacity
+import urllib3
 from tqdm import tqdm
 
 from symseg.core.errors import SymsegError
@@ -13,6 +14,7 @@ from symseg.corpora.archives import Archive, VerificationError, verify
 _TIMEOUTS = (5, 60)  # seconds to connect, and to wait for more data
 _ATTEMPTS_WITHOUT_PROGRESS = 3
 _CHUNK_BYTES = 1 << 14
+_NETWORK_FAULTS = (requests.RequestException, urllib3.exceptions.HTTPError)
 
 
 def download(archive: Archive, target: Path) -> None:
@@ -28,7 +30,7 @@ def download(archive: Archive, target: Path) -> None:
                 raise
             # An archive that is packed on request may have changed between the two halves.
             _fetch_verified(archive, partial)
-    except (requests.RequestException, SymsegError) as error:
+    except (*_NETWORK_FAULTS, SymsegError) as error:
         raise SymsegError(
             f"can't download {archive.url}: {_cause(error)}. Fetch it yourself, save it in a "
             f"folder as {archive.file}, and set data.local_folder to that folder."
@@ -42,7 +44,7 @@ def _fetch_verified(archive: Archive, partial: Path) -> None:
         try:
             _fetch_rest(archive.url, partial)
             break
-        except requests.RequestException:
+        except _NETWORK_FAULTS:
             if _size(partial) <= before:
                 raise
     try:
@@ -60,7 +62,7 @@ def _is_transient(error: BaseException) -> bool:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         status = error.response.status_code
         return status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS
-    return isinstance(error, requests.RequestException)
+    return isinstance(error, _NETWORK_FAULTS)
 
 
 @tenacity.retry(
@@ -85,13 +87,16 @@ def _fetch_rest(url: str, partial: Path) -> None:
         name = url.rpartition("/")[2]
         progress = tqdm(desc=name, initial=start, total=total, unit="B", unit_scale=True)
         with progress, partial.open("ab" if start else "wb") as file:
-            for chunk in response.iter_content(_CHUNK_BYTES):
+            # Some servers call a .tar.gz "Content-Encoding: gzip", and it must stay packed.
+            for chunk in response.raw.stream(_CHUNK_BYTES, decode_content=False):
                 progress.update(file.write(chunk))
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"HTTP {error.response.status_code} {error.response.reason}"
-    if isinstance(error, requests.ConnectionError | requests.Timeout):
+    if isinstance(
+        error, requests.ConnectionError | requests.Timeout | urllib3.exceptions.HTTPError
+    ):
         return "no connection to the server"
     return str(error)
