@@ -10,9 +10,12 @@ def data_in_use():
     names |= {"essen"} if PHRASES["edition"] == "kern" else set()
     archives = config["data"]["archives"]
     digests = {name: archives[name]["sha256"] for name in sorted(names & set(archives))}
-    users = [task[key] for task in config["user"].values() for key in ("music", "labels")]
-    for path in filter(None, [SECTIONS["own_midi"], *users]):
-        digests[path] = data_digest(Path(path).expanduser())
+    users = [(key, task[key]) for task in config["user"].values() for key in ("music", "labels")]
+    for key, path in [("own_midi", SECTIONS["own_midi"]), *users]:
+        if path:
+            # Music and its labels may share a folder.
+            name = f"{path} ({key})" if path in digests else path
+            digests[name] = data_digest(Path(path).expanduser(), key)
     return digests
 
 

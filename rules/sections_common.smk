@@ -57,7 +57,7 @@ def own_midi(wildcards):
     if not SECTIONS["own_midi"]:
         raise WorkflowError("The corpus 'own' needs sections.own_midi: a folder or an archive.")
     path = Path(SECTIONS["own_midi"]).expanduser()
-    return {"path": str(path), "digest": data_digest(path)}
+    return {"path": str(path), "digest": data_digest(path, "own_midi")}
 
 
 def accepted_meters(wildcards):

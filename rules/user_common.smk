@@ -13,7 +13,7 @@ def user_corpus(wildcards):
     for key in ("music", "labels"):
         if settings[key]:
             settings[key] = str(Path(settings[key]).expanduser())
-            settings[f"{key}_digest"] = data_digest(settings[key])
+            settings[f"{key}_digest"] = data_digest(settings[key], key)
     return settings
 
 

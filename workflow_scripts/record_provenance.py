@@ -1,8 +1,9 @@
 import json
 from pathlib import Path
 
+from symseg.core.digest import file_digest
 from symseg.workflow.job import log_to
-from symseg.workflow.provenance import file_digest, provenance
+from symseg.workflow.provenance import provenance
 
 log_to(snakemake.log[0])
 params = snakemake.params

@@ -19,7 +19,7 @@ def test_arguments_pass_through():
 
 
 def test_the_local_config_comes_first_and_presets_are_found_in_the_package(here):
-    (here / "config.yaml").touch()
+    (here / "config.yaml").write_text("phrases: {epochs: 1}")
     assert snakemake_arguments(
         ["all", "--configfile", "config/full.yaml", "--profile", "default"]
     ) == [

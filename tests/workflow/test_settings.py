@@ -54,22 +54,13 @@ def test_values_typed_on_the_command_line_get_their_types():
         ({"phrases": {"epochs": 1.5}}, "phrases.epochs: 1.5 is not"),
         ({"phrases": {"epochs": {"a": 1}}}, "phrases.epochs: .* is not"),
         ({"phrases": {"model": {"dropout": float("nan")}}}, "phrases.model.dropout: 'nan'"),
-        ({"phrases": None}, "phrases: None is not"),
+        ({"phrase": None}, "phrase: unknown key"),
         ({"data": {"archives": {"esen": {"file": "x"}}}}, "data.archives.esen"),
     ],
 )
 def test_a_fault_is_named(config, message):
     with pytest.raises(WorkflowError, match=message):
         resolved(config)
-
-
-def test_a_key_deleted_from_the_defaults_is_named(tmp_path):
-    (tmp_path / "config").symlink_to(ROOT / "config")
-    defaults = load("config.yaml")
-    del defaults["phrases"]["model"]["dropout"]
-    (tmp_path / "config.yaml").write_text(yaml.safe_dump(defaults))
-    with pytest.raises(WorkflowError, match=r"phrases\.model: 'dropout' is a required"):
-        resolve_config({}, tmp_path)
 
 
 def test_the_conda_environment_has_the_packages_pins():

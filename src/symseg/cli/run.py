@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from symseg.workflow.config_files import for_snakemake
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 _LOCAL_CONFIG = "config.yaml"
 
@@ -31,7 +33,7 @@ def snakemake_arguments(words: Sequence[str]) -> list[str]:
     ours, others = parser.parse_known_args(words)
     # Snakemake keeps only its last --configfile, and in it the later files win.
     configs = [_LOCAL_CONFIG] * os.path.isfile(_LOCAL_CONFIG) + list(map(located, ours.configfile))
-    arguments = ["--configfile", *configs] if configs else []
+    arguments = ["--configfile", *map(for_snakemake, configs)] if configs else []
     for option, name in (
         ("--profile", ours.profile),
         ("--workflow-profile", ours.workflow_profile),

@@ -1,14 +1,14 @@
 """The corpora's archives. Members are streamed into memory and never unpacked to disk."""
 
 import hashlib
-import tarfile
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from symseg.core.digest import file_digest
 from symseg.core.errors import SymsegError
+from symseg.core.sources import READ_FAULTS, walk_tar
 
 
 class VerificationError(SymsegError):
@@ -28,21 +28,19 @@ class Archive:
 def read_members(path: str | Path, patterns: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     """Each file that matches a pattern, named without the archive's top folder."""
     try:
-        with tarfile.open(path, "r|gz") as archive:
-            for member in archive:
-                name = member.name.removeprefix("./").partition("/")[2]
-                wanted = member.isfile() and any(fnmatchcase(name, glob) for glob in patterns)
-                if wanted and (file := archive.extractfile(member)):
-                    yield name, file.read()
-    except (tarfile.TarError, EOFError, zlib.error) as error:
+        for archive, member in walk_tar(path):
+            name = member.name.removeprefix("./").partition("/")[2]
+            wanted = member.isfile() and any(fnmatchcase(name, glob) for glob in patterns)
+            if wanted and (file := archive.extractfile(member)):
+                yield name, file.read()
+    except READ_FAULTS as error:
         raise VerificationError(f"{path}: not a whole .tar.gz archive ({error})") from error
 
 
 def archive_digest(path: Path, members: Sequence[str] = ()) -> str:
     """The file's SHA-256 or, given patterns, that of a sorted listing of its members' digests."""
     if not members:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_digest(path)
     listing = sorted(
         f"{hashlib.sha256(data).hexdigest()}  {name}\n"
         for name, data in read_members(path, members)

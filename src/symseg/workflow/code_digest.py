@@ -12,11 +12,14 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from functools import cache
-from importlib import metadata
+from importlib import metadata, util
 from pathlib import Path
 from typing import NamedTuple
 
+from symseg.core.digest import file_digest
+
 PACKAGE = Path(__file__).parents[1]
+# Looking a name up scans every installed package, so those that we import ourselves are given.
 _DISTRIBUTIONS = {"bs4": "beautifulsoup4", "sklearn": "scikit-learn", "yaml": "pyyaml"}
 # These run the job but can't change its result.
 _PLUMBING = {"snakemake", "tqdm"}
@@ -32,7 +35,7 @@ class CodeDigests:
     def __init__(self, scripts: Path, package: Path = PACKAGE) -> None:
         self._scripts = scripts
         self._package = package
-        self._parse = cache(_parse)
+        self._parse, self._version = cache(_parse), cache(_version)
         self._data_files = [
             path
             for path in sorted(package.rglob("*.*"))
@@ -56,17 +59,18 @@ class CodeDigests:
             top = name.partition(".")[0]
             if top != self._package.name:
                 if top not in sys.stdlib_module_names and top not in _PLUMBING:
-                    parts[top] = _version(top)
+                    parts[top] = self._version(top)
             elif name not in parts and (path := self._module_path(name)):
                 source = self._parse(path)
                 parts[name] = source.digest
                 strings |= source.strings
-                pending += [*source.imports, name.rpartition(".")[0] or name]
+                parent = name.rpartition(".")[0] or name
+                anchor = name if path.stem == "__init__" else parent
+                pending += [parent, *(util.resolve_name(other, anchor) for other in source.imports)]
         named = {string.rpartition("/")[2] for string in strings}
         for path in self._data_files:
             if path.name in named:
-                digest = hashlib.sha256(path.read_bytes()).hexdigest()
-                parts[path.relative_to(self._package).as_posix()] = digest
+                parts[path.relative_to(self._package).as_posix()] = file_digest(path)
         return parts
 
     def _module_path(self, name: str) -> Path | None:
@@ -75,9 +79,19 @@ class CodeDigests:
         return next((path for path in candidates if path.is_file()), None)
 
 
-@cache
 def _version(package: str) -> str:
-    return metadata.version(_DISTRIBUTIONS.get(package, package))
+    """A missing package must fail only the job that imports it, when that job runs."""
+    try:
+        return metadata.version(_DISTRIBUTIONS.get(package, package))
+    except metadata.PackageNotFoundError:
+        if not (spec := util.find_spec(package)):
+            return "not installed"
+    if names := metadata.packages_distributions().get(package):
+        return " ".join(metadata.version(name) for name in sorted(set(names)))
+    # The user's own code has no version.
+    folders = map(Path, spec.submodule_search_locations or ())
+    files = sorted(str(file) for folder in folders for file in folder.rglob("*.py"))
+    return " ".join(map(file_digest, files or filter(None, [spec.origin])))
 
 
 def _parse(path: Path) -> _Source:
@@ -89,8 +103,9 @@ def _parse(path: Path) -> _Source:
             imports.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             # An imported name may itself be a module.
-            imports.add(str(node.module))
-            imports.update(f"{node.module}.{alias.name}" for alias in node.names)
+            dots, module = "." * node.level, node.module or ""
+            imports.add(dots + module)
+            imports.update(dots + f"{module}.{alias.name}".lstrip(".") for alias in node.names)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             strings.add(node.value)
     digest = hashlib.sha256(ast.dump(tree).encode()).hexdigest()

@@ -6,36 +6,31 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml
 from jsonschema import Draft202012Validator, ValidationError
 from snakemake.exceptions import WorkflowError
 from snakemake.utils import update_config
 
-Config = dict[str, Any]
+from symseg.core.errors import SymsegError
+from symseg.workflow.config_files import Config, read_config
+
+DEFAULTS = Path(__file__).with_name("defaults.yaml")
 
 
 def load_schema(root: Path) -> Config:
     """The whole schema; config/schema/ has one file for each top-level key."""
     files = sorted((root / "config" / "schema").glob("*.yaml"))
-    properties = {file.stem: _load(file) for file in files}
-    return _all_required(
-        {"type": "object", "additionalProperties": False, "properties": properties}
-    )
-
-
-def _all_required(schema: Config) -> Config:
-    """config.yaml holds the defaults, so a key that is deleted there has no value at all."""
-    if "properties" not in schema:
-        return schema
-    properties = {key: _all_required(inner) for key, inner in schema["properties"].items()}
-    return schema | {"properties": properties, "required": list(properties)}
+    properties = {file.stem: read_config(file) for file in files}
+    return {"type": "object", "additionalProperties": False, "properties": properties}
 
 
 def resolve_config(config: Config, root: Path) -> None:
     """Complete `config` in place from the config.yaml in `root`, or name every fault in it."""
-    resolved = _load(root / "config.yaml")
-    update_config(resolved, config)
-    schema = load_schema(root)
+    schema, resolved = load_schema(root), read_config(DEFAULTS)
+    try:
+        for changes in (read_config(root / "config.yaml"), config):
+            update_config(resolved, _filled_in(changes, schema))
+    except SymsegError as error:
+        raise WorkflowError(str(error)) from None
     resolved = _typed(resolved, schema)
     errors = Draft202012Validator(schema).iter_errors(resolved)
     if faults := [fault for error in errors for fault in _describe(error)]:
@@ -43,17 +38,25 @@ def resolve_config(config: Config, root: Path) -> None:
     config.update(resolved)
 
 
-def _load(path: Path) -> Any:
-    return yaml.safe_load(path.read_bytes())
+def _filled_in(section: Config, schema: Config) -> Config:
+    """Without the keys that were left empty, except those for which null is a setting."""
+    kept = {}
+    for key, value in section.items():
+        inner = _schema_of(key, schema)
+        if value is not None or not inner or Draft202012Validator(inner).is_valid(None):
+            kept[key] = _filled_in(value, inner) if isinstance(value, dict) else value
+    return kept
+
+
+def _schema_of(key: str, schema: Config) -> Config:
+    return dict(schema.get("properties", {}).get(key, schema.get("additionalProperties") or {}))
 
 
 def _typed(value: Any, schema: Config) -> Any:
     """Give numbers the schema's type: `--config` passes nested values as text, and YAML 1.1
     reads 1e-3 as text."""
     if isinstance(value, dict):
-        known = schema.get("properties", {})
-        others = schema.get("additionalProperties") or {}
-        return {key: _typed(item, known.get(key, others)) for key, item in value.items()}
+        return {key: _typed(item, _schema_of(key, schema)) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item, schema.get("items", {})) for item in value]
     allowed = str([option.get("type") for option in schema.get("anyOf", [schema])])

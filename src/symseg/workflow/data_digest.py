@@ -1,15 +1,28 @@
 """A digest of a user's file or folder, so that a rule reruns when its content changes."""
 
 import hashlib
+import os
+from collections.abc import Collection
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
+from symseg.core.digest import file_digest
+from symseg.core.sources import ARCHIVE_SUFFIXES, MIDI_SUFFIXES, Source, list_files
+from symseg.formats.documents import FORMATS
+from symseg.formats.labels.intervals import INTERVAL_SUFFIXES
+
+# What is read from a folder, by the config key that names it.
+_SUFFIXES: dict[str, Collection[str]] = {
+    "music": (*FORMATS, *ARCHIVE_SUFFIXES),
+    "own_midi": (*MIDI_SUFFIXES, *ARCHIVE_SUFFIXES),
+    "labels": INTERVAL_SUFFIXES,
+}
 _MEMO = Path(".snakemake/symseg/digests")
 
 
-def data_digest(location: str | Path) -> str:
-    """The SHA-256 of the files' names and contents, wherever they lie.
+def data_digest(location: str | Path, key: str = "music") -> str:
+    """The SHA-256 of the names and contents of the files that are read, wherever they lie.
 
     Reading gigabytes at each call would be slow, so the result is kept under the files' sizes
     and times. The change time is among them because no copy or restore can set it back.
@@ -17,25 +30,28 @@ def data_digest(location: str | Path) -> str:
     root = Path(location)
     if not root.exists():
         raise WorkflowError(f"{root}: no such file or folder")
-    files = sorted(filter(Path.is_file, root.rglob("*"))) if root.is_dir() else [root]
+    files = list(list_files(root, _SUFFIXES[key])) if root.is_dir() else [Source(str(root), ".")]
     stamps = hashlib.sha256()
     for file in files:
-        stat = file.stat()
-        stamps.update(ascii((file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)).encode())
+        stamps.update(ascii((file, file.fault or _stamp(file.name))).encode())
     memo = _MEMO / stamps.hexdigest()
     if memo.exists() and (known := memo.read_text()):
         return known
     content = hashlib.sha256()
     for file in files:
-        content.update(ascii(file.relative_to(root).as_posix()).encode() + _file_digest(file))
+        content.update(ascii((file.relative, file.fault or _content(file.name))).encode())
     _MEMO.mkdir(parents=True, exist_ok=True)
     memo.write_text(content.hexdigest())
     return content.hexdigest()
 
 
-def _file_digest(path: Path) -> bytes:
+def _stamp(path: str) -> tuple[int, ...]:
+    stat = os.stat(path)
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def _content(path: str) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").digest()
+        return file_digest(path)
     except PermissionError:  # the job that reads the folder reports this file and goes on
-        return b""
+        return ""

@@ -9,6 +9,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from symseg.core.digest import file_digest
 from symseg.workflow.code_digest import PACKAGE
 
 FORMAT_VERSION = 1
@@ -45,8 +46,3 @@ def provenance(
         "packages": dict(sorted(packages.items())),
         "results_sha256": {path: file_digest(path) for path in results},
     }
-
-
-def file_digest(path: str | Path) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
