@@ -1,5 +1,6 @@
 """Where in a piece the positions of a label file lie."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -132,8 +133,8 @@ def _bar_times(piece: Piece, bar: float) -> tuple[float, float]:
 
 def _meter_at(piece: Piece, quarter: float) -> Meter:
     """In free meter, beats are quarter notes."""
-    begun = (m for m in reversed(piece.meters) if m.quarter <= quarter + EPSILON)
-    meter = next(begun, None)
+    begun = bisect_right(piece.meters, quarter + EPSILON, key=lambda meter: meter.quarter)
+    meter = piece.meters[begun - 1] if begun else None
     return meter if meter and meter.numerator and meter.denominator else Meter(0.0, 4, 4)
 
 
