@@ -20,9 +20,15 @@ DEFAULT_VELOCITY = 80
 
 
 class Meter(NamedTuple):
+    """A time signature or, as `Meter(quarter)`, the start of free meter: no beats to a bar."""
+
     quarter: float
-    numerator: int
-    denominator: int
+    numerator: int = 0
+    denominator: int = 4
+
+    @property
+    def is_free(self) -> bool:
+        return not self.numerator
 
     @property
     def bar_length(self) -> float:
@@ -56,7 +62,7 @@ class Piece:
     track: Ints  # index into `tracks`
     end: float  # includes a closing rest
     bar_starts: Floats  # from 0, so a pickup is a short first bar; empty without bar lines
-    meters: tuple[Meter, ...] = ()  # empty for free or unknown meter
+    meters: tuple[Meter, ...] = ()  # the first is never free: before it, meter is free or unknown
     key: Key | None = None
     tempos: tuple[Tempo, ...] = ()
     tracks: tuple[Track, ...] = (Track(),)
@@ -91,5 +97,6 @@ class Piece:
         """The length of an incomplete first bar, or 0."""
         if not self.meters or len(self.bar_starts) < 2:
             return 0.0
-        first_bar = float(self.bar_starts[1])
-        return first_bar if first_bar < self.meters[0].bar_length - EPSILON else 0.0
+        first_bar, meter = float(self.bar_starts[1]), self.meters[0]
+        is_short = meter.quarter - EPSILON < first_bar < meter.bar_length - EPSILON
+        return first_bar if is_short else 0.0

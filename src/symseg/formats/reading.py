@@ -60,7 +60,7 @@ class ReadingBuilder:
         self.section_marks: dict[float, str] = {}
         self.mark_places: list[Place] = []
         self._end = 0.0
-        self._meters: dict[float, tuple[int, int] | None] = {}
+        self._meters: dict[float, Meter] = {}
         self._tempos: dict[float, float] = {}
         self._anchors: dict[float, Place] = {}
         self._notes: list[list[float]] = []  # onset, duration, pitch and track
@@ -114,14 +114,15 @@ class ReadingBuilder:
 
     def meter(self, time: float, text: str) -> Meter | None:
         """Take a meter such as 3/4 or 2+3/8. Any other text means free meter."""
+        time = round(time, _DECIMALS)
         if not (match := _METER.match(text)):
-            self._meters[time] = None
+            self._meters[time] = Meter(time)
             return None
         numerator, denominator = sum(map(float, match[1].split("+"))), float(match[2])
         if not (0 < numerator <= _LARGEST_METER and 0 < denominator <= _LARGEST_METER):
             raise UnreadableError(f"impossible meter {match[0][:40]}")
-        self._meters[time] = signature = int(numerator), int(denominator)
-        return Meter(time, *signature)
+        self._meters[time] = Meter(time, int(numerator), int(denominator))
+        return self._meters[time]
 
     def finish(self) -> Reading:
         if not self._notes:
@@ -150,11 +151,11 @@ class ReadingBuilder:
         return Reading(piece, self.id, *marks, places, self._anchors, self.mark_places)
 
     def _meter_changes(self) -> tuple[Meter, ...]:
-        changes: list[Meter] = []
-        for time, meter in sorted(self._meters.items()):
-            if meter and not (changes and changes[-1][1:] == meter):
-                changes.append(Meter(time, *meter))
-        return tuple(changes)
+        changes = [Meter(0.0)]
+        for meter in sorted(self._meters.values()):
+            if meter[1:] != changes[-1][1:]:
+                changes.append(meter)
+        return tuple(changes[1:])
 
     def _key_from_signature(self, onset: Floats, pitch: Floats) -> Key | None:
         """Major, unless the lowest closing note is the tonic of the relative minor."""

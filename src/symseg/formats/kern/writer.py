@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from symseg.formats.kern.marker import one_line
 from symseg.formats.notation import Event, Spelling, exact, key_sharps, notate, rests_of, spell
-from symseg.piece import Piece
+from symseg.piece import Meter, Piece
 
 _HIDDEN = "yy"
 
@@ -28,7 +28,7 @@ def to_kern(piece: Piece) -> str:
     lines.append("\t".join("*clefF4" if staff.is_low else "*clefG2" for staff in staves))
     lines += map(across, _key_tokens(piece))
     changes = [
-        *((score.tick(m.quarter), f"*M{m.numerator}/{m.denominator}") for m in piece.meters),
+        *((score.tick(meter.quarter), _meter_token(meter)) for meter in piece.meters),
         *((score.tick(quarter), f"*MM{speed:.6g}") for quarter, speed in piece.tempos),
     ]
     changes.sort(reverse=True)
@@ -68,6 +68,10 @@ def rest_token(quarters: float, is_visible: bool = True) -> str:
     if is_visible and len(rests) == 1:
         return _token(rests[0])
     return f"{4 / length}r{_HIDDEN}".replace("/", "%")
+
+
+def _meter_token(meter: Meter) -> str:
+    return "*MX" if meter.is_free else f"*M{meter.numerator}/{meter.denominator}"
 
 
 def _key_tokens(piece: Piece) -> list[str]:

@@ -71,7 +71,7 @@ def _signatures(piece: Piece) -> Iterator[tuple[float, int, int]]:
     current = None
     for start, length in zip(starts, [*np.diff(starts).tolist(), None], strict=True):
         meter = piece.meters[max(bisect_right(changes, start + EPSILON) - 1, 0)]
-        length = length or meter.bar_length
+        length = length or meter.bar_length or piece.end - start
         fitting = [
             (round(beats), unit)
             for unit in (1, 2, 4, 8, 16, 32, 64)

@@ -107,9 +107,9 @@ class _Reader:
 
     def read_bar(self, measures: list[tuple[_Part, ET.Element]]) -> None:
         lengths = [self._read_measure(*measure) for measure in measures]
-        length = max(lengths) or self._bar_length
+        length = max(lengths) or self._bar_length or 4.0
         # Where one part fills the bar exactly, surplus rests in another are a slip of the export.
-        is_filled = any(abs(own - self._bar_length) < EPSILON for own in lengths)
+        is_filled = any(own and abs(own - self._bar_length) < EPSILON for own in lengths)
         if is_filled and self._sounds_until < self._bar_start + self._bar_length + EPSILON:
             length = self._bar_length
         self.reading.rest(self._bar_start, length)
@@ -187,7 +187,7 @@ class _Reader:
             part.transposition = int(_number(transpose, "chromatic", "0") + 12 * octaves)
         if (signature := attributes.find("time")) is not None:
             meter = self.reading.meter(time, _meter_text(signature))
-            self._bar_length = meter.bar_length if meter else self._bar_length
+            self._bar_length = meter.bar_length if meter else 0.0
         if self.reading.sharps is None and attributes.findtext("key/fifths"):
             # Seven fifths make one semitone, so this is the signature at sounding pitch.
             sharps = self.reading.sharps = (

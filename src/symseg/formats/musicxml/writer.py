@@ -58,8 +58,9 @@ def _measures(piece: Piece, score: NotatedScore, staff: Staff) -> Iterator[str]:
         yield f'<measure number="{index + (not piece.pickup)}"{implicit}>'
         time = "" if index else "<senza-misura/>"
         while meters and events and score.tick(meters[-1].quarter) <= events[0].time:
-            _, beats, beat_type = meters.pop()
-            time = _element("beats", beats) + _element("beat-type", beat_type)
+            meter = meters.pop()
+            time = _element("beats", meter.numerator) + _element("beat-type", meter.denominator)
+            time = "<senza-misura/>" if meter.is_free else time
         if not index:
             yield _opening(piece, staff, score.resolution // unit, time)
         elif time:

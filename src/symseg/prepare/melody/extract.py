@@ -1,6 +1,7 @@
 """One track as a melody, in a form that doesn't depend on the file's format."""
 
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import TypeVar
 
 import numpy as np
@@ -88,7 +89,8 @@ def changes_within(changes: tuple[Change, ...], start: float, end: float) -> tup
     latest = {
         time: change._replace(quarter=time) for time, change in zip(times, changes, strict=True)
     }
-    return tuple(change for time, change in latest.items() if time < end - start - EPSILON)
+    inside = (change for time, change in latest.items() if time < end - start - EPSILON)
+    return tuple(dropwhile(lambda change: isinstance(change, Meter) and change.is_free, inside))
 
 
 def _plain_bars(lines: Floats, meters: list[Meter], end: float) -> tuple[Floats, tuple[Meter, ...]]:
@@ -100,7 +102,7 @@ def _plain_bars(lines: Floats, meters: list[Meter], end: float) -> tuple[Floats,
         if second.quarter < lines[0] + EPSILON and first.bar_length < second.bar_length:
             meters[:2] = [second._replace(quarter=0.0)]
     if meters and len(lines) > 1:
-        changes, lengths = np.array([(m.quarter, m.bar_length) for m in meters]).T
+        changes, lengths = np.array([(m.quarter, m.bar_length) for m in [Meter(0.0), *meters]]).T
         full = lengths[np.searchsorted(changes, lines[:-1] + EPSILON) - 1]
         spans = np.append(lines[2:], end) - lines[:-1]
         splits = (np.abs(spans - full) < EPSILON) & (lines[1:] - lines[:-1] < full - EPSILON)

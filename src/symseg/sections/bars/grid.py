@@ -121,7 +121,8 @@ def standard_scores(rows: NDArray[Any]) -> Floats:
 def _meter_lengths(piece: Piece, quarters: Floats) -> Floats:
     meters = piece.meters or (Meter(0.0, 4, 4),)
     current = np.searchsorted([meter.quarter for meter in meters], quarters + EPSILON) - 1
-    return np.array([meter.bar_length for meter in meters])[np.maximum(current, 0)]
+    lengths = np.array([meter.bar_length for meter in meters])[np.maximum(current, 0)]
+    return np.where(lengths > 0, lengths, np.maximum(piece.end - quarters, 1.0))  # free meter
 
 
 def usual_lengths(lengths: Floats) -> Floats:
