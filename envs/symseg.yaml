@@ -80,7 +80,7 @@ dependencies:
       - requests==2.34.2
       - resvg-py==0.5.0
       - rpds-py==2026.9.1
-      - ruptures==1.1.10
+      - ruptures==1.1.10 ; python_full_version < '3.14'
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1

@@ -8,20 +8,22 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from symseg.api.batch import segment_files
     from symseg.api.evaluation import evaluate
-    from symseg.api.find import find_phrases, find_sections, segment_files
+    from symseg.api.find import find_phrases, find_sections
     from symseg.api.training import train
-    from symseg.core.errors import SymsegError
+    from symseg.core.errors import Skipped, SymsegError
     from symseg.piece import Piece
     from symseg.prepare.boundaries import Boundary
-    from symseg.results.outline import Outline, Result, Segment, Skipped
+    from symseg.results.outline import Outline, Result, Segment
 
 _MODULES = {
-    **dict.fromkeys(("find_phrases", "find_sections", "segment_files"), "api.find"),
-    **dict.fromkeys(("Outline", "Result", "Segment", "Skipped"), "results.outline"),
+    **dict.fromkeys(("find_phrases", "find_sections"), "api.find"),
+    "segment_files": "api.batch",
+    **dict.fromkeys(("Outline", "Result", "Segment"), "results.outline"),
     "Boundary": "prepare.boundaries",
     "Piece": "piece",
-    "SymsegError": "core.errors",
+    **dict.fromkeys(("Skipped", "SymsegError"), "core.errors"),
     "evaluate": "api.evaluation",
     "train": "api.training",
 }

@@ -8,21 +8,26 @@ file. It defines:
 - `build(options: Options) -> Segmenter`;
 - if it can be trained, `train(entries, path)`, whose file `Options.model` names. A method that
   loads a model but is trained elsewhere sets `NEEDS_MODEL = True` instead.
+
+A function from outside the package can stand in for one; see `symseg.core.outside_methods`.
 """
 
 import importlib
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from types import ModuleType
+from types import SimpleNamespace
 from typing import Any, Literal
 
 from symseg.core.errors import SymsegError
+from symseg.core.outside_methods import Function, check_keywords, import_function, tidied
 from symseg.piece import Piece
 from symseg.segmentation import Segmentation
 
 Task = Literal["phrases", "sections"]
+Method = str | Function  # one of ours by its name, or another as `module:function` or as itself
 # Pieces go in as a batch for speed, but a piece's result never depends on its neighbours.
 Segmenter = Callable[[Sequence[Piece]], list[Segmentation]]
 
@@ -41,16 +46,41 @@ def method_table(task: Task) -> dict[str, str]:
     return {name: f"{package.__name__}.{name}" for name in names}
 
 
-def load_method(task: Task, name: str) -> ModuleType:
+def is_outside(method: Method) -> bool:
+    return not isinstance(method, str) or ":" in method
+
+
+def method_name(method: Method) -> str:
+    return method if isinstance(method, str) else getattr(method, "__name__", repr(method))
+
+
+def load_method(task: Task, method: Method) -> Any:
+    """The method's module or, for a function, something with the same members."""
+    if is_outside(method):
+        return SimpleNamespace(LABELS="unknown", build=partial(_build_outside, task, method))
     table = method_table(task)
-    if name not in table:
-        raise SymsegError(f"no method '{name}' for {task}; choose from {', '.join(table)}")
-    return importlib.import_module(table[name])
+    if method not in table:
+        raise SymsegError(
+            f"no method '{method}' for {task}; choose from {', '.join(table)}, or module:function"
+        )
+    return importlib.import_module(table[str(method)])
 
 
-def build_segmenter(task: Task, name: str, options: Options | None = None) -> Segmenter:
-    method, options = load_method(task, name), options or Options()
-    if options.model and not (hasattr(method, "train") or hasattr(method, "NEEDS_MODEL")):
-        raise SymsegError(f"the method '{name}' takes no model")
-    segmenter: Segmenter = method.build(options)
+def build_segmenter(task: Task, method: Method, options: Options | None = None) -> Segmenter:
+    module, options = load_method(task, method), options or Options()
+    takes_model = is_outside(method) or hasattr(module, "train") or hasattr(module, "NEEDS_MODEL")
+    if options.model and not takes_model:
+        raise SymsegError(f"the method '{method}' takes no model")
+    segmenter: Segmenter = module.build(options)
     return segmenter
+
+
+def _build_outside(task: Task, method: Method, options: Options) -> Segmenter:
+    """The options that were given reach the function as keywords."""
+    function = import_function(method) if isinstance(method, str) else method
+    given = {"model": options.model, "granularity": options.granularity}
+    keywords = {name: value for name, value in given.items() if value} | dict(options.settings)
+    check_keywords(function, method_name(method), keywords)
+    return lambda pieces: [
+        tidied(function(piece, **keywords), piece, at_notes=task == "phrases") for piece in pieces
+    ]

@@ -179,7 +179,7 @@ def test_a_second_run_doesnt_take_its_own_copies_for_music(capfd, here):
             run(capfd, "phrases", ".", *RESTS, "-f", "annotated", "-o", "out", "--overwrite").code
             == 0
         )
-    assert files_in(here / "out") == ["t.mid.phrases.mid", "t.phrases.krn"]
+    assert files_in(here / "out") == [".symseg_copies", "t.mid.phrases.mid", "t.phrases.krn"]
 
 
 def test_copies_in_an_input_folder_are_music_when_the_output_goes_elsewhere(capfd, here):

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symseg.api.find import check_task, make_segmenter
+from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD
-from symseg.core.errors import SymsegError
+from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath
 from symseg.corpora.labelled import read_labelled
 from symseg.corpora.labelled_batch import Given, Progress, collect
@@ -17,10 +17,9 @@ from symseg.evaluation import metrics
 from symseg.evaluation.bar_scoring import TOLERANCES, count_bars
 from symseg.formats.documents import Document
 from symseg.formats.labels.label_file import LabelFile
-from symseg.methods import Task
+from symseg.methods import Method, Task, is_outside, method_name
 from symseg.piece import Floats, Ints
 from symseg.prepare.music import Music, TrackChoice
-from symseg.results.outline import Skipped
 
 _CONVENTIONS = {
     "phrases": {"paper": metrics.paper, "strict": metrics.strict},
@@ -51,7 +50,7 @@ def evaluate(
     task: Task,
     paths: Paths,
     *,
-    methods: Sequence[str] = (),
+    methods: Sequence[Method] = (),
     model: StrPath | None = None,
     granularity: float = 0.0,
     settings: Mapping[str, Any] | None = None,
@@ -67,12 +66,13 @@ def evaluate(
     pieces: one that fails for any of them is left out for all.
     """
     check_task(task)
-    names = list(dict.fromkeys(methods)) or [DEFAULT_METHOD] * (
+    chosen: list[Method] = list(dict.fromkeys(methods)) or [DEFAULT_METHOD] * (
         predictions is None or model is not None
     )
-    if model is not None and len(names) > 1:
+    if model is not None and len(chosen) > 1:
         raise SymsegError("a model belongs to one method; score the others in a call of their own")
-    segmenters = [make_segmenter(task, name, model, granularity, settings) for name in names]
+    segmenters = [ChosenMethod(task, name, model, granularity, settings) for name in chosen]
+    names = list(map(method_name, chosen))
     files = [None if path is None else LabelFile(path, task) for path in (labels, predictions)]
 
     def work(document: Document, given: Given) -> Ints:
@@ -81,7 +81,7 @@ def evaluate(
         found += [] if given[1] is None else [resolve(music, given[1]).quarters]
         return np.array([_count(music, quarters, reference) for quarters in found])
 
-    counts, skipped = collect(work, paths, files, jobs, progress)
+    counts, skipped = collect(work, paths, files, jobs, progress, not any(map(is_outside, chosen)))
     scores = []
     for row, name in enumerate(
         names + [str(predictions)] * (predictions is not None) if counts else []

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from symseg.api.find import check_task
+from symseg.api.segmenters import check_task
 from symseg.core.choices import DEFAULT_METHOD
-from symseg.core.errors import SymsegError
+from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath, path_list
 from symseg.corpora.labelled_batch import Progress
 from symseg.corpora.user import read_entries
 from symseg.methods import Task, load_method
 from symseg.prepare.music import TrackChoice
-from symseg.results.outline import Skipped
 from symseg.results.output import Guard
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import logging
 import os
 import sys
 import time
@@ -10,11 +11,11 @@ from typing import IO
 
 from tqdm import tqdm
 
+from symseg.core.errors import Skipped
 from symseg.core.markup import printable
 from symseg.core.sources import ARCHIVE_SUFFIXES
 from symseg.core.tables import csv_cell
 from symseg.formats.documents import FORMATS
-from symseg.results.outline import Skipped
 
 _LOG_INTERVAL = 15.0  # seconds between lines of progress, where standard error is a log
 _UNIT = " pieces"
@@ -29,9 +30,13 @@ class Account:
         )
         if self._listing:
             self._listing.writerow(Skipped._fields)
+        # What the API logs, such as the copies that it passes over, is said like all the rest.
+        notices = logging.StreamHandler()
+        notices.setFormatter(logging.Formatter("symseg: %(message)s"))
+        logging.getLogger("symseg.api").handlers = [notices]
         self._total = None if quiet else _count_pieces(paths)
         self._start = self._last_logged = time.monotonic()
-        tqdm.monitor_interval = 0  # no thread, since workers are forked
+        tqdm.monitor_interval = 0  # a thread would make workers slower to start
         hidden = quiet or not sys.stderr.isatty()
         self._bar = tqdm(
             total=self._total, unit=_UNIT, disable=hidden, leave=False, delay=1, miniters=1

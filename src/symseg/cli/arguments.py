@@ -98,7 +98,10 @@ def _segment_options(parser: argparse.ArgumentParser, task: str) -> None:
     parser.set_defaults(task=task, track=None, penalty=None)
     _add_paths(parser)
     parser.add_argument(
-        "-m", "--method", default=DEFAULT_METHOD, help=f"{_METHODS[task]} (default: %(default)s)"
+        "-m",
+        "--method",
+        default=DEFAULT_METHOD,
+        help=f"{_METHODS[task]}; or your own, as module:function (default: %(default)s)",
     )
     _add_tuning(parser, [task])
     parser.add_argument(

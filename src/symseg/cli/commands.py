@@ -10,18 +10,20 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symseg.api.find import make_segmenter, segment_document, segment_files
+from symseg.api.batch import segment_files
+from symseg.api.find import segment_document
+from symseg.api.segmenters import ChosenMethod
 from symseg.cli.account import Account
-from symseg.cli.main import discard_output
+from symseg.cli.console import discard_output
 from symseg.core.choices import COPY_FORMATS, FILE_FORMATS, TABLE_FORMATS
-from symseg.core.errors import SymsegError
+from symseg.core.errors import Skipped, SymsegError
 from symseg.core.markup import printable
 from symseg.core.tables import csv_cell
 from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import FORMATS, Document
 from symseg.prepare.music import only_document
-from symseg.results.outline import Outline, Skipped
-from symseg.results.output import Guard
+from symseg.results.outline import Outline
+from symseg.results.output import Guard, check_writable
 from symseg.results.streams import TABLE_WRITERS
 
 if TYPE_CHECKING:
@@ -86,15 +88,15 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
         overwrite=args.overwrite,
         jobs=args.jobs,
     )
-    written, last_names = 0, ""
+    written, last_names, last_file = 0, "", ""
 
     def outlines() -> Iterator[Outline]:
-        nonlocal written, last_names
+        nonlocal written, last_names, last_file
         for answer in answers:
             account.record(answer)
             if isinstance(answer, Outline):
-                written += len(answer.files)
-                last_names = ", ".join(answer.files)
+                written += sum(name != last_file for name in answer.files)  # a book counts once
+                last_names, last_file = ", ".join(answer.files), "".join(answer.files[-1:])
                 yield answer
 
     if args.output and not formats:
@@ -112,7 +114,7 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
             raise
         discard_output()  # nobody reads the table any more, but the files are still wanted
         deque(remaining, maxlen=0)
-    few = account.done == 1 and written <= 4
+    few = written == 1 or (account.done == 1 and written <= 4)
     where = last_names if few else f"{written:,} files in {args.output or 'the current folder'}"
     return account.close("segmented", f"wrote {where}" if written else "")
 
@@ -124,22 +126,24 @@ def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
     if args.split or not set(args.format or []) <= {kind, "annotated"} or len(args.paths) > 1:
         raise SymsegError(f"{target}: one file holds one piece in one format; give -o a folder")
     guard.check(target)
+    check_writable(target.parent)
     document = only_document(args.paths[0], "give -o a folder")
-    segmenter = make_segmenter(
-        args.task, args.method, args.model, args.granularity, _settings(args)
-    )
+    segmenter = ChosenMethod(args.task, args.method, args.model, args.granularity, _settings(args))
 
-    def work(document: Document) -> Outline:
+    def work(document: Document) -> tuple[Outline, bytes]:
+        from symseg.results.files import render_as
+
         result = segment_document(document, args.task, segmenter, args.track)
-        result.save(target, args.overwrite)
-        return result.outline()
+        return result.outline(), render_as(result, target)
 
-    ((_, answer),) = map_isolated(work, [document])
+    ((_, answer),) = map_isolated(work, [document], reuse=not segmenter.is_outside)
     if isinstance(answer, Failure):
         account.record(Skipped(document.name, answer.reason))
         return account.close("segmented")
-    account.record(answer)
-    TABLE_WRITERS["table"]([answer], sys.stdout.buffer)
+    outline, data = answer
+    guard.write({target: data})
+    account.record(outline)
+    TABLE_WRITERS["table"]([outline], sys.stdout.buffer)
     return account.close("segmented", f"wrote {target}")
 
 

@@ -8,7 +8,9 @@ import sys
 from collections.abc import Sequence
 
 from symseg.cli.arguments import build_parser
+from symseg.cli.console import discard_output
 from symseg.core.errors import SymsegError
+from symseg.core.worker_process import ONE_THREAD
 
 NOTHING_DONE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
@@ -19,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if words[:1] == ["run"] and words[1:] not in (["-h"], ["--help"]):
             from symseg.cli.run import run_workflow
 
-            run_workflow(words[1:])
+            return run_workflow(words[1:])
         return _run_own_command(words)
     except SymsegError as error:
         from symseg.core.markup import printable
@@ -39,19 +41,16 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run_own_command(words: Sequence[str]) -> int:
     arguments = build_parser().parse_args(words)
-    # The work is spread over processes, and library threads would only compete with them.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
+    for variable, value in ONE_THREAD.items():
+        os.environ.setdefault(variable, value)
     # Collecting among Numba's modules, as they load and at exit, is a quarter of a short call.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     # Exit through Python, as for Ctrl-C, so that half-written files are removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for ending in signal.Signals:
+        is_ignored = signal.getsignal(ending) == signal.SIG_IGN  # as under nohup
+        if ending.name in ("SIGTERM", "SIGHUP", "SIGBREAK") and not is_ignored:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     from symseg.cli.commands import run_command
 
     return run_command(arguments)
-
-
-def discard_output() -> None:
-    """Standard output has failed; keep Python from failing on it again as it exits."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

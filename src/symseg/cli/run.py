@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
 
 from symseg.workflow.config_files import for_snakemake
 
@@ -42,6 +41,10 @@ def snakemake_arguments(words: Sequence[str]) -> list[str]:
     return [*arguments, "--snakefile", str(root / "Snakefile"), *others]
 
 
-def run_workflow(words: Sequence[str]) -> NoReturn:
-    """Become Snakemake, so that signals and the exit code are its own."""
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(words)])
+def run_workflow(words: Sequence[str]) -> int:
+    """In this process, so that signals and the exit code are Snakemake's own."""
+    from snakemake.cli import main
+
+    sys.argv = ["snakemake", *snakemake_arguments(words)]
+    main()
+    return 0

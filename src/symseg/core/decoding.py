@@ -10,8 +10,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from symseg.core.compiled import compiled
 from symseg.piece import Floats, Ints
 
 
@@ -62,7 +62,7 @@ def _require_path(total: float) -> None:
         raise ValueError("the scores allow no segmentation")
 
 
-@njit(cache=True)
+@compiled
 def _viterbi(scores: Floats, previous: Ints, bonus: Floats) -> tuple[float, Ints]:
     count, longest = scores.shape
     through = np.empty((count, longest))  # the best path that ends with this segment
@@ -90,7 +90,7 @@ def _viterbi(scores: Floats, previous: Ints, bonus: Floats) -> tuple[float, Ints
     return float(best[count]), is_start
 
 
-@njit(cache=True)
+@compiled
 def _forward_backward(
     scores: Floats, previous: Ints, bonus: Floats
 ) -> tuple[float, Floats, Floats]:

@@ -1,157 +1,122 @@
-"""Map a function over many items, so that a bad item costs only itself.
+"""Map a function over many items in other processes, so that a bad item costs only itself."""
 
-Workers are forked, so they start in milliseconds and inherit the function, which may be a
-closure over a loaded model. Only items and results are pickled.
-"""
-
-import multiprocessing
-import signal
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
+import atexit
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import Any, TypeVar
 
+import cloudpickle
+
 from symseg.core.errors import SymsegError
+from symseg.core.worker_process import Assignment, Failure, Worker, WorkerLost, may_fork
+
+__all__ = ["DEFAULT_TIMEOUT", "Failure", "map_isolated"]
 
 DEFAULT_TIMEOUT = 120.0
 # How far the others may run ahead of a slow item, for each worker. This bounds the memory.
 _LOOKAHEAD = 32
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 
-
-@dataclass(frozen=True)
-class Failure:
-    reason: str
+# A new interpreter takes half a second to start, so one waits here for the next call. The key is
+# the process id, since a copy of this process must not share its worker.
+_spare: dict[int, Worker] = {}
 
 
 def map_isolated(
-    function: Callable[[Item], Result],
+    function: Callable[[Item], Answer],
     items: Iterable[Item],
     workers: int = 1,
     timeout: float | None = DEFAULT_TIMEOUT,
-) -> Iterator[tuple[Item, Result | Failure]]:
-    """Yield each item with its result, in order and as soon as it is known.
+    reuse: bool = True,
+) -> Generator[tuple[Item, Answer | Failure], None, None]:
+    """Yield each item with its answer, in order and as soon as it is known.
 
     An item that raises, crashes the interpreter or takes more than `timeout` seconds yields a
-    `Failure`. `items` is read lazily.
+    `Failure`. `items` is read lazily. The function may be a closure, and is copied to the workers.
+    Without `reuse`, no worker serves another call, where it would keep the modules that it loaded.
     """
     if workers < 1:
         raise SymsegError(f"the number of workers must be at least 1, not {workers}")
-    pool = _Pool(function, workers, timeout)
-    upcoming = enumerate(items)
-    started: dict[int, Item] = {}
-    finished: dict[int, Any] = {}
+    upcoming = iter(items)
+    first = list(islice(upcoming, workers))
+    if not first:
+        return
+    pool = _Pool(Assignment(cloudpickle.dumps(function), timeout, os.getcwd(), [*sys.path]))
+    started: deque[tuple[Item, Future[Answer | Failure]]] = deque()
+    threads = ThreadPoolExecutor(len(first))  # each only waits for one process
     try:
-        ahead = next(upcoming, None)
-        while ahead or started:
-            while ahead and pool.has_room() and len(started) < _LOOKAHEAD * workers:
-                pool.submit(*ahead)
-                started[ahead[0]] = ahead[1]
-                ahead = next(upcoming, None)
-            while started and (oldest := next(iter(started))) in finished:
-                yield started.pop(oldest), finished.pop(oldest)
-            finished.update(pool.collect())
+        pool.start(len(first), reuse)
+        for item in chain(first, upcoming):
+            started.append((item, threads.submit(pool.answer, item)))
+            while started and (started[0][1].done() or len(started) >= _LOOKAHEAD * workers):
+                yield started[0][0], started.popleft()[1].result()
+        while started:
+            yield started[0][0], started.popleft()[1].result()
     finally:
-        pool.close()
-
-
-class _Worker:
-    def __init__(
-        self, function: Callable[[Any], Any], timeout: float | None, others: Sequence["_Worker"]
-    ) -> None:
-        context = multiprocessing.get_context("fork")
-        self.pipe, far_end = context.Pipe()
-        inherited = [worker.pipe for worker in (self, *others)]
-        self.process = context.Process(
-            target=_serve, args=(function, timeout, far_end, inherited), daemon=True
-        )
-        self.process.start()
-        far_end.close()
-        self.is_fresh = True
-
-    def stop(self) -> int:
-        """End the process and return its exit code."""
-        self.process.kill()
-        self.process.join()
-        self.pipe.close()
-        return self.process.exitcode or 0
+        threads.shutdown(wait=False, cancel_futures=True)
+        pool.interrupt()
+        threads.shutdown()
+        pool.close(reuse)
 
 
 class _Pool:
-    def __init__(self, function: Callable[[Any], Any], size: int, timeout: float | None) -> None:
-        self._function = function
-        self._size = size
-        self._timeout = timeout
-        self._idle: list[_Worker] = []
-        self._busy: dict[_Worker, tuple[int, Any]] = {}
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._idle: list[Worker] = []
+        self._busy: set[Worker] = set()
+        self._is_open = True
+        self._lock = threading.Lock()
 
-    def has_room(self) -> bool:
-        return len(self._busy) < self._size
+    def start(self, size: int, reuse: bool) -> None:
+        forked = may_fork()
+        if reuse and (spare := _spare.pop(os.getpid(), None)):
+            self._idle.append(spare)
+        while len(self._idle) < size:
+            self._idle.insert(0, Worker(forked))
 
-    def submit(self, index: int, item: Any, fresh: bool = False) -> None:
-        if self._idle and not fresh:
-            worker = self._idle.pop()
-        else:
-            worker = _Worker(self._function, self._timeout, [*self._idle, *self._busy])
-        self._busy[worker] = (index, item)
-        with suppress(ConnectionError):  # `collect` finds that the worker has died
-            worker.pipe.send(item)
-
-    def collect(self) -> Iterator[tuple[int, Any]]:
-        """Wait until a busy worker answers or dies."""
-        ready = wait([worker.pipe for worker in self._busy]) if self._busy else []
-        for worker in [worker for worker in self._busy if worker.pipe in ready]:
-            index, item = self._busy.pop(worker)
-            try:
-                result = worker.pipe.recv()
-            except (EOFError, OSError):
-                worker.process.join(1)
-                code = worker.stop()
-                if code == -signal.SIGALRM:
-                    yield index, Failure(f"timed out after {self._timeout:g} s")
-                elif worker.is_fresh:
-                    cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-                    yield index, Failure(f"crashed the interpreter ({cause})")
-                else:  # an earlier item may have corrupted the process
-                    self.submit(index, item, fresh=True)
-            else:
-                worker.is_fresh = False
+    def answer(self, item: Any, fresh: bool = False) -> Any:
+        with self._lock:
+            if not self._is_open:
+                return None
+            worker = self._idle.pop() if self._idle and not fresh else Worker()
+            self._busy.add(worker)
+        try:
+            answer = worker.ask(self._assignment, item)
+        except WorkerLost as lost:
+            with self._lock:
+                self._busy.remove(worker)
+            worker.close()
+            # An earlier item may have corrupted the process.
+            return Failure(str(lost)) if worker.is_fresh else self.answer(item, fresh=True)
+        with self._lock:
+            if self._is_open:
+                self._busy.remove(worker)
                 self._idle.append(worker)
-                yield index, result
+        return answer
 
-    def close(self) -> None:
-        for worker in (*self._idle, *self._busy):
-            worker.stop()
+    def interrupt(self) -> None:
+        with self._lock:
+            self._is_open = False
+            for worker in self._busy:
+                worker.kill()
 
-
-def _serve(
-    function: Callable[[Any], Any],
-    timeout: float | None,
-    pipe: Connection,
-    inherited: Iterable[Connection],
-) -> None:
-    # With the parent's ends closed here, a worker sees its parent die, and ends too.
-    for connection in inherited:
-        connection.close()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # The default action ends the process even inside compiled code, where no handler would run.
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    with suppress(EOFError, ConnectionError):
-        while True:
-            item = pipe.recv()
-            signal.setitimer(signal.ITIMER_REAL, timeout or 0)
-            result = _attempt(function, item)
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            pipe.send(result)
+    def close(self, reuse: bool) -> None:
+        for worker in self._busy:
+            worker.close()
+        for worker in self._idle:
+            may_stay = reuse and not worker.is_forked
+            if not may_stay or _spare.setdefault(os.getpid(), worker) is not worker:
+                worker.close()
 
 
-def _attempt(function: Callable[[Any], Any], item: Any) -> Any:
-    try:
-        return function(item)
-    except SymsegError as error:
-        return Failure(str(error))
-    except Exception as error:
-        return Failure(f"{type(error).__name__}: {error}")
+@atexit.register
+def _close_spare() -> None:
+    if spare := _spare.pop(os.getpid(), None):
+        spare.close()

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from symseg.core.errors import SymsegError
+from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, path_list
 from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Document, find_documents
 from symseg.formats.labels.cells import Positions
 from symseg.formats.labels.label_file import LabelFile
-from symseg.results.outline import Skipped
 
 Answer = TypeVar("Answer")
 Given = list[Positions | None]
@@ -24,6 +23,7 @@ def collect(
     files: Sequence[LabelFile | None],
     jobs: int,
     progress: Progress | None,
+    reuse: bool = True,
 ) -> tuple[list[Answer], list[Skipped]]:
     """`work` gets each piece with its entry in each of the `files`."""
     report = progress or (lambda _: None)
@@ -44,7 +44,7 @@ def collect(
         skipped.append(Skipped(source, reason))
         report(skipped[-1])
 
-    for document, answer in map_isolated(attempt, find_documents(inputs), jobs):
+    for document, answer in map_isolated(attempt, find_documents(inputs), jobs, reuse=reuse):
         if isinstance(answer, Failure):
             skip(document.name, answer.reason)
         else:

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symseg.core.errors import SymsegError
+from symseg.core.errors import Skipped, SymsegError
 from symseg.core.markup import printable
 from symseg.core.sources import Paths, StrPath
 from symseg.corpora.labelled import read_labelled
@@ -14,7 +14,6 @@ from symseg.formats.documents import Document
 from symseg.formats.labels.label_file import LabelFile
 from symseg.methods import Task
 from symseg.prepare.music import TrackChoice, from_document
-from symseg.results.outline import Skipped
 
 _SPLITS = ("test", "validation", "train", "train", "train")
 

@@ -8,6 +8,7 @@ from symseg.core.errors import SymsegError
 from symseg.formats.documents import FORMATS
 from symseg.results.annotations import to_jams, to_lab
 from symseg.results.copies import loses_accompaniment, marked_copy, segment_copies
+from symseg.results.names import segment_ending
 from symseg.results.outline import Result
 from symseg.results.output import Guard
 from symseg.results.page import to_page
@@ -32,24 +33,27 @@ def render_files(result: Result, file_format: str, split: bool) -> Iterator[tupl
         for number, (segment, data) in enumerate(
             zip(result.segments, segment_copies(result, file_format), strict=True), 1
         ):
-            label = f"-{segment.start.label}" if segment.start.label else ""
             if data:
-                yield f".{task[:-1]}-{number:02}{label}{suffix}", data
+                yield segment_ending(task, number, segment.start.label, suffix), data
         return
     if music.document and music.document.format == file_format:
         suffix = music.document.suffix
     yield f".{task}{suffix}", marked_copy(result, file_format)
 
 
-def save_result(result: Result, path: str | os.PathLike[str], overwrite: bool) -> None:
+def render_as(result: Result, path: str | os.PathLike[str]) -> bytes:
+    """The result in the format that the suffix names."""
     suffix, document = Path(path).suffix.lower(), result.music.document
     if suffix[1:] in _RENDERERS:
-        data = _RENDERERS[suffix[1:]](result)
-    elif suffix not in FORMATS:
+        return _RENDERERS[suffix[1:]](result)
+    if suffix not in FORMATS:
         known = [*(f".{name}" for name in _RENDERERS), *FORMATS]
         raise SymsegError(f"{path}: unknown suffix; choose from {', '.join(known)}")
-    elif suffix in (".abc", ".mxl", ".rmi") and not (document and document.suffix == suffix):
+    if suffix in (".abc", ".mxl", ".rmi") and not (document and document.suffix == suffix):
         raise SymsegError(f"{path}: only a piece that was read from {suffix} can be saved as that")
-    else:
-        data = marked_copy(result, FORMATS[suffix], repack=suffix == ".mxl")
+    return marked_copy(result, FORMATS[suffix], repack=suffix == ".mxl")
+
+
+def save_result(result: Result, path: str | os.PathLike[str], overwrite: bool) -> None:
+    data, document = render_as(result, path), result.music.document
     Guard([document.source.name] if document else [], overwrite).write({Path(path): data})

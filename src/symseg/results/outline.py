@@ -19,13 +19,6 @@ class Segment(NamedTuple):
     end_seconds: float
 
 
-class Skipped(NamedTuple):
-    """A piece or file without a result."""
-
-    source: str
-    reason: str
-
-
 @dataclass(frozen=True)
 class Outline:
     """A piece's segments, without its notes."""

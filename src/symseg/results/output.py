@@ -1,82 +1,74 @@
 """Write files whole or not at all, and never over anything that the user wants to keep."""
 
 import os
-import re
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from hashlib import blake2b
-from itertools import chain, count
-from pathlib import Path, PurePosixPath
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
 from typing import IO
 
 from symseg.core.errors import SymsegError
-from symseg.core.markup import legible
-from symseg.core.sources import ARCHIVE_SUFFIXES
-from symseg.formats.documents import FORMATS, Document
+from symseg.core.sources import ARCHIVE_SUFFIXES, StrPath
+from symseg.formats.documents import FORMATS, split_number
 
-_UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]|^\.+')
-_COPY_NAME = re.compile(r"\.(?:phrase|section)(?:s|-\d+(?:-\w+)?)(?:\.melody)?\.\w+$")
-_LONGEST_STEM = 200  # bytes; file systems allow 255 for the whole name
+_Identity = tuple[int, int]  # the same under any link, spelling or letter case
 
 
 class Guard:
     """Knows the inputs, and whether the user allowed other files to be replaced."""
 
-    def __init__(
-        self,
-        inputs: Iterable[str | os.PathLike[str]],
-        overwrite: bool,
-        copies: str | os.PathLike[str] | None = None,
-    ) -> None:
-        """`copies` is the folder that marked copies go to, which may lie in an input folder."""
-        self._inputs = {Path(os.path.realpath(path)) for path in inputs}
-        self._overwrite = overwrite
-        self._copies = None if copies is None else Path(os.path.realpath(copies))
-        if self._copies and self._inputs.isdisjoint([self._copies, *self._copies.parents]):
-            self._copies = None  # no copy lands among the inputs, so whatever is there is music
+    def __init__(self, inputs: Iterable[StrPath], overwrite: bool) -> None:
+        self._paths = [split_number(path)[0] for path in inputs]
+        self._named = _identities(self._paths)
+        self.overwrite = overwrite
 
-    def is_earlier_copy(self, path: str | Path) -> bool:
-        """Whether an earlier run wrote this file, so that it isn't taken for new music."""
-        if self._copies is None or not _COPY_NAME.search(str(path)):
-            return False
+    def is_named(self, path: Path) -> bool:
+        return not self._named.isdisjoint(_identities([path]))
+
+    def is_searched(self, path: Path) -> bool:
+        """Whether a search of the input folders reaches this place, perhaps through a link."""
         real = Path(os.path.realpath(path))
-        return real not in self._inputs and self._copies in real.parents and real.is_file()
+        return not self._searched.isdisjoint(_identities([real, *real.parents]))
+
+    def is_input(self, path: Path) -> bool:
+        is_music = os.path.realpath(path).lower().endswith((*FORMATS, *ARCHIVE_SUFFIXES))
+        return self.is_named(path) or (is_music and self.is_searched(path))
+
+    @cached_property
+    def _searched(self) -> set[_Identity]:
+        """The input folders, and whatever the links inside them lead to."""
+        found: set[_Identity] = set()
+        pending = [path for path in self._paths if os.path.isdir(path)]
+        while pending:
+            top = pending.pop()
+            if not _identities([top]) <= found:
+                found |= _identities([top])
+                for folder, folders, files in os.walk(top):
+                    children = (os.path.join(folder, name) for name in folders + files)
+                    pending += filter(os.path.islink, children)
+        return found
 
     def check(self, path: Path) -> None:
         if not os.path.lexists(path):
             return
-        if self._is_input(path):
+        if self.is_input(path):
             raise SymsegError(f"{path}: it is an input, and those are never overwritten")
         if not path.is_file():
             raise SymsegError(f"{path}: it exists, and is not a file")
-        if not self._overwrite:
+        if not self.overwrite:
             raise SymsegError(f"{path}: it exists; pass --overwrite to replace it")
-
-    def _is_input(self, path: Path) -> bool:
-        real = Path(os.path.realpath(path))
-        if real in self._inputs:
-            return True
-        is_music = real.name.lower().endswith((*FORMATS, *ARCHIVE_SUFFIXES))
-        is_found = is_music and not self._inputs.isdisjoint(real.parents)
-        return is_found and not self.is_earlier_copy(real)
 
     @contextmanager
     def staged(self, path: Path) -> Iterator[Path]:
         """A hidden file to write, which takes the place of `path` if all goes well."""
         self.check(path)
-        draft = path.with_name(f".symseg-{secrets.token_hex(8)}{path.suffix}")
-        try:
+        with writing_to(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.touch()
-            try:
+            with draft_in(path.parent, path.suffix) as draft:
                 yield draft
                 self.check(path)
                 draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise SymsegError(f"{path}: can't be written: {error.strerror or error}") from error
 
     @contextmanager
     def open(self, path: Path) -> Iterator[IO[bytes]]:
@@ -92,32 +84,38 @@ class Guard:
                 file.write(data)
 
 
-class Stems:
-    """Gives each piece a path of its own below the output folder, mirroring the input's."""
-
-    def __init__(self) -> None:
-        self._taken: set[bytes] = set()
-
-    def assign(self, document: Document) -> str:
-        *folders, name = PurePosixPath(document.source.relative or "piece").parts
-        # A folder named like an archive would collide with that archive, if they lay side by side.
-        folders = [
-            part.replace(".", "_") if part.lower().endswith(ARCHIVE_SUFFIXES) else part
-            for part in folders
-        ]
-        stem = PurePosixPath(name).stem + (document.number and f"-{document.number}")
-        plain = "/".join(_safe(part) for part in (*folders, stem))
-        alternatives = (f"{plain}{document.suffix}-{copy}" for copy in count(2))
-        for candidate in chain([plain, plain + document.suffix], alternatives):
-            # Some file systems ignore case. Digests keep the memory small for a large corpus.
-            key = blake2b(os.fsencode(candidate.casefold()), digest_size=10).digest()
-            if key not in self._taken:
-                break
-        self._taken.add(key)
-        return candidate
+def check_writable(folder: Path) -> None:
+    """Try the folder, or the one that it would be made in, and leave nothing behind."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if nearest == folder and not folder.is_dir():
+        raise SymsegError(f"{folder}: not a folder")
+    with writing_to(folder), draft_in(nearest):
+        pass
 
 
-def _safe(part: str) -> str:
-    """A name from an archive can't climb out of the output folder, or hide."""
-    cleaned = _UNSAFE_IN_NAMES.sub("_", legible(part))
-    return cleaned.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore") or "_"
+@contextmanager
+def draft_in(folder: Path, suffix: str = "") -> Iterator[Path]:
+    draft = folder / f".symseg-{secrets.token_hex(8)}{suffix}"
+    try:
+        draft.touch()
+        yield draft
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SymsegError(f"{path}: can't be written: {error.strerror or error}") from error
+
+
+def _identities(paths: Iterable[StrPath]) -> set[_Identity]:
+    found = set()
+    for path in paths:
+        with suppress(OSError):
+            status = os.stat(path)
+            found.add((status.st_dev, status.st_ino))
+    return found

@@ -4,6 +4,7 @@ import re
 import xml.etree.ElementTree as ET
 from bisect import bisect_right
 from dataclasses import replace
+from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,9 @@ def engrave_melody(melody: Piece) -> tuple[ET.Element, list[Head]]:
     kern = re.sub(r"^=\d+", "=" if is_barred else "=-", kern, flags=re.MULTILINE)
     first_lines = [first[0] + 1 for first, _ in read_kern(kern).places]
     verovio.enableLog(verovio.LOG_OFF)
-    toolkit = verovio.toolkit()
+    # Verovio knows where its fonts are only in the thread that imported it.
+    toolkit = verovio.toolkit(False)
+    toolkit.setResourcePath(str(files("verovio") / "data"))
     toolkit.setOptions(_OPTIONS)
     toolkit.loadData(kern + "!!!filter: autobeam\n" * bool(melody.meters))
     root = ET.fromstring(toolkit.renderToSVG(1))

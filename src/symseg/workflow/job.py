@@ -2,7 +2,6 @@
 
 import atexit
 import logging
-import resource
 import sys
 from types import TracebackType
 
@@ -15,11 +14,14 @@ def log_to(path: str) -> None:
     logging.getLogger("symseg").setLevel(logging.INFO)
     logging.captureWarnings(True)
     sys.excepthook = _report
-    atexit.register(_log_usage)
+    if sys.platform != "win32":
+        atexit.register(_log_usage)
 
 
 def _log_usage() -> None:
     """The figures from which to size a cluster profile."""
+    import resource
+
     usages = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
     seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
     unit = 1 if sys.platform == "darwin" else 1024

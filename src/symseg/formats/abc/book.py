@@ -29,14 +29,18 @@ def _tune_starts(text: str) -> dict[int, str]:
     return {0: ""} | starts if not starts or _MUSIC.search(text, 0, first) else starts
 
 
-def tune_numbers(text: str) -> list[str]:
-    return list(_tune_starts(text).values())
-
-
-def split_tunebook(text: str) -> Iterator[str]:
-    """Each tune's text, from its X: line on, behind the book's own header."""
-    starts = list(_tune_starts(text))
+def book_contents(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The header that holds for all tunes, and each tune's number and text from its X: line on."""
+    numbers = _tune_starts(text)
+    starts = list(numbers)
     header = text[: starts[0]]
     if len(header) > _LONGEST_HEADER and len(starts) > 1:  # a preface, not worth repeating
         header = "".join(_SETTING.findall(without_text_blocks(header))[-_MOST_SETTINGS:])
-    return (header + text[start:end] for start, end in pairwise([*starts, len(text)]))
+    spans = pairwise([*starts, len(text)])
+    return header, [(numbers[start], text[start:end]) for start, end in spans]
+
+
+def split_tunebook(text: str) -> Iterator[str]:
+    """Each tune's text, behind the book's header."""
+    header, tunes = book_contents(text)
+    return (header + tune for _, tune in tunes)

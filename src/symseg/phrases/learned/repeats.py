@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from symseg.core.compiled import compiled
 from symseg.phrases.learned.melody import Melody
 from symseg.piece import Floats, Ints
 
@@ -41,7 +41,7 @@ def find_repeats(melody: Melody) -> Repeats:
     return Repeats._make([*sides, *edges, pairs])
 
 
-@njit(cache=True)
+@compiled
 def _compare(views: Ints, ahead: Floats, sides: Singles, edges: Singles, pairs: Singles) -> None:
     """Slide the melody along itself, with a running likeness from each direction."""
     count = views.shape[1]

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from symseg.core.compiled import compiled
 from symseg.phrases.learned.melody import SAME_TIME, Melody
 from symseg.piece import Floats, Ints
 
@@ -25,7 +25,7 @@ def find_spans(melody: Melody) -> Spans:
     return spans
 
 
-@njit(cache=True)
+@compiled
 def _measure(elapsed: Floats, bars: Floats, duration_class: Ints, twin: Ints) -> None:
     count, longest = bars.shape
     for start in range(count):

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from symseg.core.compiled import compiled
 from symseg.phrases.paper.constraints import bar_notes, most_phrases, positions
 from symseg.phrases.paper.curve_files import Curve
 from symseg.phrases.paper.curves import note_prominences
@@ -96,7 +96,7 @@ def _distance_to_nearest(points: Floats, targets: Floats) -> Floats:
     return np.asarray(np.minimum(points - padded[after - 1], padded[after] - points))
 
 
-@njit(cache=True)
+@compiled
 def _choose_peaks(
     strength: Floats, position: Floats, starts: Ints, room: Ints, reach: float
 ) -> Mask:
@@ -110,7 +110,7 @@ def _choose_peaks(
     return chosen
 
 
-@njit(cache=True)
+@compiled
 def _without_crowded_peaks(heights: Floats, position: Floats, reach: float) -> Floats:
     """From the highest down, each peak that is left silences its neighbours."""
     for peak in np.argsort(-heights, kind="mergesort"):
@@ -123,7 +123,7 @@ def _without_crowded_peaks(heights: Floats, position: Floats, reach: float) -> F
     return heights
 
 
-@njit(cache=True)
+@compiled
 def _lowest_threshold(heights: Floats, room: int) -> float:
     """Binary search for the lowest prominence that at most `room` peaks exceed."""
     if np.count_nonzero(heights) <= room:

@@ -7,8 +7,8 @@ choices from running sums, its pruning and its order among equal costs included.
 from typing import Literal
 
 import numpy as np
-from numba import njit
 
+from symseg.core.compiled import compiled
 from symseg.core.errors import SymsegError
 from symseg.piece import Floats, Ints
 
@@ -35,7 +35,13 @@ def change_points(
 
 
 def _with_ruptures(signal: Floats, search: Search, penalty: float, cost: str) -> Ints:
-    import ruptures
+    try:
+        import ruptures
+    except ModuleNotFoundError:
+        raise SymsegError(
+            "this engine or cost needs ruptures, which has no build for Python 3.14; "
+            "use Python 3.13, or compile it with: pip install 'ruptures>=1.1.11rc1'"
+        ) from None
 
     if cost == "rbf" and len(signal) > _MAX_RBF_LENGTH:
         raise SymsegError(f"too large for the rbf cost: more than {_MAX_RBF_LENGTH:,} notes")
@@ -50,7 +56,7 @@ def _with_ruptures(signal: Floats, search: Search, penalty: float, cost: str) ->
 # same under every segmentation, so both kernels leave them out.
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _pelt(sums: Floats, penalty: float) -> Ints:
     count = len(sums) - 1
     best = np.zeros(count + 1)
@@ -95,7 +101,7 @@ def _pelt(sums: Floats, penalty: float) -> Ints:
     return is_start
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _binseg(sums: Floats, penalty: float) -> Ints:
     is_start = np.zeros(len(sums) - 1, np.int64)
     pending = [(0, len(is_start))]

@@ -1,0 +1,142 @@
+"""Find the phrases or sections of many files.
+
+Workers only compute. This process writes every file, so a worker that is killed leaves nothing.
+"""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from symseg.api.find import segment_document
+from symseg.api.segmenters import ChosenMethod
+from symseg.core.choices import COPY_FORMATS, DEFAULT_METHOD, FILE_FORMATS
+from symseg.core.errors import Skipped, SymsegError
+from symseg.core.sources import Paths, StrPath, path_list
+from symseg.core.workers import Failure, map_isolated
+from symseg.formats.documents import Book, Document, find_books, find_documents
+from symseg.methods import Method, Task
+from symseg.prepare.music import TrackChoice
+from symseg.results.folder import OutputFolder
+from symseg.results.names import Stems
+from symseg.results.outline import Outline
+
+_log = logging.getLogger(__name__)
+
+
+class _Rendered(NamedTuple):
+    outline: Outline
+    files: dict[str, bytes]  # by the end of their names
+
+
+_Answers = Iterator[tuple[Document, _Rendered | Failure]]
+
+
+def segment_files(
+    task: Task,
+    paths: Paths,
+    *,
+    method: Method = DEFAULT_METHOD,
+    model: StrPath | None = None,
+    granularity: float = 0.0,
+    settings: Mapping[str, Any] | None = None,
+    track: TrackChoice = None,
+    formats: Sequence[str] = (),
+    output: StrPath = ".",
+    split: bool = False,
+    overwrite: bool = False,
+    jobs: int = 1,
+) -> Iterator[Outline | Skipped]:
+    """One answer for each piece in the files, folders and archives, in order, as it is ready.
+
+    Each of the `formats` is written for each piece into the folder `output`; with `split`, the
+    music formats give one file for each segment. A bad piece costs only itself.
+    """
+    inputs = path_list(paths)
+    if unknown := [name for name in formats if name not in FILE_FORMATS]:
+        raise SymsegError(f"no format '{unknown[0]}'; choose from {', '.join(FILE_FORMATS)}")
+    writes_music = not set(formats).isdisjoint(COPY_FORMATS)
+    if split and not writes_music:
+        raise SymsegError(f"splitting needs one of the formats {', '.join(COPY_FORMATS)}")
+    folder = OutputFolder(output, inputs, overwrite, writes_music) if formats else None
+    segmenter = ChosenMethod(task, method, model, granularity, settings)
+    if formats:
+        from symseg.results.files import render_files
+
+    def work(document: Document) -> _Rendered:
+        result = segment_document(document, task, segmenter, track)
+        files = dict(file for name in formats for file in render_files(result, name, split))
+        return _Rendered(result.outline(), files)
+
+    def answers(documents: Iterable[Document]) -> _Answers:
+        return map_isolated(work, documents, jobs, reuse=not segmenter.is_outside)
+
+    if folder is None:
+        return (
+            Skipped(document.name, answer.reason) if isinstance(answer, Failure) else answer.outline
+            for document, answer in answers(find_documents(inputs))
+        )
+    saver = _Saver(task, folder)
+    return saver.save_all(answers(saver.documents_of(find_books(inputs))))
+
+
+class _Saver:
+    """Writes each piece's files as they come, and a book's marked copy after its last piece."""
+
+    def __init__(self, task: Task, folder: OutputFolder) -> None:
+        self._task = task
+        self._folder = folder
+        self._stems = Stems()
+        self._books: list[Book] = []  # those whose pieces are at work, in order
+
+    def documents_of(self, books: Iterable[Book]) -> Iterator[Document]:
+        for book in books:
+            if not self._folder.passes_over(book.source):
+                self._books.append(book)
+                yield from book
+
+    def save_all(self, answers: _Answers) -> Iterator[Outline | Skipped]:
+        for first in answers:
+            book = self._books.pop(0)
+            own = (next(answers) if index else first for index in range(len(book)))
+            if book.is_whole and len(book) > 1:
+                yield from self._save_book(book, own)
+            else:
+                yield from (self._save(*answer) for answer in own)
+        if count := self._folder.earlier_copies:
+            files = "1 file" if count == 1 else f"{count:,} files"
+            _log.warning("%s that an earlier run wrote among the inputs: not read as music", files)
+
+    def _save(self, document: Document, answer: _Rendered | Failure) -> Outline | Skipped:
+        # A piece that fails keeps its name, so that mending it renames no other.
+        stem = self._stems.assign(document)
+        if isinstance(answer, Failure):
+            return Skipped(document.name, answer.reason)
+        try:
+            return replace(answer.outline, files=self._folder.save(stem, answer.files))
+        except SymsegError as error:
+            return Skipped(document.name, str(error))
+
+    def _save_book(self, book: Book, answers: _Answers) -> Iterator[Outline | Skipped]:
+        whole = Document(book.source)
+        ending = f".{self._task}{whole.suffix}"
+        marked: dict[str, bytes] = {}
+        held: list[Outline | Skipped] = []
+        for document, answer in answers:
+            if isinstance(answer, _Rendered) and ending in answer.files:
+                marked[document.number] = answer.files.pop(ending)
+            held.append(self._save(document, answer))
+            if not marked:
+                yield held.pop()
+        if not marked:
+            return
+        try:
+            name = self._folder.save(self._stems.assign(whole), {ending: book.with_edits(marked)})
+        except SymsegError as error:
+            yield from (
+                Skipped(a.source, str(error)) if isinstance(a, Outline) else a for a in held
+            )
+        else:
+            yield from (
+                replace(a, files=a.files + name) if isinstance(a, Outline) else a for a in held
+            )

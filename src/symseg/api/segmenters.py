@@ -1,0 +1,69 @@
+"""The method that a caller chose, with its options."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from symseg.core.blas import one_blas_thread
+from symseg.core.choices import TASKS
+from symseg.core.errors import SymsegError
+from symseg.core.sources import StrPath
+from symseg.methods import Method, Options, Segmenter, Task, build_segmenter, is_outside
+from symseg.piece import Piece
+from symseg.segmentation import Segmentation
+
+_WIDEST_GRANULARITY = 100
+
+
+class ChosenMethod:
+    """A segmenter that travels to a worker as its name and options, and loads its model there."""
+
+    def __init__(
+        self,
+        task: Task,
+        method: Method,
+        model: StrPath | None = None,
+        granularity: float = 0.0,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        check_task(task)
+        if not abs(granularity) <= _WIDEST_GRANULARITY:
+            raise SymsegError(
+                f"the granularity must be a number within ±{_WIDEST_GRANULARITY}, not {granularity}"
+            )
+        self._arguments = task, method, model and Path(model), granularity, dict(settings or {})
+        self.is_outside = is_outside(method)
+        options = Options(None if model is None else Path(model), granularity, settings or {})
+        if self.is_outside or settings:
+            self._segment = build_segmenter(task, method, options)
+        else:
+            self._segment = _loaded(task, method, options.model, granularity, _stamp(model))
+
+    def __call__(self, pieces: Sequence[Piece]) -> list[Segmentation]:
+        with one_blas_thread():
+            return self._segment(pieces)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ChosenMethod, self._arguments
+
+
+def check_task(task: str) -> None:
+    if task not in TASKS:
+        raise SymsegError(f"no task '{task}'; choose from {', '.join(TASKS)}")
+
+
+@lru_cache(maxsize=8)
+def _loaded(task: Task, name: str, model: Path | None, granularity: float, _: object) -> Segmenter:
+    return build_segmenter(task, name, Options(model, granularity))
+
+
+def _stamp(model: StrPath | None) -> object:
+    """Changes when the file does, so that a model that is trained again is loaded again."""
+    if model is not None:
+        with suppress(OSError):  # loading it names the fault
+            status = os.stat(model)
+            return status.st_dev, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+    return None

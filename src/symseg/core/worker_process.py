@@ -1,0 +1,181 @@
+"""One process that applies a function to the items that it is sent.
+
+It is not started by `multiprocessing`, which refuses inside a pool or a DataLoader, and which
+would run the user's own script again on Windows and macOS.
+"""
+
+import faulthandler
+import multiprocessing
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Any, NamedTuple, NoReturn
+
+from symseg.core.errors import SymsegError
+
+# The work is spread over processes, and library threads would only compete with them.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+_START = f"""
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+sys.path[:] = sys.argv[1:]
+from {__name__} import main
+main()
+"""
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+
+
+class Assignment(NamedTuple):
+    """What holds for all the items of one call."""
+
+    pickled_function: bytes
+    timeout: float | None
+    folder: str
+    import_path: list[str]
+
+
+class WorkerLost(Exception):
+    """The process ended without an answer."""
+
+
+class _Fork:
+    """A copy of this process, with the members of `Popen` that a worker needs."""
+
+    def __init__(self) -> None:
+        (requests, self.stdin), (self.stdout, replies) = _pipe(), _pipe()
+        self.returncode: int | None = None
+        self.pid = os.fork()
+        if not self.pid:
+            try:
+                # With the parent's ends closed here, the worker sees its parent die.
+                self.stdin.close()
+                self.stdout.close()
+                _serve(requests, replies)
+            finally:
+                os._exit(1)
+        requests.close()
+        replies.close()
+
+    def kill(self) -> None:
+        if self.returncode is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+
+    def wait(self) -> int:
+        if self.returncode is None:
+            self.returncode = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        return self.returncode
+
+
+def _pipe() -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+
+
+def may_fork() -> bool:
+    """A fork saves a worker's imports, but other threads and CUDA don't survive it."""
+    return (
+        sys.platform == "linux"
+        and hasattr(os, "fork")
+        and multiprocessing.get_start_method(allow_none=True) in (None, "fork")
+        and "torch" not in sys.modules
+        and os.path.isdir("/proc/self/task")
+        and len(os.listdir("/proc/self/task")) == 1
+    )
+
+
+class Worker:
+    def __init__(self, forked: bool = False) -> None:
+        self.is_forked = forked
+        self.is_fresh = True
+        self._assignment: Assignment | None = None
+        self._process: Any = _Fork() if forked else _new_interpreter()
+
+    def ask(self, assignment: Assignment, item: Any) -> Any:
+        """The function's result or `Failure`. Raises `WorkerLost` if the process dies."""
+        request = pickle.dumps((None if assignment is self._assignment else assignment, item))
+        self._assignment, began = assignment, time.monotonic()
+        try:
+            self._process.stdin.write(request)
+            self._process.stdin.flush()
+            result = pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            code = self._process.wait()
+            if assignment.timeout and time.monotonic() - began >= assignment.timeout and code == 1:
+                self.is_fresh = True  # a second try would only wait as long again
+                raise WorkerLost(f"timed out after {assignment.timeout:g} s") from None
+            cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+            raise WorkerLost(f"crashed the interpreter ({cause})") from None
+        self.is_fresh = False
+        return result
+
+    def kill(self) -> None:
+        """Makes an `ask` in another thread give up."""
+        self._process.kill()
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._process.stdout.close()
+        with suppress(OSError):  # it flushes what the process never read
+            self._process.stdin.close()
+
+
+def _new_interpreter() -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-c", _START, *map(str, sys.path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | ONE_THREAD,
+    )
+
+
+def main() -> NoReturn:
+    _serve(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+
+
+def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    # What a method prints must not get among the replies or the results.
+    os.dup2(nowhere, 0)
+    os.dup2(2, 1)
+    function: Callable[[Any], Any] | None = None
+    with suppress(EOFError, OSError, pickle.UnpicklingError):  # the parent is gone
+        while True:
+            new_assignment, item = pickle.load(requests)
+            if new_assignment:
+                assignment, function = new_assignment, None
+            # Its timer ends the process even inside compiled code, on any system.
+            timeout = assignment.timeout or threading.TIMEOUT_MAX / 1e3
+            faulthandler.dump_traceback_later(timeout, exit=True, file=nowhere)
+            try:
+                function = function or _take_up(assignment)
+                reply = pickle.dumps(function(item))
+            except SymsegError as error:
+                reply = pickle.dumps(Failure(str(error)))
+            except Exception as error:
+                reply = pickle.dumps(Failure(f"{type(error).__name__}: {error}"))
+            faulthandler.cancel_dump_traceback_later()
+            replies.write(reply)
+            replies.flush()
+    os._exit(0)
+
+
+def _take_up(assignment: Assignment) -> Any:
+    os.chdir(assignment.folder)
+    sys.path[:] = assignment.import_path
+    return pickle.loads(assignment.pickled_function)

@@ -1,0 +1,59 @@
+"""The names of the files that are written for each piece."""
+
+import os
+import re
+from hashlib import blake2b
+from itertools import chain, count
+from pathlib import PurePosixPath
+
+from symseg.core.markup import legible
+from symseg.core.sources import ARCHIVE_SUFFIXES
+from symseg.formats.documents import Document
+
+_UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]|^\.+')
+_LONGEST_STEM = 200  # bytes; file systems allow 255 for the whole name
+_LETTERS = "[A-Z]{1,3}"
+_SEGMENT = re.compile(
+    rf"(.+\.(?:phrase|section))-\d\d+(?:-{_LETTERS})?(?:\.melody)?\.(?:mid|musicxml|krn)", re.DOTALL
+)
+
+
+def segment_ending(task: str, number: int, label: str | None, suffix: str) -> str:
+    letters = f"-{label}" if label and re.fullmatch(_LETTERS, label) else ""
+    return f".{task[:-1]}-{number:02}{letters}{suffix}"
+
+
+def segment_family(name: str) -> str | None:
+    """What the names of one piece's segments share, or None for any other name."""
+    return match[1] if (match := _SEGMENT.fullmatch(name)) else None
+
+
+class Stems:
+    """Gives each piece a path of its own below the output folder, mirroring the input's."""
+
+    def __init__(self) -> None:
+        self._taken: set[bytes] = set()
+
+    def assign(self, document: Document) -> str:
+        *folders, name = PurePosixPath(document.source.relative or "piece").parts
+        # A folder named like an archive would collide with that archive, if they lay side by side.
+        folders = [
+            part.replace(".", "_") if part.lower().endswith(ARCHIVE_SUFFIXES) else part
+            for part in folders
+        ]
+        stem = PurePosixPath(name).stem + (document.number and f"-{document.number}")
+        plain = "/".join(_safe(part) for part in (*folders, stem))
+        alternatives = (f"{plain}{document.suffix}-{copy}" for copy in count(2))
+        for candidate in chain([plain, plain + document.suffix], alternatives):
+            # Some file systems ignore case. Digests keep the memory small for a large corpus.
+            key = blake2b(os.fsencode(candidate.casefold()), digest_size=10).digest()
+            if key not in self._taken:
+                break
+        self._taken.add(key)
+        return candidate
+
+
+def _safe(part: str) -> str:
+    """A name from an archive can't climb out of the output folder, or hide."""
+    cleaned = _UNSAFE_IN_NAMES.sub("_", legible(part))
+    return cleaned.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore") or "_"

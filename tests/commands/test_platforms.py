@@ -1,0 +1,112 @@
+"""The API in other programs' processes and threads, and on systems without fork."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+from tunes import AFTER_RESTS, kern, put
+
+import symseg
+from symseg.core.weights import load_weights, save_weights
+from symseg.phrases.learned.model import SHIPPED
+
+_JOB = """
+import json, symseg
+
+def job(_=None):
+    found = symseg.segment_files("phrases", "in", method="rests", formats=["lab"], jobs=2)
+    notes = [[boundary.note for boundary in answer.boundaries] for answer in found]
+    return notes, symseg.evaluate("phrases", "in", methods=["rests"], jobs=2).scores[0].pieces
+"""
+_CALLERS = {
+    "a script without a main guard, on a system without fork": """
+import multiprocessing, os
+multiprocessing.set_start_method("spawn")
+del os.fork
+print(json.dumps(job()))
+""",
+    "a spawned pool": """
+if __name__ == "__main__":
+    import multiprocessing
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        print(json.dumps(pool.apply(job)))
+""",
+    "a DataLoader": """
+if __name__ == "__main__":
+    from torch.utils.data import DataLoader
+    print(json.dumps(*DataLoader([0], num_workers=1, collate_fn=job)))
+""",
+}
+
+
+def python(folder, script, **environment):
+    (folder / "script.py").write_text(script)
+    command = [sys.executable, "script.py"]
+    return subprocess.check_output(command, cwd=folder, env=os.environ | environment, timeout=300)
+
+
+@pytest.mark.parametrize("caller", _CALLERS)
+def test_batches_run_inside(tmp_path, caller):
+    marked = symseg.find_phrases(put(tmp_path, {"t.krn": kern()}) / "t.krn", method="rests")
+    marked.save(tmp_path / "in" / "a.krn")
+    marked.save(tmp_path / "in" / "b.krn")
+    assert json.loads(python(tmp_path, _JOB + _CALLERS[caller])) == [[AFTER_RESTS] * 2, 2]
+
+
+def test_every_thread_can_save_a_staff_picture(tmp_path):
+    result = symseg.find_phrases(put(tmp_path, {"t.krn": kern()}) / "t.krn", method="rests")
+    paths = [tmp_path / f"{number}.svg" for number in range(5)]
+    result.save(paths[0])
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(result.save, paths[1:]))
+    assert len({path.read_bytes() for path in paths}) == 1
+    assert b"notehead" in paths[0].read_bytes()
+
+
+def test_a_method_runs_on_one_blas_thread_and_the_callers_setting_returns(tmp_path):
+    def threads():
+        return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    seen = []
+    with threadpool_limits(2):
+        path = put(tmp_path, {"t.krn": kern()}) / "t.krn"
+        symseg.find_phrases(path, method=lambda _: seen.append(threads()) or [])
+        assert (seen, threads()) == ([1], 2)
+
+
+def test_a_model_is_loaded_once_and_again_when_its_file_changes(tmp_path, monkeypatch):
+    tune, model = put(tmp_path, {"t.krn": kern()}) / "t.krn", tmp_path / "m.safetensors"
+    arrays, _ = load_weights(SHIPPED / "phrases-supervised.safetensors", "supervised phrases", 1)
+    loads = []
+    monkeypatch.setattr(
+        "symseg.phrases.learned.model.load_weights",
+        lambda *arguments: loads.append(arguments) or load_weights(*arguments),
+    )
+    confidences = []
+    for temperature in (1.0, 2.75):
+        save_weights(model, "supervised phrases", 1, arrays, {"temperature": temperature})
+        for _ in range(3):
+            result = symseg.find_phrases(tune, model=model)
+        confidences.append(result.boundaries[0].confidence)
+    assert len(loads) == 2 and confidences[0] != confidences[1]
+
+
+def test_kernels_compile_where_no_cache_can_be_written(tmp_path):
+    # With this as its only place for a cache, Numba finds none, even for root.
+    script = (
+        "import numpy as np; from symseg.core.decoding import best_path;"
+        "print(best_path(np.ones((3, 2))).tolist())"
+    )
+    settings = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    assert json.loads(python(tmp_path, script, **settings)) == [1, 2]
+
+
+def test_every_kernel_is_compiled_that_way():
+    package = Path(symseg.__file__).parent
+    users = [path.name for path in package.rglob("*.py") if "njit" in path.read_text("utf-8")]
+    assert users == ["compiled.py"]

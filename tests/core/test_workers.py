@@ -1,0 +1,94 @@
+import itertools
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from symseg.core.errors import SymsegError
+from symseg.core.workers import Failure, map_isolated
+
+
+def moody():
+    """A closure travels whole, so the workers needn't import this file."""
+
+    def work(item):
+        if item == "raise":
+            raise KeyError("lost")
+        if item == "refuse":
+            raise SymsegError("a clear cause")
+        if item == "hang":
+            time.sleep(600)
+        if item == "crash":
+            signal.signal(signal.SIGSEGV, signal.SIG_DFL)
+            os.kill(os.getpid(), signal.SIGSEGV)
+        print("noise", flush=True)
+        return item * 2
+
+    return work
+
+
+@pytest.fixture(params=[False, True], ids=["spawned", "forked"], autouse=True)
+def start_method(request, monkeypatch):
+    monkeypatch.setattr("symseg.core.workers.may_fork", lambda: request.param)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_bad_item_costs_only_itself(workers):
+    items = [1, "raise", 2, "crash", "crash", 3, "hang", "refuse", 4]
+    pairs = list(map_isolated(moody(), items, workers, timeout=1, reuse=False))
+    crash = Failure(f"crashed the interpreter ({signal.strsignal(signal.SIGSEGV)})")
+    assert [item for item, _ in pairs] == items
+    assert [result for _, result in pairs] == [
+        *(2, Failure("KeyError: 'lost'"), 4, crash, crash, 6),
+        *(Failure("timed out after 1 s"), Failure("a clear cause"), 8),
+    ]
+
+
+def test_an_item_is_not_blamed_for_what_an_earlier_one_broke():
+    seen = []
+
+    def fragile(item):
+        seen.append(item)
+        return os._exit(3) if len(seen) > 1 else item
+
+    assert [result for _, result in map_isolated(fragile, "abc")] == list("abc")
+
+
+def test_a_slow_item_holds_back_an_endless_input_and_closing_ends_the_workers():
+    others = set(psutil.Process().children())
+    source = itertools.count()
+    results = map_isolated(lambda item: time.sleep(600 if item else 0.3), source, 2, reuse=False)
+    assert next(results) == (0, None)
+    assert next(source) < 100
+    results.close()
+    assert set(psutil.Process().children()) == others
+
+
+def test_large_items_and_no_items():
+    blobs = [bytes(2**21)] * 4
+    assert [len(result) for _, result in map_isolated(moody(), blobs, 2)] == [2**22] * 4
+    assert list(map_isolated(moody(), [])) == []
+
+
+def test_a_worker_that_serves_a_later_call_follows_the_current_folder(tmp_path, monkeypatch):
+    for folder in (tmp_path.parent, tmp_path):
+        monkeypatch.chdir(folder)
+        assert list(map_isolated(lambda _: os.getcwd(), [0])) == [(0, str(folder))]
+
+
+def test_workers_end_when_their_parent_is_killed(request):
+    script = (
+        "import os, time; from symseg.core import workers;"
+        f"workers.may_fork = lambda: {'forked' in request.node.name};"
+        "answers = workers.map_isolated(lambda _: os.getpid(), range(999), 2);"
+        "print(next(answers)[1], flush=True); time.sleep(600)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=-1, stderr=-1) as parent:
+        assert int(parent.stdout.readline()) != parent.pid
+        parent.kill()
+        # The workers share this pipe, so it closes only when they have all gone.
+        assert parent.communicate(timeout=60) == (b"", b"")
