@@ -72,6 +72,8 @@ def decimal_mark(text: str) -> str:
 def _read_cell(unit: str, text: str, marks: str) -> dict[str, float]:
     if len(text) > _LONGEST_CELL:
         raise _unexpected(unit)
+    if text.isdecimal():
+        return {unit: float(text)}
     text = _BAR_WORD.sub("", text) if unit == "bar" else text
     if span := _RANGE.fullmatch(text):
         first, last = (_read_point(unit, end, marks) for end in span.groups())

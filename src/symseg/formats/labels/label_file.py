@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from symseg.core.errors import SymsegError
@@ -25,9 +26,10 @@ class LabelFile:
         self._claims: Counter[_Parts] = Counter()
         is_table = not self.path.is_dir() and self.path.suffix.lower() not in INTERVAL_SUFFIXES
         entries = read_table(self.path) if is_table else read_intervals(self.path, task)
+        key_of = cache(_parts)
         try:
             for source, positions in entries:
-                self._entries.setdefault(_parts(source), []).extend(positions)
+                self._entries.setdefault(key_of(source), []).extend(positions)
         except OSError as error:
             raise SymsegError(f"{error.filename or path}: {error.strerror or error}") from None
         if not self._entries:

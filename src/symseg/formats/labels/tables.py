@@ -76,7 +76,7 @@ def _sheet_entries(path: Path, sheet: Sheet) -> Entries:
         {column: row[place] for column, (place,) in columns.items() if place < len(row)}
         for _, row in sheet.rows
     ]
-    seen = {decimal_mark(record.get(unit, "")) for record in records for unit in NUMERIC}
+    seen = set(map(decimal_mark, {record.get(unit, "") for record in records for unit in NUMERIC}))
     marks = "".join(seen) or (".," if sheet.has_semicolons else ".")
     source = ""
     for (number, row), record in zip(sheet.rows, records, strict=True):
