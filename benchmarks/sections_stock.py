@@ -16,6 +16,7 @@ from itertools import pairwise
 
 import numpy as np
 import ruptures
+from midi_reading import repairs
 from miditok import Structured, TokenizerConfig
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
@@ -23,7 +24,7 @@ from symusic import Score
 
 from symseg.core.errors import SymsegError
 from symseg.core.sources import find_sources
-from symseg.formats.midi.chunks import plain_midi
+from symseg.formats.midi.cutting import cut_midi
 from symseg.formats.midi.reader import read_midi
 from symseg.methods import build_segmenter
 from symseg.sections.thesis.change_points import SEARCHES, change_points
@@ -71,11 +72,14 @@ def equality(sources, args):
         except SymsegError:
             tally["unreadable"] += 1
             continue
+        if repairs(source.data):
+            tally["not compared: symusic reads other notes"] += 1
+            continue
         try:
             ids = stock_ids(source.data)
         except RuntimeError:
             tally["given to MidiTok after our repair"] += 1
-            ids = stock_ids(plain_midi(source.data, check_events=True))
+            ids = stock_ids(cut_midi(source.data, [0], [0])[0])
         if not np.array_equal(ours, ids):
             tally["tokens: WRONG"] += 1
             print(source.name, "tokens")

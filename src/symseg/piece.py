@@ -4,7 +4,7 @@ Times are quarter notes from the start of the file. A piece holds no phrase mark
 lyrics or other text events, so no method can read the answer from it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,10 +45,17 @@ class Tempo(NamedTuple):
     quarters_per_minute: float
 
 
+class ProgramChange(NamedTuple):
+    quarter: float
+    program: int
+
+
 class Track(NamedTuple):
     name: str = ""
-    program: int = 0
+    program: int = 0  # the one that plays most of its notes
     is_drum: bool = False
+    # If there are several: each program with the onset of its first note, in order of time.
+    programs: tuple[ProgramChange, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +92,20 @@ class Piece:
         elapsed = np.append(0.0, np.cumsum(np.diff(starts) * 60 / speeds[:-1]))
         current = np.searchsorted(starts, quarters, side="right") - 1
         return np.asarray(elapsed[current] + (quarters - starts[current]) * 60 / speeds[current])
+
+    def by_program(self) -> "Piece":
+        """With a track for each program that a part plays, in order of their numbers."""
+        if not any(part.programs for part in self.tracks):
+            return self
+        track = np.empty_like(self.track)
+        tracks: list[Track] = []
+        for index, part in enumerate(self.tracks):
+            starts, programs = np.array(part.programs or [(0, part.program)]).T
+            used, sound = np.unique(programs, return_inverse=True)
+            own = self.track == index
+            track[own] = len(tracks) + sound[np.searchsorted(starts[1:], self.onset[own] + EPSILON)]
+            tracks += [Track(part.name, int(program), part.is_drum) for program in used]
+        return replace(self, track=track, tracks=tuple(tracks))
 
     @property
     def rest_before(self) -> Floats:

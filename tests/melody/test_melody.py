@@ -116,8 +116,8 @@ def test_the_user_can_name_or_number_the_track(track, choice):
 
 
 def test_a_wrong_track_lists_the_right_ones():
-    with pytest.raises(SymsegError, match=r"no track '4': track 1, track 2 \(Bass\), track 3"):
-        melody_of("t.mid", band(), 4)
+    with pytest.raises(SymsegError, match=r"no track '5': track 1, track 2 \(Bass\), track 3"):
+        melody_of("t.mid", band(), 5)
 
 
 def test_the_top_line_leaves_out_notes_under_a_held_one():

@@ -9,7 +9,8 @@ from band import FORM, band_midi, band_piece, band_score, true_boundaries
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symseg.formats.midi.reader import piece_from_symusic, read_midi
+from symseg.formats.midi.reader import read_midi
+from symseg.formats.midi.symusic_score import piece_from_symusic
 from symseg.methods import Options, build_segmenter, method_table
 from symseg.piece import Piece, Track
 from symseg.sections.bars.form import form_letters

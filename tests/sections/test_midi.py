@@ -91,10 +91,10 @@ def test_a_tiny_file_with_millions_of_bars_is_refused():
         read_midi(midi(b"\xff\xff\xff\x7f" + QUARTER[1:], division=1))
 
 
-def test_the_slow_walk_gives_up_on_too_many_events(monkeypatch):
-    monkeypatch.setattr("symseg.formats.midi.chunks._MAX_EVENTS", 10)
+def test_reading_gives_up_on_too_many_events(monkeypatch):
+    monkeypatch.setattr("symseg.formats.midi.events.MAX_MIDI_EVENTS", 10)
     with pytest.raises(SymsegError, match="10 events"):
-        read_midi(midi(QUARTER.replace(b"\x40", b"\xa0") * 6))
+        read_midi(midi(QUARTER * 6))
 
 
 SONG = band_midi(form="A")

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from miditok import Structured, TokenizerConfig
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
-from symusic import ControlChange, Note, Score, Track
+from symusic import ControlChange, Note, Score, TextMeta, Track
 
 from symseg.core.errors import SymsegError
 from symseg.core.tables import write_table
 from symseg.corpora.store import Entry, write_corpus
-from symseg.formats.midi.reader import piece_from_symusic, read_midi
+from symseg.formats.midi.reader import read_midi
+from symseg.formats.midi.symusic_score import piece_from_symusic
 from symseg.methods import Options, build_segmenter
 from symseg.sections.thesis.change_points import COSTS, SEARCHES, change_points
 from symseg.sections.thesis.detector import DEFAULT_PENALTIES
@@ -32,7 +33,10 @@ def test_ids_equal_miditoks(resolution, parts):
     score = Score(resolution)
     for program, is_drum, events in [*parts, (5, False, [(30, 30, 60, 64)])]:
         track = Track("", program, is_drum)
-        track.notes.extend([Note(*event) for event in events])
+        # Five overlapping notes of one pitch can look like a hanging note, which we repair.
+        pitches = [event[2] for event in events]
+        track.notes.extend([Note(*e) for n, e in enumerate(events) if pitches[:n].count(e[2]) < 4])
+        track.lyrics.extend([TextMeta(0, "la")] * (len(events) % 2))
         track.controls.append(ControlChange(0, 7, 100))
         score.tracks.append(track)
     data = score.dumps_midi()

@@ -20,6 +20,9 @@ MAX_XML_ELEMENTS = 4_000_000
 MAX_NOTES = 500_000
 """Notes in one piece, over all its parts."""
 
+MAX_MIDI_EVENTS = 4_000_000
+"""Events in one MIDI file, or in all the segments that it is cut into."""
+
 MAX_PARTS = 1000
 """Staves, spines or voices in one score."""
 

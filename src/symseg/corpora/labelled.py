@@ -1,6 +1,5 @@
 """Music with the boundaries that somebody gave it, in the file itself or in a file of labels."""
 
-import re
 from collections.abc import Sequence
 
 from symseg.core.errors import SymsegError
@@ -8,7 +7,7 @@ from symseg.corpora.positions import Reference, at_quarters, resolve
 from symseg.formats.documents import Document
 from symseg.formats.labels.cells import Positions
 from symseg.methods import Task
-from symseg.prepare.melody.choice import pitched_tracks
+from symseg.prepare.melody.choice import pitched_tracks, track_number
 from symseg.prepare.music import Music, TrackChoice, from_document
 
 _HINTS = {
@@ -33,27 +32,14 @@ def read_labelled(
     marked = [t for t in pitched_tracks(music.piece) if t in music.reading.phrase_marks]
     music = music.for_task(task, track)
     if music.melody and track is None and marked and music.melody.track not in marked:
-        music = music.with_melody(pitched_tracks(music.piece).index(marked[0]) + 1)
-    if not (marks := _own_marks(music, document, task)):
+        music = music.with_melody(track_number(music.piece, marked[0]))
+    if not (marks := _own_marks(music)):
         hint = _HINTS.get((task, document.format), "none found")
         raise SymsegError(f"it has no {task[:-1]} marks ({hint})")
     return music, at_quarters(music, marks)
 
 
-def _own_marks(music: Music, document: Document, task: Task) -> Sequence[float]:
-    if document.format == "midi":
-        return _midi_markers(document.source.data, task)
+def _own_marks(music: Music) -> Sequence[float]:
     if music.melody:
         return music.reading.phrase_marks.get(music.melody.track, ())
     return list(music.reading.section_marks)
-
-
-def _midi_markers(data: bytes, task: Task) -> list[float]:
-    """Symseg's own markers for the task or, without those, all that aren't symseg's."""
-    from symseg.formats.midi.writer import read_markers
-
-    by_task: dict[str, list[float]] = {}
-    for quarter, text in read_markers(data):
-        own = re.fullmatch(rb"(Phrase|Section) \d+( \(\w+\))?", text)
-        by_task.setdefault(f"{own[1].decode().lower()}s" if own else "", []).append(quarter)
-    return by_task.get(task) or by_task.get("", [])

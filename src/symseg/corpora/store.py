@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from symseg.core.errors import SymsegError
-from symseg.piece import Floats, Key, Meter, Piece, Tempo, Track
+from symseg.piece import Floats, Key, Meter, Piece, ProgramChange, Tempo, Track
 
 FORMAT_VERSION = b"1"
 _VERSION_KEY = b"symseg_corpus_version"
@@ -50,7 +50,12 @@ _SCHEMA = pa.schema(
         "key": pa.struct({"tonic": pa.int64(), "minor": pa.bool_()}),
         "meters": _records(quarter=pa.float64(), numerator=pa.int64(), denominator=pa.int64()),
         "tempos": _records(quarter=pa.float64(), quarters_per_minute=pa.float64()),
-        "tracks": _records(name=pa.string(), program=pa.int64(), is_drum=pa.bool_()),
+        "tracks": _records(
+            name=pa.string(),
+            program=pa.int64(),
+            is_drum=pa.bool_(),
+            programs=_records(quarter=pa.float64(), program=pa.int64()),
+        ),
     },
     metadata={_VERSION_KEY: FORMAT_VERSION},
 )
@@ -90,6 +95,8 @@ def read_corpus(path: str | Path) -> Iterator[Entry]:
 
 
 def _entry(row: dict[str, Any]) -> Entry:
+    for track in row["tracks"]:  # the programs are optional
+        track["programs"] = tuple(ProgramChange(**item) for item in track.get("programs", ()))
     fields: dict[str, Any] = {name: np.array(row[name]) for name in _FLOAT_ARRAYS + _INT_ARRAYS}
     fields |= {name: tuple(kind(**item) for item in row[name]) for name, kind in _RECORDS.items()}
     fields |= {name: row[name] for name in _PIECE_SCALARS}

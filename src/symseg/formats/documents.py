@@ -116,9 +116,9 @@ def read_document(document: Document) -> Reading:
     if document.source.fault or not data:
         raise UnreadableError(document.source.fault or "the file is empty")
     if document.format == "midi":
-        from symseg.formats.midi.reader import read_midi
+        from symseg.formats.midi.reader import read_marked_midi
 
-        return Reading(read_midi(data))
+        return read_marked_midi(data)
     if document.format == "musicxml":
         return read_text(score_text(data), document.format)
     check_limit(len(data), MAX_TEXT_BYTES, "bytes of kern or ABC for one piece")

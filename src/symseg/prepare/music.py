@@ -63,7 +63,7 @@ def from_object(score: Any) -> Music:
 
         return Music("", read_stream(score), played=False)
     if hasattr(score, "ticks_per_quarter"):
-        from symseg.formats.midi.reader import piece_from_symusic
+        from symseg.formats.midi.symusic_score import piece_from_symusic
 
         return Music("", Reading(piece_from_symusic(score)), played=True)
     raise TypeError(f"expected a path, a Piece, or a music21 or symusic score, not {type(score)}")

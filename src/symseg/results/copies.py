@@ -41,7 +41,8 @@ def marked_copy(result: Result, file_format: str, repack: bool = True) -> bytes:
     """`repack` keeps compressed MusicXML compressed."""
     original = original_bytes(result.music, file_format)
     if file_format == "midi":
-        from symseg.formats.midi.writer import mark_midi, to_midi
+        from symseg.formats.midi.marking import mark_midi
+        from symseg.formats.midi.writer import to_midi
 
         markers = {segment.start.quarter: segment.name for segment in result.segments}
         return mark_midi(original or to_midi(result.music.piece), markers)
@@ -131,7 +132,8 @@ def segment_copies(result: Result, file_format: str) -> list[bytes | None]:
     """Each segment as a file of its own; None where it has no notes to write."""
     music, starts = result.music, _starts(result)
     if file_format == "midi":
-        from symseg.formats.midi.writer import cut_midi, to_midi
+        from symseg.formats.midi.cutting import cut_midi
+        from symseg.formats.midi.writer import to_midi
 
         piece = music.piece
         bars = (

@@ -1,120 +1,102 @@
 """Standard MIDI files of formats 0, 1 and 2, karaoke files and RIFF MIDI.
 
-Markers, lyrics and other text never reach the piece, not even through its length.
+Markers, lyrics and other text never reach the piece's notes, nor its length.
 """
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
-from symusic import Score
 
 from symseg.core.errors import UnreadableError
-from symseg.core.limits import MAX_BARS, MAX_FILE_BYTES, MAX_NOTES, check_limit
-from symseg.formats.midi.chunks import plain_midi
-from symseg.piece import EPSILON, Floats, Key, Meter, Piece, Tempo, Track
+from symseg.formats.midi.events import (
+    KEY_SIGNATURE,
+    LYRIC,
+    PROGRAM,
+    TEMPO,
+    TIME_SIGNATURE,
+    Events,
+    read_events,
+)
+from symseg.formats.midi.notes import find_strikes
+from symseg.formats.midi.texts import phrase_and_section_marks, track_names
+from symseg.formats.midi.timeline import Conductor, TickNotes, assemble
+from symseg.formats.reading import Reading
+from symseg.piece import Ints, Piece, Track
 
-_DEFAULT_METER = Meter(0.0, 4, 4)
-_NOTE_FIELDS = ("time", "duration", "pitch", "velocity")
+# A part is one channel of one track in one of these roles, whatever its programs.
+_ROLES = 3
+_PITCHED, _DRUMS, _SILENT = range(_ROLES)
+_SHORTEST_BEAT = 7  # as a power of two: a 128th note
 
 
 def read_midi(data: bytes) -> Piece:
-    check_limit(len(data), MAX_FILE_BYTES, "bytes")
-    try:
-        score = Score.from_midi(plain_midi(data))
-    except (RuntimeError, ValueError):
-        try:
-            score = Score.from_midi(plain_midi(data, check_events=True))
-        except (RuntimeError, ValueError) as error:
-            raise UnreadableError(f"damaged: {error}") from error
-    return piece_from_symusic(score)
+    return _piece(read_events(data))
 
 
-def piece_from_symusic(score: Any) -> Piece:
-    """Tracks keep their order, even those without notes, and so do notes that start together:
-    MidiTok's tokens depend on both."""
-    score = score.to("tick")
-    resolution = score.ticks_per_quarter
-    if not score.note_num():
+def read_marked_midi(data: bytes) -> Reading:
+    """A marker belongs to no track, so it marks the phrases of each."""
+    events = read_events(data)
+    piece = _piece(events)
+    phrases, sections = phrase_and_section_marks(events)
+    marked = range(len(piece.tracks) if phrases else 0)
+    return Reading(
+        piece, phrase_marks=dict.fromkeys(marked, sorted(phrases)), section_marks=sections
+    )
+
+
+def _piece(events: Events) -> Piece:
+    strikes = find_strikes(events)
+    if not len(rows := strikes.row):
         raise UnreadableError("it holds no notes")
-    check_limit(score.note_num(), MAX_NOTES, "notes")
-    tracks = list(score.tracks)
-    notes = [track.notes.numpy() for track in tracks]
-    time, duration, pitch, velocity = (
-        np.concatenate([part[field] for part in notes], dtype=np.int64) for field in _NOTE_FIELDS
+    channel = events.track[rows] * 16 + events.channel[rows]
+    program = _programs_at(events, rows, channel)
+    keys = channel * _ROLES + strikes.is_drum
+    program_of = np.full(len(events.chunks.tracks) * 16 * _ROLES, -1)
+    program_of[keys] = program
+    _add_lyric_parts(events, program_of)
+    parts, names = np.flatnonzero(program_of >= 0), track_names(events)
+    tracks = [
+        Track(names.get(key // (16 * _ROLES), ""), int(program_of[key]), key % _ROLES == _DRUMS)
+        for key in parts.tolist()
+    ]
+    part = (np.cumsum(program_of >= 0) - 1)[keys]
+    notes = TickNotes(
+        events.tick[rows], strikes.length, events.number[rows], events.value[rows], part, program
     )
-    if time.min() < 0 or duration.min() < 0:
-        raise UnreadableError("damaged: a note's time is out of range")
-    track = np.repeat(np.arange(len(notes)), [len(part["time"]) for part in notes])
-    order = np.argsort(time, kind="stable")
-    end = int((time + duration).max()) / resolution
-    meters = _meters(score)
-    return Piece(
-        onset=time[order] / resolution,
-        duration=duration[order] / resolution,
-        pitch=pitch[order],
-        velocity=velocity[order],
-        track=track[order],
-        end=end,
-        bar_starts=_bar_starts(meters or (_DEFAULT_METER,), end),
-        meters=meters,
-        key=_key(score),
-        tempos=_tempos(score),
-        tracks=tuple(Track(_name(track), track.program, track.is_drum) for track in tracks),
-        ticks_per_quarter=resolution,
+    return assemble(notes, tracks, _conductor(events))
+
+
+def _add_lyric_parts(events: Events, program_of: Ints) -> None:
+    """symusic gives lyrics a silent track on channel 16. MidiTok's order of notes depends on it."""
+    rows = events.metas(LYRIC)
+    if len(rows := rows[events.value[rows] > 0]):
+        channel = events.track[rows] * 16 + 15
+        program = _programs_at(events, rows, channel)
+        is_new = program != program_of[channel * _ROLES + _PITCHED]
+        program_of[channel[is_new] * _ROLES + _SILENT] = program[is_new]
+
+
+def _programs_at(events: Events, rows: Ints, channel: Ints) -> Ints:
+    """The program at each of these events, whose channels are counted on through the tracks."""
+    changes, size = np.flatnonzero(events.kind == PROGRAM), len(events.kind)
+    places = np.sort((events.track[changes] * 16 + events.channel[changes]) * size + changes)
+    latest = np.append(-1, places)[np.searchsorted(places, channel * size + rows)]
+    return np.where(latest // size == channel, events.number[latest % size], 0)
+
+
+def _conductor(events: Events) -> Conductor:
+    def timed(meta_type: int, size: int) -> Iterator[tuple[int, bytes]]:
+        rows = events.metas(meta_type)
+        rows = rows[events.value[rows] >= size]
+        return zip(events.tick[rows].tolist(), events.contents(rows), strict=True)
+
+    return Conductor(
+        events.chunks.resolution,
+        meters=(
+            (tick, sign[0], 2 ** sign[1])
+            for tick, sign in timed(TIME_SIGNATURE, 2)
+            if sign[1] <= _SHORTEST_BEAT
+        ),
+        tempos=((tick, int.from_bytes(tempo[:3])) for tick, tempo in timed(TEMPO, 3)),
+        keys=((int.from_bytes(key[:1], signed=True), key[1]) for _, key in timed(KEY_SIGNATURE, 2)),
     )
-
-
-def _name(track: Any) -> str:
-    try:
-        return str(track.name)
-    except UnicodeDecodeError:
-        return ""
-
-
-def _meters(score: Any) -> tuple[Meter, ...]:
-    """Of several signatures at one time the last holds, and 4/4 holds before the first."""
-    at_tick = {
-        sign.time: Meter(sign.time / score.ticks_per_quarter, sign.numerator, sign.denominator)
-        for sign in score.time_signatures
-        if sign.numerator and sign.denominator and sign.time >= 0
-    }
-    if not at_tick:
-        return ()
-    first, *later = sorted(({0: _DEFAULT_METER} | at_tick).values())
-    meters = [first]
-    for meter in later:
-        # A recorder may log the same signature again a few ticks late; that moves no bar line.
-        sixteenths = 4 * (meter.quarter - meters[-1].quarter)
-        if meter[1:] != meters[-1][1:] or abs(sixteenths - round(sixteenths)) < EPSILON:
-            meters.append(meter)
-    return tuple(meters)
-
-
-def _bar_starts(meters: tuple[Meter, ...], end: float) -> Floats:
-    """Each time signature starts a bar, even where the one before it is incomplete."""
-    starts = np.array([meter.quarter for meter in meters])
-    lengths = np.array([meter.bar_length for meter in meters])
-    spans = np.minimum(np.append(starts[1:], end), end) - starts
-    counts = np.maximum(np.ceil((spans - EPSILON) / lengths), 0).astype(np.int64)
-    counts[0] = max(counts[0], 1)
-    check_limit(counts.sum(), MAX_BARS, "bars")
-    within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    return np.asarray(np.repeat(starts, counts) + within * np.repeat(lengths, counts))
-
-
-def _tempos(score: Any) -> tuple[Tempo, ...]:
-    events = score.tempos.numpy()
-    at_tick = dict(zip(events["time"].tolist(), events["mspq"].tolist(), strict=True))
-    return tuple(
-        Tempo(tick / score.ticks_per_quarter, 60e6 / microseconds)
-        for tick, microseconds in sorted(at_tick.items())
-        if microseconds > 0 and tick >= 0
-    )
-
-
-def _key(score: Any) -> Key | None:
-    if not len(score.key_signatures):
-        return None
-    signature = score.key_signatures[0]
-    minor = bool(signature.tonality)
-    return Key((7 * signature.key + 9 * minor) % 12, minor)

@@ -1,6 +1,7 @@
 """Which track carries the melody."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -18,14 +19,19 @@ _NAME_BONUS = 5.0
 
 
 def pitched_tracks(piece: Piece) -> list[int]:
-    """The tracks to choose from. Users number them from 1, in this order."""
+    """The tracks to choose from."""
     sounding = np.unique(piece.track[piece.duration > EPSILON]).tolist()
     return [track for track in sounding if not piece.tracks[track].is_drum]
 
 
+def track_number(piece: Piece, track: int) -> int:
+    """Users count from 1, over all tracks that have notes, drums included."""
+    return int(np.count_nonzero(np.bincount(piece.track)[: track + 1]))
+
+
 def describe_track(piece: Piece, track: int) -> str:
     name = " ".join(piece.tracks[track].name.split())
-    return f"track {pitched_tracks(piece).index(track) + 1}" + (f" ({name})" if name else "")
+    return f"track {track_number(piece, track)}" + (f" ({name})" if name else "")
 
 
 def choose_track(piece: Piece, wanted: int | str | None = None) -> int:
@@ -34,7 +40,7 @@ def choose_track(piece: Piece, wanted: int | str | None = None) -> int:
     if not tracks:
         raise SymsegError("it holds no pitched notes")
     if wanted is not None:
-        return _find_track(piece, tracks, str(wanted).strip().casefold())
+        return _find_track(piece, tracks, _plain_name(str(wanted)))
     if len(tracks) == 1:
         return tracks[0]
     named = np.array([is_named(piece, track) for track in tracks])
@@ -52,18 +58,27 @@ def is_named(piece: Piece, track: int) -> bool:
 
 
 def _find_track(piece: Piece, tracks: list[int], wanted: str) -> int:
+    with_notes = np.flatnonzero(np.bincount(piece.track)).tolist()
     if wanted.isdecimal():
-        found = [track for number, track in enumerate(tracks, 1) if str(number) == wanted]
+        numbered = enumerate(with_notes, 1)
+        found = [track for number, track in numbered if str(number) == wanted.lstrip("0")]
     else:
-        names = {track: piece.tracks[track].name.strip().casefold() for track in tracks}
-        found = [track for track in tracks if names[track] == wanted]
-        found = found or [track for track in tracks if wanted in names[track]]
-    if len(found) != 1:
-        choices = ", ".join(describe_track(piece, track) for track in tracks)
-        raise SymsegError(
-            f"{'several tracks match' if found else 'no track'} '{wanted}': {choices}"
-        )
-    return found[0]
+        names = {track: _plain_name(piece.tracks[track].name) for track in with_notes}
+        found = [track for track in with_notes if names[track] == wanted]
+        found = found or [track for track in with_notes if wanted in names[track]]
+    pitched = sorted(set(found).intersection(tracks))
+    if len(pitched) == 1:
+        return pitched[0]
+    if found and not pitched:
+        problem = f"{describe_track(piece, found[0])} holds no pitched notes; these do"
+    else:
+        problem = f"{'several tracks match' if found else 'no track'} '{wanted}'"
+    raise SymsegError(f"{problem}: {', '.join(describe_track(piece, track) for track in tracks)}")
+
+
+def _plain_name(name: str) -> str:
+    """Accents may be typed as letters of their own, and spaces are shown singly."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 def track_cues(piece: Piece, tracks: list[int]) -> Floats:

@@ -77,6 +77,7 @@ class Grid:
 
 def bar_grid(piece: Piece) -> Grid:
     """Split bars are joined, and a piece without bar lines is in 4/4. It must hold a note."""
+    piece = piece.by_program()  # a change of instrument often starts a section
     written = piece.bar_starts if len(piece.bar_starts) else np.arange(0, piece.end + 4, 4.0)
     is_split = _split_points(written)
     lines = written[~is_split]

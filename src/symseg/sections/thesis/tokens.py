@@ -35,6 +35,7 @@ class Tokens(NamedTuple):
 
 
 def tokenize(piece: Piece) -> Tokens:
+    piece = piece.by_program()
     programs = np.array([_DRUM_PROGRAM if t.is_drum else t.program for t in piece.tracks])
     time = _steps(piece.onset, piece.ticks_per_quarter)
     length = np.maximum(_steps(piece.duration, piece.ticks_per_quarter), 1)
