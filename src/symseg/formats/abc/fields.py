@@ -68,6 +68,8 @@ def parse_key(text: str, current: dict[str, int]) -> tuple[Key | None, dict[str,
 
 def parse_clef(text: str, clef: Clef) -> Clef:
     """The clef after a K: or V: field."""
+    if not text or _KEY.fullmatch(text):
+        return clef
     properties = dict(_PROPERTY.findall(text))
     names = _CLEF.findall(_PROPERTY.sub("", text))
     if name := " ".join([properties.get("clef", ""), *names]).strip():

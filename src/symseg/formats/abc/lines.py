@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from symseg.core.limits import MAX_TEXT_BYTES, check_limit
 from symseg.core.text import lines_of
-from symseg.formats.abc.book import TUNE_START
+from symseg.formats.abc.book import numbered_starts
 from symseg.formats.abc.prose import is_free_text, without_text_blocks, without_words
 from symseg.formats.abc.tokens import DECORATION, INLINE_FIELD, QUOTED
 
@@ -20,9 +20,10 @@ _SYMBOL = re.compile(rf"{QUOTED}|{DECORATION}|{INLINE_FIELD}|\+[^+|]{{1,40}}\+|[
 _BANG = re.compile(rf"{QUOTED}|![a-z]*[h-tw][a-z]*!|!")
 # The last characters of one line and the first of the next, where mail has cut a token in two.
 _CUT_TOKEN = re.compile(
-    r"[A-Ga-gz,'/|]\n\d|[A-Ga-gz,'\d]\n/|[\^_]\n[A-Ga-g]|\[[A-Ga-g\d,'/^_=]*\n[A-Ga-g\d,'/^_=]*\]"
+    r"[A-Ga-gz,'/|]\n\d|[A-Ga-gz,'\d/]\n[/<>]|[\^_]\n[A-Ga-g]"
+    r"|\[[A-Ga-g\d,'/^_=]*\n[A-Ga-g\d,'/^_=]*\]"
 )
-_CUT_HINT = re.compile(r"[\d/]|[A-Ga-g,'^_=][A-Ga-g\d,'/^_=]*\]|\]")
+_CUT_HINT = re.compile(r"[\d/<>]|[A-Ga-g,'^_=][A-Ga-g\d,'/^_=]*\]|\]")
 _LONGEST_MENDED_LINE = 2000
 
 
@@ -56,7 +57,7 @@ class TuneLines:
             field.value = " ".join([field.value, *parts]).strip()
 
     def _sort(self, text: str) -> None:
-        tune_start = start.start() if (start := TUNE_START.search(text)) else 0
+        tune_start, _ = next(numbered_starts(text), (0, ""))
         last_bar = text.rfind("|")
         in_body = may_be_text = False
         last_music, end = "", 0

@@ -5,9 +5,8 @@ from collections.abc import Container
 
 from symseg.formats.abc.tokens import DECORATION, INLINE_FIELD, QUOTED, TOKEN
 
-_TEXT_BLOCK = re.compile(
-    r"%%[ \t]*begin[a-z]+(?:[^%]+|%(?!%[ \t]*(?:begin|end)(?:text|ps|svg|ml|js)))*+%%[ \t]*end"
-)
+_BLOCK = "(?:text|ps|svg|ml|js)"
+_TEXT_BLOCK = re.compile(rf"%%begin{_BLOCK}(?:[^%]+|%(?!%(?:begin|end){_BLOCK}))*+%%end")
 _ENCLOSED = re.compile(rf"{QUOTED}|{DECORATION}|\+[^+|]{{1,40}}\+|{INLINE_FIELD}")
 # These letters name no note. In music they are rare signs, which stand singly before a note.
 _FOREIGN = re.compile(r"[h-tw]|[^\W\x00-\x7f]")

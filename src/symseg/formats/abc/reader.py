@@ -161,6 +161,9 @@ class _TuneReader:
     def read_music(self, line: MusicLine) -> None:
         for token in TOKEN.finditer(line.text):
             kind = token.lastgroup
+            if kind == "note" and (voice := self._voice) and not voice.opens_line:  # most tokens
+                voice.read_note(token, line.offsets[token.start(kind)])
+                continue
             if kind in ("silent", "bang"):
                 continue
             if kind == "field":

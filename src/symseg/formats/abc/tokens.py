@@ -2,8 +2,9 @@
 
 import re
 
-QUOTED = r'"(?:[^"\\]+|\\"(?=[AEIOUaeiouy])|\\)*+"|“[^”]*”'  # \"o is an umlaut
-INLINE_FIELD = r"\[[A-Za-z]:[^\]]*\]"
+# \"o is an umlaut, and word processors curl quotation marks.
+QUOTED = r'(?<!\\)"(?:[^"\\]+|\\"(?=[AEIOUaeiouy])|\\)*+"|"[^"]*"|“[^“”]*”'
+INLINE_FIELD = r"\[[A-Za-z]:[^\]]{0,500}+\]"
 # A lone "!" ends a line in old books, so spaces may stand only in a decoration made of words.
 DECORATION = r"![^!\s|]+!|!(?=[^!|]{0,40}(?:[h-tw]|D\.[CS]\.))[\w.,'() -]{1,40}(?<!\ )!"
 _PLUS_DECORATION = r"\+[\w.<>()/][\w.,'<>()/ -]{0,40}\+"
@@ -15,9 +16,9 @@ _CHORD = r"""
     \[ (?![A-Za-z]:|[\d|":\]]) [^\]|]* \]
   | \+ (?!f+\+) (?:[\^_=]*[A-Ga-g][,'\d/ -]*)++ \+
 """
-_GRACES = r"\{[^}]*\}"
+_GRACES = r"\{[^{}]*\}"
 _SILENT = rf"""
-    {QUOTED} | {DECORATION} | \[r:[^\]]*\] | y[\d/]* | \([,'] | [\s().~`\\H-Wh-w\#*;?@\ufeff\x1a]
+    {QUOTED} | {DECORATION} | \[r:[^\[\]]*\] | y[\d/]* | \([,'] | [\s().~`\\H-Wh-w\#*;?@\ufeff\x1a]
 """
 _BEFORE_BROKEN = rf"(?:{_SILENT}|{_GRACES}|[-$]|\+[a-z]*[h-w][a-z]*\+)*+"
 

@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from symseg.core.errors import UnreadableError
 from symseg.formats.abc.fields import Clef, parse_length, parse_sign
-from symseg.formats.abc.tokens import notes_within
+from symseg.formats.abc.tokens import TOKEN, notes_within
 from symseg.formats.reading import PITCH_CLASSES, ReadingBuilder
 from symseg.piece import EPSILON, Key, Meter
 
+_NOTE_PARTS = [TOKEN.groupindex[part] for part in ("sign", "name", "chord", "length", "broken")]
 _MOST_JOINED_BARS = 64
 _DEEPEST_TUPLET = 4
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
@@ -79,9 +80,7 @@ class AbcVoice:
 
     def read_note(self, token: re.Match[str], place: int) -> None:
         """A note, a rest or a chord."""
-        sign, name, chord, length_text, broken = token.group(
-            "sign", "name", "chord", "length", "broken"
-        )
+        sign, name, chord, length_text, broken = token.group(*_NOTE_PARTS)
         length = self.settings.unit * parse_length(length_text) * self._broken_ratio
         self._broken_ratio = 1.0
         if broken:
@@ -160,11 +159,10 @@ class AbcVoice:
         start, meter = self._bar_starts[-1], self.settings.meter
         # Essen leaves out the bar line at the end of a line. Restore it from the meter alone:
         # a bar of double length would give the phrase's end away.
-        if meter:
-            bars = (self.time - start) / meter.bar_length
-            if abs(bars - round(bars)) < EPSILON and bars < _MOST_JOINED_BARS:
-                for bar in range(1, round(bars)):
-                    self.reading.bar_line(start + bar * meter.bar_length)
+        bars = (self.time - start) / meter.bar_length if meter else 0
+        if meter and 1 < bars < _MOST_JOINED_BARS and abs(bars - round(bars)) < EPSILON:
+            for bar in range(1, round(bars)):
+                self.reading.bar_line(start + bar * meter.bar_length)
         self.reading.bar_line(self.time)
         if self.time > start:
             self._bar_starts.append(self.time)
