@@ -66,6 +66,7 @@ def test_text_after_the_last_bar_may_look_like_notes(ending):
         "GA\n\nB\n\nc|",
         "GAB|\n\nc4",
         "GAB\nc:|",
+        'V:1 name="a|b" % c|d\nV:1 GA|Bc|',
         "GA|Bc|] Repeat and fade",
         "GA|B c Fine|",
         "!D.S. al Coda!GA !a tempo!Bc|",

@@ -11,6 +11,7 @@ from symseg.formats.abc.prose import is_free_text, without_text_blocks, without_
 from symseg.formats.abc.tokens import DECORATION, INLINE_FIELD, QUOTED
 
 _FIELD = re.compile(r"[\s\ufeff]*(?:([A-Za-z+]):|%%(?=[A-Za-z]))")
+_VOICE_WITH_MUSIC = re.compile(r'V:\s*+(\w++)\s(?=(?:[^"%|]|"[^"]*")*+\|)')  # not standard
 _CODE = re.compile(r'(?:[^%"\\]+|"[^"]*"|\\[\\%]?|")*+')  # a line up to its comment
 _BOOK_FIELD = re.compile(r"[IUm]|[LM](?:\d|C\|?$|none)")  # a name and its value, joined
 _NEVER_MUSIC = "wWsrmIN+"  # other letters before ":|" are a note or a sign, and a repeat
@@ -64,6 +65,9 @@ class TuneLines:
         for raw_line in lines_of(text):
             offset, end = end, end + len(raw_line)
             field = _FIELD.match(raw_line)
+            if field and in_body and (voice := _VOICE_WITH_MUSIC.match(raw_line)):
+                self._add_field("V", voice[1])
+                raw_line, field = " " * voice.end() + raw_line[voice.end() :], None
             if field and not (in_body and _is_repeat_sign(field)):
                 name, value = field[1] or "I", _uncommented(raw_line[field.end() :]).strip()
                 if offset >= tune_start or _BOOK_FIELD.match(name + value):
