@@ -11,7 +11,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from symseg.api.find import make_segmenter, segment_document
+from symseg.api.find import segment_document
+from symseg.api.segmenters import ChosenMethod
 from symseg.core.sources import Source
 from symseg.corpora import essen
 from symseg.evaluation.metrics import count_songs, strict
@@ -42,7 +43,7 @@ def main():
     parser.add_argument("archive")
     parser.add_argument("--method", default="supervised")
     args = parser.parse_args()
-    segmenter = make_segmenter("phrases", args.method)
+    segmenter = ChosenMethod("phrases", args.method)
     generator = np.random.default_rng(0)
     sources = {s.name: s for s in essen.kern_sources(args.archive) if s.group == essen.MAIN_GROUP}
     found = {}

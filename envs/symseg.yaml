@@ -76,6 +76,7 @@ dependencies:
       - pysmartdl==1.3.4
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
+      - rdata==1.1.0
       - referencing==0.37.0
       - requests==2.34.2
       - resvg-py==0.5.0
@@ -118,4 +119,6 @@ dependencies:
       - verovio==6.4.1
       - webcolors==26.12.1
       - wrapt==2.5.2
+      - xarray==2026.9.0 ; python_full_version < '3.12'
+      - xarray==2026.12.0 ; python_full_version >= '3.12'
       - yte==1.9.4

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.suite.measure import symseg
-from symseg.api.find import make_segmenter, segment_document, segment_files
+from symseg.api.find import segment_document, segment_files
+from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import DEFAULT_METHOD, FILE_FORMATS, TABLE_FORMATS, TASKS
 from symseg.methods import load_method, method_table
 from symseg.prepare.music import only_document
@@ -90,7 +91,7 @@ def through_api(inputs, args):
     """In a process that has made such a call before."""
 
     def measure(feature, path):
-        segmenter = make_segmenter(feature.task, feature.method, feature.model)
+        segmenter = ChosenMethod(feature.task, feature.method, feature.model)
         tune = only_document(inputs.tune(feature.suffix), "")
         first = segment_document(tune, feature.task, segmenter, None)
         writes_files = feature.format in FILE_FORMATS

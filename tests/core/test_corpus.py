@@ -9,7 +9,8 @@ from folk_songs import kern_song
 
 from symseg.core.errors import SymsegError
 from symseg.core.tables import write_table
-from symseg.corpora.store import Entry, read_corpus, write_corpus
+from symseg.corpora.entry import Entry
+from symseg.corpora.store import read_corpus, write_corpus
 from symseg.formats.kern.reader import read_kern
 from symseg.piece import Tempo
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.piece import Key, Meter, Piece
 
 SCALE = np.array([0, 2, 4, 5, 7, 9, 11])

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symseg.core.errors import SymsegError
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.formats.abc.reader import read_abc
 from symseg.formats.kern.reader import read_kern
 from symseg.methods import Options, build_segmenter

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from tunes import document, every_format, musicxml, read, xml_note, xml_score
 
-from symseg.api.find import make_segmenter, segment_document
+from symseg.api.find import segment_document
+from symseg.api.segmenters import ChosenMethod
 from symseg.core.errors import SymsegError
 from symseg.formats.labels.label_file import LabelFile
 from symseg.results.files import render_files
@@ -43,7 +44,7 @@ def pitches(piece):
 
 def check(name, data, task, target):
     """Raises SymsegError for a file that is refused, but not for a copy that is."""
-    segmenter = make_segmenter(task, "rests" if task == "phrases" else "eight_bars")
+    segmenter = ChosenMethod(task, "rests" if task == "phrases" else "eight_bars")
     result = segment_document(document(name, data), task, segmenter, None)
     piece = result.music.piece
     assert np.all(np.diff(piece.onset) >= 0)

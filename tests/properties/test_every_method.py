@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from symusic import KeySignature, Note, Score, TimeSignature, Track
 from tunes import document
 
-from symseg.api.find import make_segmenter
+from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import TASKS
 from symseg.methods import load_method, method_table
 from symseg.prepare.music import from_document
@@ -50,7 +50,7 @@ def models(tmp_path_factory):
 def method(request, models):
     task, name = request.param
     model = models[name]() if hasattr(load_method(task, name), "NEEDS_MODEL") else None
-    return task, make_segmenter(task, name, model)
+    return task, ChosenMethod(task, name, model)
 
 
 def song(task, seed, transpose=0, resolution=480):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from tunes import document, notes_of, put, read, run, xml_note, xml_score
 
-from symseg.api.find import make_segmenter
+from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import TASKS
 from symseg.methods import load_method, method_table
 from symseg.piece import Meter
@@ -69,7 +69,7 @@ def test_every_shipped_method_takes_it(task, name):
         pytest.skip("ships without a model")
     piece = from_document(document("t.krn", kern())).for_task(task).subject
     assert piece.meters == METERS
-    (found,) = make_segmenter(task, name, None)([piece])
+    (found,) = ChosenMethod(task, name, None)([piece])
     assert np.all(np.diff([0, *found.quarters, piece.end]) > 0)
 
 

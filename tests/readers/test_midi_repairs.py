@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symseg.core.errors import SymsegError
-from symseg.corpora.store import Entry, read_corpus, write_corpus
+from symseg.corpora.entry import Entry
+from symseg.corpora.store import read_corpus, write_corpus
 from symseg.formats.midi.cutting import cut_midi
 from symseg.formats.midi.marking import mark_midi
 from symseg.formats.midi.reader import read_marked_midi, read_midi

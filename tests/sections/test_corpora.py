@@ -8,10 +8,11 @@ from symusic import Note, Score, Track
 
 from symseg.core.errors import SymsegError
 from symseg.corpora.demo import read_demo_annotations, render_demo
+from symseg.corpora.entry import Entry
 from symseg.corpora.lakh import Annotation, judge_files, midi_sources
 from symseg.corpora.shards import merge_lines, shard_writer
 from symseg.corpora.slms import read_slms
-from symseg.corpora.store import Entry, read_corpus
+from symseg.corpora.store import read_corpus
 from symseg.evaluation.predictions import read_predictions, write_predictions
 from symseg.segmentation import Segmentation
 

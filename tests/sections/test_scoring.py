@@ -5,7 +5,7 @@ from band import band_piece
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.bar_scoring import SLMS_MARGIN, count_bars
 from symseg.evaluation.form_scoring import form_scores, pairwise_f, section_name
 from symseg.segmentation import Segmentation

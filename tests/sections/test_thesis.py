@@ -11,7 +11,8 @@ from symusic import ControlChange, Note, Score, TextMeta, Track
 
 from symseg.core.errors import SymsegError
 from symseg.core.tables import write_table
-from symseg.corpora.store import Entry, write_corpus
+from symseg.corpora.entry import Entry
+from symseg.corpora.store import write_corpus
 from symseg.formats.midi.reader import read_midi
 from symseg.formats.midi.symusic_score import piece_from_symusic
 from symseg.methods import Options, build_segmenter

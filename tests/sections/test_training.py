@@ -6,7 +6,7 @@ from band import band_piece, true_boundaries
 
 from symseg.core.errors import SymsegError
 from symseg.core.weights import save_weights
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.methods import Options, build_segmenter
 from symseg.sections.bars import teacher
 from symseg.sections.bars.examples import prepare_lessons

@@ -17,7 +17,7 @@ class VerificationError(SymsegError):
 
 @dataclass(frozen=True)
 class Archive:
-    """An entry of the config's `data.archives`."""
+    """The config's `data.archives` can override each field."""
 
     file: str
     url: str
@@ -25,12 +25,24 @@ class Archive:
     members: Sequence[str] = ()  # given these patterns, `sha256` covers the members that match
 
 
+def github_archive(file: str, repository: str, commit: str, sha256: str, *members: str) -> Archive:
+    """GitHub's archives aren't byte-stable, so the digest covers the members that are read."""
+    return Archive(
+        file, f"https://github.com/{repository}/archive/{commit}.tar.gz", sha256, members
+    )
+
+
 def read_members(path: str | Path, patterns: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-    """Each file that matches a pattern, named without the archive's top folder."""
+    """Each file that matches a pattern, named without the archive's top folder.
+
+    `*` also matches a slash. A pattern that starts with `!` leaves out what it matches.
+    """
+    unwanted = [glob[1:] for glob in patterns if glob.startswith("!")]
     try:
         for archive, member in walk_tar(path):
             name = member.name.removeprefix("./").partition("/")[2]
             wanted = member.isfile() and any(fnmatchcase(name, glob) for glob in patterns)
+            wanted = wanted and not any(fnmatchcase(name, glob) for glob in unwanted)
             if wanted and (file := archive.extractfile(member)):
                 yield name, file.read()
     except READ_FAULTS as error:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symseg.core.errors import UnreadableError
 from symseg.core.text import decode
 from symseg.corpora.archives import read_members
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.formats.abc.book import split_tunebook
 from symseg.formats.abc.reader import read_abc
 from symseg.formats.kern.reader import read_kern

@@ -12,7 +12,7 @@ import numpy as np
 
 from symseg.core.sources import Source, find_sources
 from symseg.core.workers import Failure, map_isolated
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.formats.midi.reader import read_midi
 from symseg.piece import EPSILON, Piece
 

@@ -5,7 +5,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, cycle, zip_longest
 from pathlib import Path
 
-from symseg.corpora.store import Entry, entries_table, open_corpus_writer, read_corpus
+from symseg.corpora.entry import Entry
+from symseg.corpora.store import entries_table, open_corpus_writer, read_corpus
 
 Paths = Sequence[str | Path]
 _NOTES_IN_MEMORY = 2_000_000

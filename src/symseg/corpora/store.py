@@ -1,7 +1,6 @@
 """Corpora as Parquet: one row for each piece, with its reference beside it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,23 +10,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from symseg.core.errors import SymsegError
-from symseg.piece import Floats, Key, Meter, Piece, ProgramChange, Tempo, Track
+from symseg.corpora.entry import Entry
+from symseg.piece import Key, Meter, Piece, ProgramChange, Tempo, Track
+from symseg.segmentation import Segmentation
 
-FORMAT_VERSION = b"1"
+FORMAT_VERSION = b"2"
+# Format 1 lacks some columns, whose fields then keep their defaults.
+_READABLE_VERSIONS = (b"1", FORMAT_VERSION)
 _VERSION_KEY = b"symseg_corpus_version"
 _ROWS_IN_MEMORY = 128
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    id: str
-    piece: Piece
-    reference: Floats | None = None  # inner boundaries, in quarter notes
-    split: str = ""  # train, validation or test
-    group: str = ""  # the tradition or subset that is reported apart
-    reference_labels: tuple[str, ...] | None = None  # one for each reference segment
-    # The earliest and the latest time of each boundary, where some are known only by their bar.
-    reference_spans: Floats | None = None
 
 
 def _records(**fields: pa.DataType) -> pa.DataType:
@@ -38,13 +29,19 @@ _FLOAT_ARRAYS = ("onset", "duration", "bar_starts")
 _INT_ARRAYS = ("pitch", "velocity", "track")
 _RECORDS = {"meters": Meter, "tempos": Tempo, "tracks": Track}
 _PIECE_SCALARS = ("title", "end", "ticks_per_quarter")
+_ENTRY_FIELDS = ("id", "reference", "split", "group", "level", "played", "melody_track")
 _SCHEMA = pa.schema(
     {
-        **dict.fromkeys(("id", "split", "group", "title"), pa.string()),
+        **dict.fromkeys(("id", "split", "group", "level", "title"), pa.string()),
         **dict.fromkeys((*_FLOAT_ARRAYS, "reference"), pa.list_(pa.float64())),
         **dict.fromkeys(_INT_ARRAYS, pa.list_(pa.int64())),
         "reference_labels": pa.list_(pa.string()),
         "reference_spans": pa.list_(pa.list_(pa.float64())),
+        "other_levels": _records(
+            level=pa.string(), quarters=pa.list_(pa.float64()), labels=pa.list_(pa.string())
+        ),
+        "played": pa.bool_(),
+        "melody_track": pa.int64(),
         "end": pa.float64(),
         "ticks_per_quarter": pa.int64(),
         "key": pa.struct({"tonic": pa.int64(), "minor": pa.bool_()}),
@@ -67,7 +64,8 @@ def entries_table(entries: Iterable[Entry]) -> pa.Table:
 
 def _row(entry: Entry) -> dict[str, Any]:
     spans = None if entry.reference_spans is None else entry.reference_spans.tolist()
-    return vars(entry) | vars(entry.piece) | {"reference_spans": spans}
+    levels = [{"level": level} | vars(other) for level, other in entry.other_levels.items()]
+    return vars(entry) | vars(entry.piece) | {"reference_spans": spans, "other_levels": levels}
 
 
 def open_corpus_writer(path: str | Path) -> pq.ParquetWriter:
@@ -85,8 +83,8 @@ def write_corpus(path: str | Path, entries: Iterable[Entry]) -> None:
 def read_corpus(path: str | Path) -> Iterator[Entry]:
     """Stream the entries, so that memory doesn't grow with the corpus."""
     with pq.ParquetFile(path, pre_buffer=False) as file:
-        if (file.schema_arrow.metadata or {}).get(_VERSION_KEY) != FORMAT_VERSION:
-            raise SymsegError(f"{path}: not a corpus of format {FORMAT_VERSION.decode()}")
+        if (file.schema_arrow.metadata or {}).get(_VERSION_KEY) not in _READABLE_VERSIONS:
+            raise SymsegError(f"{path}: not a corpus, or one from a later symseg")
         for batch in file.iter_batches(_ROWS_IN_MEMORY, use_threads=False):
             arrays = [*_FLOAT_ARRAYS, *_INT_ARRAYS, "reference"]
             columns = {name: batch[name].to_numpy(zero_copy_only=False) for name in arrays}
@@ -101,6 +99,19 @@ def _entry(row: dict[str, Any]) -> Entry:
     fields |= {name: tuple(kind(**item) for item in row[name]) for name, kind in _RECORDS.items()}
     fields |= {name: row[name] for name in _PIECE_SCALARS}
     piece = Piece(**fields, key=row["key"] and Key(**row["key"]))
-    labels = None if row["reference_labels"] is None else tuple(row["reference_labels"])
-    spans = np.array(row["reference_spans"]) if row.get("reference_spans") else None  # optional
-    return Entry(row["id"], piece, row["reference"], row["split"], row["group"], labels, spans)
+    return Entry(
+        piece=piece,
+        reference_labels=_labels(row["reference_labels"]),
+        reference_spans=np.array(spans) if (spans := row.get("reference_spans")) else None,
+        other_levels={
+            other["level"]: Segmentation(
+                np.array(other["quarters"]), None, _labels(other["labels"])
+            )
+            for other in row.get("other_levels", ())
+        },
+        **{name: row[name] for name in _ENTRY_FIELDS if name in row},
+    )
+
+
+def _labels(stored: list[str] | None) -> tuple[str, ...] | None:
+    return None if stored is None else tuple(stored)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.markup import printable
 from symseg.core.sources import Paths, StrPath
+from symseg.corpora.entry import Entry
 from symseg.corpora.labelled import read_labelled
 from symseg.corpora.labelled_batch import Given, Progress, collect
-from symseg.corpora.store import Entry
 from symseg.formats.documents import Document
 from symseg.formats.labels.label_file import LabelFile
 from symseg.methods import Task

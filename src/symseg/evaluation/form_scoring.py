@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.piece import Floats
 from symseg.prepare.boundaries import nearest_lines
 from symseg.segmentation import Segmentation

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from symseg.core.workers import Failure, map_isolated
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.piece import Piece
 from symseg.prepare.boundaries import boundary_records
 from symseg.segmentation import Segmentation

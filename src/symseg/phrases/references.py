@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from symseg.core.errors import SymsegError
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import count_songs
 from symseg.piece import Ints
 

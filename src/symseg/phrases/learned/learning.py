@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from symseg.core.errors import SymsegError
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.phrases.learned.melody import hear, windows
 from symseg.phrases.learned.model import Model, likely_starts
 from symseg.phrases.learned.teacher import Evidence, Settings, teach

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from symseg.corpora.entry import Entry
 from symseg.corpora.essen import MAIN_GROUP, abc_sources, kern_sources, read_sources
-from symseg.corpora.store import Entry
 from symseg.phrases.learned.learning import by_tradition, learn_from_labels, learn_without_labels
 from symseg.phrases.learned.model import Model
 

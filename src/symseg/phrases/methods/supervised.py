@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
 from symseg.phrases.learned.model import SHIPPED, Model, segmenter
-
-if TYPE_CHECKING:
-    from symseg.corpora.store import Entry
 
 LABELS = "training"
 _MODEL = SHIPPED / "phrases-supervised.safetensors"
@@ -18,7 +15,7 @@ def build(options: Options) -> Segmenter:
     return segmenter("supervised", _MODEL, options)
 
 
-def train(entries: Sequence["Entry"], path: Path) -> None:
+def train(entries: Sequence[Entry], path: Path) -> None:
     """Adapt the shipped model to these labelled songs."""
     from symseg.phrases.learned.learning import learn_from_labels  # imports torch
 

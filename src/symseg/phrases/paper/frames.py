@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.piece import EPSILON, Ints, Piece
 
 REST = 128

@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.piece import Floats
 from symseg.sections.bars.cues import describe
 from symseg.sections.bars.grid import Grid, bar_grid

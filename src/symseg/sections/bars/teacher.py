@@ -12,7 +12,7 @@ import numpy as np
 from symseg.core.decoding import marginals
 from symseg.core.errors import SymsegError
 from symseg.core.weights import load_weights, save_weights
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.methods import Options
 from symseg.piece import Floats, Ints
 from symseg.sections.bars.grid import CRASHES, Grid, bar_grid, shifted, standard_scores

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
 from symseg.sections.bars.network import build_predictor, load_model, save_model
-
-if TYPE_CHECKING:  # importing it would cost every command the time to load pyarrow
-    from symseg.corpora.store import Entry
 
 LABELS = "training"
 SHIPPED = Path(__file__).parents[1] / "models" / "sections_supervised.safetensors"
@@ -18,7 +15,7 @@ def build(options: Options) -> Segmenter:
     return build_predictor(load_model(options.model or SHIPPED, "supervised"), options)
 
 
-def train(entries: Sequence["Entry"], path: Path) -> None:
+def train(entries: Sequence[Entry], path: Path) -> None:
     """Adapt the shipped model, so that a few pieces are enough."""
     from symseg.sections.bars.examples import prepare_lessons
     from symseg.sections.bars.training import ADAPTING, train_model

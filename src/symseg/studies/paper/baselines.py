@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import paper
 from symseg.methods import Options
 from symseg.phrases.methods import ioi, lbdm, rests

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import paper
 from symseg.phrases.paper.curve_files import Curve
 from symseg.phrases.paper.curves import normalize

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from symseg.core.tables import Row
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import Scores, bootstrap_f, paper, strict
 from symseg.phrases.meters import METER_GROUPS, meter_group
 from symseg.phrases.references import count_phrases, in_split

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import paper
 from symseg.phrases.meters import METER_GROUPS, meter_group
 from symseg.phrases.paper.curve_files import Curve

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from symseg.core.tables import Row
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.phrases.learned.cues import CUE_GROUPS
 from symseg.phrases.learned.learning import (
     by_tradition,

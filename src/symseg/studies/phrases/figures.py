@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import paper
 from symseg.methods import Segmenter
 from symseg.results.engraving import engrave_image

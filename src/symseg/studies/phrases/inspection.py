@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from symseg.core.tables import Row
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.phrases.learned.melody import without_bars
 from symseg.phrases.learned.model import Model
 from symseg.phrases.references import reference_notes

@@ -9,7 +9,7 @@ import numpy as np
 
 from symseg.core.errors import SymsegError
 from symseg.core.tables import Row
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import bootstrap_f, paper
 from symseg.methods import Options, build_segmenter, load_method, method_table
 from symseg.phrases.meters import METER_GROUPS, meter_group

@@ -6,7 +6,8 @@ from typing import Any
 
 from symseg.core.errors import SymsegError
 from symseg.core.tables import Row, write_table
-from symseg.corpora.store import Entry, read_corpus
+from symseg.corpora.entry import Entry
+from symseg.corpora.store import read_corpus
 from symseg.evaluation.metrics import bootstrap_f, paper, strict
 from symseg.methods import Segmenter
 from symseg.phrases.learned.model import Model

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from symseg.core.errors import SymsegError
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.predictions import Predictions
 from symseg.methods import Options
 from symseg.sections.bars.cues import CUE_GROUPS

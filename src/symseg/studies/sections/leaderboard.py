@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.bar_scoring import TOLERANCES, count_bars
 from symseg.evaluation.metrics import bootstrap_f, strict
 from symseg.evaluation.predictions import Predictions

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from symseg.corpora.store import Entry
+from symseg.corpora.entry import Entry
 from symseg.evaluation.bar_scoring import count_bars
 from symseg.evaluation.metrics import strict
 from symseg.sections.thesis.change_points import SEARCHES, Search

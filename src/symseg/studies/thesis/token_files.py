@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from symseg.core.errors import SymsegError
-from symseg.corpora.store import Entry, read_corpus
+from symseg.corpora.entry import Entry
+from symseg.corpora.store import read_corpus
 from symseg.sections.thesis.tokens import TOKEN_TYPES, Tokens, tokenize
 
 _VERSION = {b"symseg_tokens_version": b"1"}

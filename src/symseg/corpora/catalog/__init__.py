@@ -1,0 +1,1 @@
+"""One corpus a module; see `symseg.corpora.corpus`."""
