@@ -11,7 +11,7 @@ import numpy as np
 
 from symseg.core.errors import SymsegError
 from symseg.core.sources import find_sources
-from symseg.formats.midi.events import read_events
+from symseg.formats.midi.events import PROGRAM, read_events
 from symseg.formats.midi.notes import NEVER, find_strikes
 from symseg.formats.midi.reader import read_marked_midi
 
@@ -21,7 +21,13 @@ def repairs(data: bytes) -> list[str]:
     events = read_events(data)
     strikes = find_strikes(events)
     channel = events.channel[strikes.row]
+    rows = np.flatnonzero(events.is_strike | (events.kind == PROGRAM))
+    rows = rows[np.lexsort((events.channel[rows], events.track[rows]))]
+    place = np.column_stack([events.track, events.channel, events.tick])[rows]
+    struck = np.flatnonzero(events.is_strike[rows])
+    in_chord = (np.diff(struck) > 1) & ~np.diff(place[struck], axis=0).any(axis=1)
     found = {
+        "a program change between the notes of a chord": in_chord.any(),
         "note-offs are missing": NEVER in strikes.release,
         "drums on another channel": np.any(strikes.is_drum & (channel != 9)),
         "pitched notes on channel 10": np.any(~strikes.is_drum & (channel == 9)),

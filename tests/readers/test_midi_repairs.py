@@ -155,6 +155,7 @@ def test_all_notes_off_ends_a_note_and_drums_need_no_note_off():
         (sysex(GS_RESET) + patch(3, 0, bank=127), 3, False),
         (patch(3, 25, bank=127), 3, True),
         (patch(3, 0, bank=127) + patch(7, 0, bank=127), 3, False),
+        (patch(3, 48, bank=127) + patch(4, 92, bank=127), 3, False),
         (patch(10, 0, bank=120), 10, True),
         (patch(9, 0, bank=121), 9, False),
         (meta(0x21, b"\1") + sysex("41 10 42 12 40 1a 15 02 0f"), 10, False),
@@ -189,6 +190,10 @@ def test_markers_are_on_the_reading_and_symsegs_own_come_first():
     assert read_marked_midi(data).phrase_marks == {0: [2]}
     reading = read_marked_midi(mark_midi(mark_midi(data, {3: "Phrase 2"}), {1: "Phrase 2"}))
     assert (reading.phrase_marks, reading.section_marks) == ({0: [1]}, {2: "Thème"})
+
+
+def test_a_text_that_was_blanked_out_with_its_length_moves_nothing():
+    assert notes_of(read_midi(midi([(0, b"\xff\x05" + b" " * 50), *scale(1, 1)]))) == [(1, 1, 60)]
 
 
 def test_words_keep_their_line_breaks():

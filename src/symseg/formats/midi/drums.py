@@ -76,22 +76,34 @@ def _bank_switches(events: Events, messages: list[bytes]) -> Iterator[Switch]:
     is_bank = (events.kind == CONTROL) & (events.number == 0)
     if not np.any(events.value[is_bank] >= _GM2_DRUMS):
         return
-    # Under GS, XG's banks of kits hold the pitched sounds of the MT-32. A file that names neither
-    # is taken for XG where it picks one of the usual kits, unless all its channels use those banks.
-    says_xg, says_gs = (any(map(maker.match, messages)) for maker in (_XG, _GS))
-    in_kit_banks = events.channel[is_bank & (events.value >= min(_XG_KITS))]
-    may_be_xg = not says_gs and not np.isin(events.channel[events.is_strike], in_kit_banks).all()
     banks: dict[int, int] = {}
-    on_kit = set()
+    patches = []
     for row in events.by_time(is_bank | (events.kind == PROGRAM)).tolist():
         channel = int(events.channel[row])
-        is_xg = says_xg or (may_be_xg and events.number[row] in _USUAL_KITS)
         if is_bank[row]:
             banks[channel] = int(events.value[row])
-        elif banks.get(channel) == _GM2_DRUMS or (is_xg and banks.get(channel) in _XG_KITS):
+        else:
+            patches.append((row, channel, banks.get(channel)))
+    kit_rows = np.array([row for row, _, bank in patches if bank in _XG_KITS], np.int64)
+    kits = (_GM2_DRUMS, *_XG_KITS) if _is_xg(events, messages, kit_rows) else (_GM2_DRUMS,)
+    on_kit = set()
+    for row, channel, bank in patches:
+        if bank in kits:
             on_kit.add(channel)
             yield row, channel, True
-        elif banks.get(channel) == _GM2_PITCHED or channel in on_kit - {_DRUM_CHANNEL}:
+        elif bank == _GM2_PITCHED or channel in on_kit - {_DRUM_CHANNEL}:
             # Bank 0 doesn't free channel 10: sequencers send it there by habit.
             on_kit.discard(channel)
             yield row, channel, False
+
+
+def _is_xg(events: Events, messages: list[bytes], kit_rows: Ints) -> bool:
+    """Under GS, XG's banks of kits hold the pitched sounds of the MT-32. A file that names neither
+    is XG if it picks only the usual kits there, and has a channel that plays something else."""
+    says_xg, says_gs = (any(map(maker.match, messages)) for maker in (_XG, _GS))
+    if says_xg or says_gs:
+        return says_xg
+    return bool(
+        np.isin(events.number[kit_rows], _USUAL_KITS).all()
+        and not np.isin(events.channel[events.is_strike], events.channel[kit_rows]).all()
+    )

@@ -91,6 +91,8 @@ def _scan(
     """
     running = 0
     while at < len(data) and row < table.shape[1]:
+        while not running and at + 1 < len(data) and data[at] == 0x20 and data[at + 1] < 0x80:
+            at += 1  # a text that was blanked out with spaces, and its length with it
         delta, at = _read_number(data, at)
         if delta < 0 or at == len(data):
             return min(delta, _CUT_SHORT), 0
