@@ -107,8 +107,17 @@ def test_settings_come_from_validation_and_test_references_are_never_read():
 
 
 def test_lbdm_strengths_worked_out_by_hand():
-    # Pitch intervals 2 2 0 give 0 2 0. Onset intervals 1 3 1 give 0.5 3 0.5. Rests give 0 2 0.
-    assert lbdm.strengths(melody("CD|z2|EE|")) == pytest.approx([1 / 12, 1, 1 / 12])
+    # Pitch intervals 2 2 0 give 0 2 0. Onset intervals 1 3 1 give 0.5 3 0.5. Rests give 0 4 0.
+    # They are measured against 12 semitones, and twice the mean onset interval of 5/3.
+    edge, middle = 0.5 * 3 / 23, 0.25 * 2 / 14 + 0.5 * 9 / 19 + 0.25 * 6 / 11
+    assert lbdm.strengths(melody("CD|z2|EE|")) == pytest.approx([edge, middle, edge])
+
+
+@pytest.mark.parametrize("name", ["ioi", "lbdm"])
+def test_one_long_rest_hides_no_other_boundary(name):
+    line = "CD|EF|GF|Ez|"
+    (found,) = build_segmenter("phrases", name)([melody(line * 3 + "z2|" * 40 + line * 2)])
+    assert found.quarters.tolist() == [8, 16, 104, 112]
 
 
 @pytest.mark.parametrize("name", ["rests", "ioi", "lbdm"])
