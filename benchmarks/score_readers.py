@@ -1,63 +1,183 @@
-"""Compare our readers with music21 on polyphonic scores: same notes, and how much faster.
+"""Compare our kern and MusicXML readers with Verovio note by note, and give each difference a cause.
 
-Usage: python benchmarks/score_readers.py [PATH...] [--every N]
+Usage: python benchmarks/score_readers.py [PATH...] [--cache FOLDER] [--list] [--speed N]
 
-Without paths it takes the MusicXML and kern files of music21's corpus. A note agrees if its pitch
-and onset do. Each file that differs is printed with the first note of each side that the other
-lacks, as (onset, pitch).
+Music21's corpus is always included. Every file is read, but of its Palestrina only every 20th is
+compared. A cause is given only where the file itself bears it out; the rest is "unexplained".
+--speed times every n-th file against music21 instead.
 """
 
 import argparse
+import math
+import tempfile
 import time
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import partial
+from itertools import count
+from pathlib import Path
 
-from music21 import converter
+from score_facts import ROUNDING, kern_facts, musicxml_facts
+from verovio_notes import CachedVerovio
 
 from symseg.core.errors import SymsegError
+from symseg.core.text import decode
 from symseg.corpora.essen import abc_folder
 from symseg.formats.documents import find_documents, read_document
-from symseg.formats.music21_stream import read_stream
+from symseg.formats.musicxml.container import score_text
+
+PALESTRINA_STEP = 20
+CLOSE = 1e-3
+RHYTHM_CAUSES = {
+    "misprint": "a printed value isn't the stated duration",
+    "bar rest": "a full-bar rest",
+    "tuplet": "tuplets",
+    "gap": "a voice with a gap",
+}
 
 
-def notes_of(piece):
-    pitched = [not piece.tracks[track].is_drum for track in piece.track]
-    return set(
-        zip(piece.onset[pitched].round(3).tolist(), piece.pitch[pitched].tolist(), strict=True)
-    )
+def struck_notes(reading):
+    """For each place, its onset, the start of its bar and its pitches."""
+    piece, notes = reading.piece, {}
+    bars = piece.bar_starts[piece.bar_at(piece.onset)] if len(piece.bar_starts) else 0 * piece.onset
+    rows = zip(reading.places, piece.onset.tolist(), bars.tolist(), piece.pitch.tolist(), strict=True)
+    for track, ((place, _), onset, bar, pitch) in zip(piece.track.tolist(), rows, strict=True):
+        if not piece.tracks[track].is_drum:
+            notes.setdefault(place, (onset, bar, set()))[2].add(pitch)
+    return notes
+
+
+def differences(reading, their_notes, read_facts):
+    """The cause of each difference, and its place. A bar of another length counts once."""
+    ours, theirs, struck = struck_notes(reading), {}, defaultdict(set)
+    for note in their_notes:
+        theirs[note.place] = note
+        if note.is_struck:
+            struck[note.place].add(note.pitch)
+    if ours.keys() == struck.keys() and all(
+        pitches == struck[place] and abs(onset - theirs[place].onset) < CLOSE
+        for place, (onset, _, pitches) in ours.items()
+    ):
+        return
+    facts = read_facts()
+    for place in struck.keys() - ours.keys():
+        yield only_theirs(facts.notes[place]), place
+    shift, earlier, earlier_start = 0.0, 0, 0.0
+    for place, (onset, bar_start, pitches) in ours.items():
+        note, fact = theirs.get(place), facts.notes[place]
+        if note is None:
+            yield "unexplained: Verovio has no such note", place
+            continue
+        if len(pitches) != len(struck[place]):
+            yield tie_cause(fact, len(pitches) > len(struck[place])), place
+        elif pitches != struck[place]:
+            yield pitch_cause(fact, pitches), place
+        if abs(note.bar_start - bar_start - shift) > CLOSE:
+            yield bar_cause(facts, range(earlier, fact.bar), bar_start - earlier_start), place
+        if abs(onset - bar_start - (note.onset - note.bar_start)) > CLOSE:
+            yield position_cause(facts, fact, onset - bar_start), place
+        shift, earlier, earlier_start = note.bar_start - bar_start, fact.bar, bar_start
+
+
+def only_theirs(fact):
+    return "Verovio plays a cue note or slash" if fact.is_silent else tie_cause(fact, False)
+
+
+def tie_cause(fact, is_struck_by_us):
+    if is_struck_by_us:
+        return "tie: struck by us, " + ("ends" if fact.ends_tie else "no end")
+    return "tie: held by us, " + ("ends" if fact.ends_tie else "no end")
+
+
+def pitch_cause(fact, pitches):
+    if fact.pitch is None or pitches != {math.floor(fact.pitch + 0.5)}:
+        return "unexplained: pitch"
+    return "pitch: a microtone" if fact.pitch % 1 else "pitch: Verovio departs from <pitch>"
+
+
+def rhythm_cause(facts, bars):
+    found = set().union(*(facts.oddities[bar] for bar in bars))
+    return next((cause for name, cause in RHYTHM_CAUSES.items() if name in found), "unexplained")
+
+
+def position_cause(facts, fact, position):
+    if fact.position is None or abs(fact.position - position) > ROUNDING:
+        return "unexplained: onset"
+    return f"onset: {rhythm_cause(facts, [fact.bar])}"
+
+
+def bar_cause(facts, bars, length):
+    stated = sum(max(facts.reaches[bar], default=0) for bar in bars)
+    if abs(stated - length) > ROUNDING:
+        return f"bar: we differ from stated, {rhythm_cause(facts, bars)}"
+    return f"bar: {rhythm_cause(facts, bars)}"
+
+
+def compare(scores, verovio, lists):
+    outcomes, cases, files, palestrina = Counter(), Counter(), Counter(), count()
+    for document in scores:
+        is_kern = document.format == "kern"
+        try:
+            reading = read_document(document)
+        except SymsegError as error:
+            outcomes[document.format, "refused"] += 1
+            print(f"{document.source.relative}: {error}")
+            continue
+        if "palestrina" in document.name and next(palestrina) % PALESTRINA_STEP:
+            outcomes[document.format, "read, but not compared"] += 1
+            continue
+        text = (decode if is_kern else score_text)(document.source.data)
+        if not (notes := verovio.notes(text, document.format)):
+            outcomes[document.format, "no notes from Verovio"] += 1
+            continue
+        found = defaultdict(list)
+        facts = partial(kern_facts if is_kern else musicxml_facts, text)
+        for cause, place in differences(reading, notes, facts):
+            found[document.format, cause].append(place)
+        outcomes[document.format, "different" if found else "the same"] += 1
+        outcomes[document.format, "notes compared"] += len(reading.piece)
+        for cause, places in found.items():
+            cases[cause] += len(places)
+            files[cause] += 1
+            if lists:
+                print(f"{document.source.relative}: {cause[1]}: {len(places)}, at {places[:3]}")
+    for outcome, number in sorted(outcomes.items()):
+        print(*outcome, number, sep=" | ")
+    for cause, number in sorted(cases.items()):
+        print(*cause, f"{number} in {files[cause]} files", sep=" | ")
+
+
+def time_against_music21(scores):
+    from music21 import converter
+
+    warnings.simplefilter("ignore")
+    ours, theirs, files = Counter(), Counter(), Counter()
+    for document in scores:
+        start = time.process_time()
+        read_document(document)
+        middle = time.process_time()
+        converter.parseFile(document.name, forceSource=True, storePickle=False)
+        theirs[document.format] += time.process_time() - middle
+        ours[document.format] += middle - start
+        files[document.format] += 1
+    for name, number in files.items():
+        print(f"{name}: {theirs[name] / ours[name]:.0f} times as fast on {number} files")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", nargs="*", default=[abc_folder().parent])
-    parser.add_argument("--every", type=int, default=1, help="take every n-th file")
+    parser.add_argument("paths", nargs="*")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps Verovio's answers")
+    parser.add_argument("--list", action="store_true", help="name each file that differs")
+    parser.add_argument("--speed", type=int, metavar="N")
     args = parser.parse_args()
-    warnings.simplefilter("ignore")
-    scores = [d for d in find_documents(args.paths) if d.format in ("musicxml", "kern")]
-    totals = {"musicxml": Counter(), "kern": Counter()}
-    for document in scores[:: args.every]:
-        try:
-            start = time.process_time()
-            ours = notes_of(read_document(document).piece)
-            middle = time.process_time()
-            score = converter.parseFile(document.name, forceSource=True, storePickle=False)
-            seconds = {"ours": middle - start, "music21": time.process_time() - middle}
-            theirs = notes_of(read_stream(score).piece)
-        except Exception as error:  # music21 raises errors of many kinds
-            who = "refused" if isinstance(error, SymsegError) else "music21 fails"
-            print(f"{document.source.relative}: {who}: {error}")
-            continue
-        totals[document.format].update(seconds, files=1, same=ours == theirs)
-        if ours != theirs:
-            firsts = [min(only, default=None) for only in (ours - theirs, theirs - ours)]
-            shared = f"{len(ours & theirs)} of {len(ours)} agree"
-            print(f"{document.source.relative}: {shared}; ours {firsts[0]}, music21 {firsts[1]}")
-    for name, total in totals.items():
-        if total:
-            speed = total["music21"] / total["ours"]
-            print(
-                f"{name}: {total['same']} of {total['files']} the same, {speed:.0f} times as fast"
-            )
+    documents = find_documents([*args.paths, abc_folder().parent])
+    scores = [document for document in documents if document.format in ("musicxml", "kern")]
+    if args.speed:
+        time_against_music21(scores[:: args.speed])
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        compare(scores, CachedVerovio(args.cache or Path(scratch)), args.list)
 
 
 if __name__ == "__main__":

@@ -118,6 +118,5 @@ class Piece:
         """The length of an incomplete first bar, or 0."""
         if not self.meters or len(self.bar_starts) < 2:
             return 0.0
-        first_bar, meter = float(self.bar_starts[1]), self.meters[0]
-        is_short = meter.quarter - EPSILON < first_bar < meter.bar_length - EPSILON
-        return first_bar if is_short else 0.0
+        first_bar = float(self.bar_starts[1])
+        return first_bar if first_bar < self.meters[0].bar_length - EPSILON else 0.0

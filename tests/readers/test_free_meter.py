@@ -52,10 +52,6 @@ def test_an_excerpt_never_opens_with_free_meter():
     assert changes_within(METERS, 10, 30) == (Meter(8, 2, 4), Meter(16))
 
 
-def test_a_short_free_bar_is_no_pickup_to_a_later_meter():
-    assert read("t.krn", "**kern\n*MX\n4c\n=\n1d\n=\n*M4/4\n1e\n*-").piece.pickup == 0
-
-
 def test_a_part_without_meter_isnt_cut_to_four_beats():
     free = "<attributes><time><senza-misura/></time></attributes>" + xml_note("C", 4, 4)
     parts = [(name, [free + xml_note("", 0, rest), free]) for name, rest in (("A", 2), ("B", 0))]

@@ -12,7 +12,8 @@ from symseg.core.sources import MIDI_SUFFIXES, Paths, Source, StrPath, find_sour
 from symseg.core.text import decode, encode_like
 from symseg.formats.abc.book import book_contents
 from symseg.formats.abc.reader import read_abc
-from symseg.formats.kern.reader import read_kern, split_segments
+from symseg.formats.kern.reader import read_kern
+from symseg.formats.kern.works import split_segments
 from symseg.formats.musicxml.container import parse_xml, score_text
 from symseg.formats.musicxml.reader import read_musicxml
 from symseg.formats.reading import Reading
@@ -20,7 +21,7 @@ from symseg.formats.reading import Reading
 FORMATS = {
     **dict.fromkeys(MIDI_SUFFIXES, "midi"),
     **dict.fromkeys((".musicxml", ".xml", ".mxl"), "musicxml"),
-    **dict.fromkeys((".krn", ".kern"), "kern"),
+    **dict.fromkeys((".krn", ".kern", ".hum"), "kern"),
     ".abc": "abc",
 }
 

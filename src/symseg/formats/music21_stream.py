@@ -26,7 +26,9 @@ def read_stream(score: Any) -> Reading:
 def _read_element(reading: ReadingBuilder, track: int, element: Any) -> None:
     time, duration = float(element.offset), float(element.quarterLength)
     kinds = element.classSet
-    if "TimeSignature" in kinds:
+    if "SenzaMisuraTimeSignature" in kinds:
+        reading.meter(time, "")
+    elif "TimeSignature" in kinds:
         reading.meter(time, f"{element.numerator}/{element.denominator}")
     elif "MetronomeMark" in kinds:
         reading.tempo(time, element.getQuarterBPM() or 0)
@@ -39,6 +41,8 @@ def _read_element(reading: ReadingBuilder, track: int, element: Any) -> None:
         reading.rest(time, duration)
         notes = element.notes if element.isChord else [element] if element.isNote else []
         for note in notes:
-            index = reading.note(track, time, duration, note.pitch.midi, None)
-            if note.tie and note.tie.type in ("start", "continue"):
+            tie = note.tie and note.tie.type
+            ends_tie = tie in ("stop", "continue")
+            index = reading.note(track, time, duration, note.pitch.midi, None, ends_tie)
+            if tie in ("start", "continue"):
                 reading.tie(index)

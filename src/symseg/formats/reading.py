@@ -1,5 +1,6 @@
 """A piece together with what its file says beside the notes, and the builder that makes one."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,8 +13,12 @@ from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, check_limit
 from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Key, Meter, Piece, Tempo, Track
 
 PITCH_CLASSES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
-_METER = re.compile(r"\(?(\d+(?:\+\d+)*)\)?/(\d+)")
+DEFAULT_DRUM = 38  # the snare drum, for a stroke whose instrument isn't given
+_METER_TERM = r"\(?(\d+(?:\+\d+)*)\)?/(\d+)"
+_METER = re.compile(rf"{_METER_TERM}(?:\+{_METER_TERM}){{0,8}}")
+_LONGEST_TIE_GAP = 4.0  # quarter notes; a broken chord is tied to a chord that comes later
 _LARGEST_METER = 1024  # above or below the line
+_MOST_OPEN_TIES = 64  # on one pitch; older ones lead nowhere
 _DECIMALS = 9  # takes the drift out of sums of triplets
 _LONGEST_BAR = 64  # quarter notes; it turns the limit on bars into one on unbarred music
 
@@ -33,6 +38,7 @@ class Reading:
     # The first note or rest that is written at each time.
     anchors: Mapping[float, Place] = field(default_factory=dict)
     mark_places: Sequence[Place] = ()  # of kern's braces
+    has_durations: bool = True  # False for kern that is timed only by its lines
 
     @property
     def reference(self) -> Floats | None:
@@ -65,20 +71,28 @@ class ReadingBuilder:
         self._anchors: dict[float, Place] = {}
         self._notes: list[list[float]] = []  # onset, duration, pitch and track
         self._places: list[tuple[Place, Place]] = []
-        self._open_ties: dict[tuple[int, int], int] = {}
+        self._open_ties: dict[int, list[int]] = {}  # the notes of each pitch
 
     def add_track(self, track: Track) -> int:
         self.tracks.append(track)
         check_limit(len(self.tracks), MAX_PARTS, "parts")
         return len(self.tracks) - 1
 
-    def note(self, track: int, time: float, duration: float, pitch: int, place: Place) -> int:
+    def note(
+        self,
+        track: int,
+        time: float,
+        duration: float,
+        pitch: int,
+        place: Place,
+        ends_tie: bool = False,
+    ) -> int:
         """Add a note, or lengthen the one that is tied to it. Returns its index, for `tie`."""
         self.rest(time, duration, place)
-        index = self._open_ties.get((track, pitch))
-        if index is not None and abs(sum(self._notes[index][:2]) - time) < EPSILON:
-            del self._open_ties[track, pitch]
-            self._notes[index][1] += duration
+        waiting = self._open_ties.get(pitch)
+        if waiting and (index := self._tied_from(waiting, track, time, ends_tie)) is not None:
+            waiting.remove(index)
+            self._notes[index][1] = time + duration - self._notes[index][0]
             self._places[index] = (self._places[index][0], place)
             return index
         if not 0 <= pitch <= 127:
@@ -90,8 +104,21 @@ class ReadingBuilder:
 
     def tie(self, index: int) -> None:
         """Let the same pitch continue this note, if it follows at once."""
-        _, _, pitch, track = self._notes[index]
-        self._open_ties[int(track), int(pitch)] = index
+        waiting = self._open_ties.setdefault(int(self._notes[index][2]), [])
+        waiting.append(index)
+        del waiting[:-_MOST_OPEN_TIES]
+
+    def _tied_from(self, waiting: list[int], track: int, time: float, ends_tie: bool) -> int | None:
+        """Only a note that says that it ends a tie may do so from another staff, or after a gap."""
+        options = []
+        for index in waiting:
+            onset, duration, _, own_track = self._notes[index]
+            gap = time - onset - duration
+            if abs(gap) < EPSILON and (ends_tie or own_track == track):
+                options.append((0.0, own_track != track, index))
+            elif ends_tie and own_track == track and 0 < gap < _LONGEST_TIE_GAP:
+                options.append((gap, False, index))
+        return min(options)[2] if options else None
 
     def rest(self, time: float, duration: float, place: Place = None) -> None:
         if place is not None:
@@ -110,18 +137,25 @@ class ReadingBuilder:
 
     def tempo(self, time: float, quarters_per_minute: float) -> None:
         if 0 < quarters_per_minute < np.inf:
-            self._tempos[time] = quarters_per_minute
+            self._tempos[round(time, _DECIMALS)] = quarters_per_minute
 
     def meter(self, time: float, text: str) -> Meter | None:
-        """Take a meter such as 3/4 or 2+3/8. Any other text means free meter."""
+        """Take a meter such as 3/4, 2+3/8 or 3/8+2/4. Any other text means free meter."""
         time = round(time, _DECIMALS)
         if not (match := _METER.match(text)):
             self._meters[time] = Meter(time)
             return None
-        numerator, denominator = sum(map(float, match[1].split("+"))), float(match[2])
-        if not (0 < numerator <= _LARGEST_METER and 0 < denominator <= _LARGEST_METER):
+        terms = [
+            (sum(map(float, beats.split("+"))), float(unit))
+            for beats, unit in re.findall(_METER_TERM, match[0])
+        ]
+        if not all(0 < number <= _LARGEST_METER for term in terms for number in term):
             raise UnreadableError(f"impossible meter {match[0][:40]}")
-        self._meters[time] = Meter(time, int(numerator), int(denominator))
+        denominator = math.lcm(*(int(unit) for _, unit in terms))
+        numerator = sum(int(beats) * denominator // int(unit) for beats, unit in terms)
+        if denominator > _LARGEST_METER:
+            raise UnreadableError(f"impossible meter {match[0][:40]}")
+        self._meters[time] = Meter(time, numerator, denominator)
         return self._meters[time]
 
     def finish(self) -> Reading:

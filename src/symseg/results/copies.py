@@ -146,7 +146,7 @@ def segment_copies(result: Result, file_format: str) -> list[bytes | None]:
                 original_bytes(music, "midi") or to_midi(piece), starts.tolist(), bars.tolist()
             )
         ]
-    if original := original_bytes(music, file_format):
+    if music.reading.has_durations and (original := original_bytes(music, file_format)):
         text = score_text(original) if file_format == "musicxml" else decode(original)
         scores = _CUTTERS[file_format](text, music.reading, starts.tolist())
         return [score.encode() if score else None for score in scores]

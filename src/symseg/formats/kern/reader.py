@@ -5,42 +5,38 @@ spines, such as lyrics, are passed over. Repeats are read as written. A place is
 line and of a token in it.
 """
 
+import html
 import re
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from symseg.core.errors import UnreadableError
 from symseg.core.text import lines_of
-from symseg.formats.reading import PITCH_CLASSES, Reading, ReadingBuilder
-from symseg.piece import EPSILON, Key, Track
+from symseg.formats.kern.instruments import Performer, lead_singer
+from symseg.formats.kern.tokens import (
+    KernNote,
+    alteration,
+    parse_duration,
+    parse_key,
+    parse_token,
+    plain_meter,
+)
+from symseg.formats.reading import Place, Reading, ReadingBuilder
+from symseg.piece import EPSILON, Track
 
 SECTION_COMMENT = "!!section:"
-_KEY = re.compile(r"\*([A-Ga-g])([#-]*):")
 _TEMPO = re.compile(r"\*MM(\d+(?:\.\d+)?)")
-# Essen writes a triplet whole note with the decimal reciprocal 1.5.
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)(?:%(\d+))?")
-_PITCH = re.compile(r"([A-Ga-g])\1*")
+_SECTION = re.compile(r"\*>(?:(?:Label|Letter)>+)?([^\[]+)")
 _MANIPULATORS = {"*^", "*v", "*x", "*+", "*-"}
-
-
-class _Note(NamedTuple):
-    pitch: int | None  # None for a rest
-    duration: float  # 0 for a grace note
-    opens_tie: bool
+_LONGEST_UNTIMED = 4.0  # quarter notes; a score of onsets alone doesn't say where a rest begins
 
 
 @dataclass
 class _Spine:
     track: int | None = None  # None for anything but **kern
+    is_rhythm: bool = False  # **recip, which gives the length of each line
+    has_drum_clef: bool = False
     busy_until: float = 0.0
-
-
-def split_segments(text: str) -> list[str]:
-    """The scores of a file that holds several, each behind its !!!!SEGMENT line."""
-    parts = re.split(r"^(?=!!!!SEGMENT)", text, flags=re.MULTILINE)
-    scores = [part for part in parts if "**" in part]
-    return scores if len(scores) > 1 else [text]
+    untimed: tuple[float, Place, tuple[KernNote, ...]] | None = None  # lasts until the next token
 
 
 def split_tokens(line: str) -> list[str]:
@@ -69,7 +65,9 @@ def origins(tokens: list[str]) -> list[list[int]]:
 
 
 def _joined(spines: list[_Spine]) -> _Spine:
-    return _Spine(spines[0].track, max(s.busy_until for s in spines)) if spines else _Spine()
+    if not spines:
+        return _Spine()
+    return replace(spines[0], busy_until=max(spine.busy_until for spine in spines))
 
 
 def read_kern(text: str) -> Reading:
@@ -87,27 +85,39 @@ def read_kern(text: str) -> Reading:
         raise UnreadableError("no **kern spine")
     if reader.spines and not reader.at_final_bar:
         raise UnreadableError("cut short: no closing *- or == line")
-    reader.reading.section_marks = reader.section_comments or reader.reading.section_marks
-    return reader.reading.finish()
+    return reader.finish()
 
 
 class _Reader:
     def __init__(self) -> None:
         self.reading = ReadingBuilder()
         self.spines: list[_Spine] = []
-        self.section_comments: dict[float, str] = {}
         self.at_final_bar = False
-        self._started = False
+        self._section_comments: dict[float, str] = {}
+        self._performers: dict[int, Performer] = {}
+        self._drum_tracks: dict[int, int] = {}
+        self._time_base = 0.0  # the length of every line, after *tb
+        self._started = self._has_durations = self._is_timed_by_line = False
         self._time = 0.0
+
+    def finish(self) -> Reading:
+        reading = self.reading
+        for spine in self.spines:
+            self._release(spine)
+        lead = lead_singer(list(self._performers.values()))
+        for track, performer in self._performers.items():
+            reading.tracks[track] = performer.track(leads=performer is lead)
+        reading.section_marks = self._section_comments or reading.section_marks
+        return replace(reading.finish(), has_durations=not self._is_timed_by_line)
 
     def read_comment(self, line: str) -> None:
         value = line.partition(":")[2].strip()
         if line.startswith("!!!SCT:"):
             self.reading.id = value
         elif line.startswith("!!!OTL") and not self.reading.title:
-            self.reading.title = value
+            self.reading.title = html.unescape(value)
         elif line.startswith(SECTION_COMMENT):
-            self.section_comments[self._time] = value
+            self._section_comments[self._time] = value
 
     def read_record(self, index: int, tokens: list[str]) -> None:
         kind = tokens[0][0]
@@ -136,87 +146,92 @@ class _Reader:
         reading = self.reading
         if token == "**kern":
             spine.track = reading.add_track(Track())
-        elif spine.track is None:
+            self._performers[spine.track] = Performer()
+        elif token == "**recip":
+            spine.is_rhythm = True
+        elif spine.track is None or token == "*":
             return
-        elif token.startswith('*I"'):
-            reading.tracks[spine.track] = Track(token[3:])
+        elif token in _MANIPULATORS:
+            self._release(spine)
+        elif token.startswith("*clef"):
+            spine.has_drum_clef = token.startswith("*clefX")
+        elif token.startswith("*tb"):
+            self._time_base = parse_duration(token) or self._time_base
         elif tempo := _TEMPO.match(token):
             reading.tempo(self._time, float(tempo[1]))
         elif token.startswith("*M") and not token.startswith("*MM"):
-            reading.meter(self._time, token[2:])
+            reading.meter(self._time, plain_meter(token[2:]))
         elif token.startswith("*k[") and reading.sharps is None:
-            reading.sharps = _alteration(token)
-        elif token.startswith("*>") and "[" not in token:
-            reading.section_marks[self._time] = token[2:]
-        elif reading.key is None and (key := _KEY.match(token)):
-            tonic = PITCH_CLASSES[key[1].upper()] + _alteration(key[2])
-            reading.key = Key(tonic % 12, minor=key[1].islower())
+            reading.sharps = alteration(token)
+        elif section := _SECTION.fullmatch(token):
+            reading.section_marks[self._time] = section[1]
+        elif key := parse_key(token):
+            reading.key = reading.key or key
+        else:
+            self._performers[spine.track].read(token)
 
     def _read_notes(self, index: int, tokens: list[str]) -> None:
-        reading, time, moving = self.reading, self._time, []
+        time, step, moving = self._time, self._time_base, []
         for column, spine in enumerate(self.spines):
-            if spine.track is not None and tokens[column] != ".":
+            if tokens[column] == ".":
+                continue
+            if spine.track is not None:
                 moving.append((column, spine, spine.track))
                 if spine.busy_until > time:
                     time = spine.busy_until
+            elif spine.is_rhythm and "q" not in tokens[column]:
+                step = parse_duration(tokens[column]) or step
         self._time = time
         for column, spine, track in moving:
-            token = tokens[column]
+            token, place = tokens[column], (index, column)
             if "{" in token:
-                reading.start_phrase(track, time)
+                self.reading.start_phrase(track, time)
             if "{" in token or "}" in token:
-                reading.mark_places.append((index, column))
+                self.reading.mark_places.append(place)
             notes = parse_token(token)
-            for pitch, duration, opens_tie in notes:
-                if pitch is None:
-                    reading.rest(time, duration, (index, column))
-                elif duration:
-                    note = reading.note(track, time, duration, pitch, (index, column))
-                    if opens_tie:
-                        reading.tie(note)
-            spine.busy_until = time + notes[0].duration
+            if spine.untimed:
+                self._release(spine)
+            if notes[0].is_timed:
+                self._sound(spine, time, place, notes, 0.0)
+                spine.busy_until = time + notes[0].duration
+                self._has_durations |= spine.busy_until > time
+            elif step:
+                self.reading.rest(time, step, place)
+                spine.untimed, self._is_timed_by_line = (time, place, notes), True
+            elif notes[0].pitch is not None:
+                raise UnreadableError(f"{token[:40]!r} has no duration")
         # The next line starts when the first sound ends, unless this one holds only grace notes.
-        if len(self.spines) == 1:
+        if step and (self._is_timed_by_line or not self._has_durations):
+            self._time += step
+            self.reading.rest(time, step)
+        elif len(self.spines) == 1:
             self._time = max(time, self.spines[0].busy_until)
         elif any(spine.busy_until > time for _, spine, _ in moving):
             ends = (spine.busy_until for spine in self.spines if spine.busy_until > time + EPSILON)
             self._time = min(ends, default=time)
 
+    def _release(self, spine: _Spine) -> None:
+        if spine.untimed:
+            self._sound(spine, *spine.untimed, min(self._time - spine.untimed[0], _LONGEST_UNTIMED))
+            spine.untimed = None
 
-@lru_cache(maxsize=4096)
-def parse_token(token: str) -> tuple[_Note, ...]:
-    """A note, a rest or a chord, whose later notes may leave out their duration."""
-    notes: list[_Note] = []
-    for part in token.split():
-        letters = [match[0] for match in _PITCH.finditer(part)]
-        durations = list(_DURATION.finditer(part))
-        is_rest, is_grace = "r" in part, "q" in part.lower()
-        is_timed = is_grace or len(durations) == 1 or (bool(notes) and not durations)
-        if not (is_rest or len(letters) == 1) or not is_timed:
-            raise UnreadableError(f"{part[:40]!r} is not one note or rest")
-        duration = 0.0
-        if not is_grace:
-            duration = _duration(durations[0], part) if durations else notes[0].duration
-        pitch = None if is_rest else _natural_pitch(letters[0]) + _alteration(part)
-        notes.append(_Note(pitch, duration, opens_tie="[" in part or "_" in part))
-    return tuple(notes)
+    def _sound(
+        self, spine: _Spine, time: float, place: Place, notes: tuple[KernNote, ...], held: float
+    ) -> None:
+        reading, own = self.reading, spine.track or 0
+        has_drums = spine.has_drum_clef or self._performers[own].is_drummer
+        for pitch, written, _, opens_tie, ends_tie, is_unpitched in notes:
+            duration = written or held
+            if pitch is None:
+                reading.rest(time, duration, place)
+            elif duration:
+                track = self._drums(own) if has_drums or is_unpitched else own
+                note = reading.note(track, time, duration, pitch, place, ends_tie)
+                if opens_tie:
+                    reading.tie(note)
 
-
-def _natural_pitch(letters: str) -> int:
-    """`c` is middle C, `cc` the octave above it, and `C` the octave below."""
-    octave = len(letters) - 1 if letters.islower() else -len(letters)
-    return 60 + 12 * octave + PITCH_CLASSES[letters[0].upper()]
-
-
-def _alteration(token: str) -> int:
-    return token.count("#") - token.count("-")
-
-
-def _duration(match: re.Match[str], token: str) -> float:
-    if len(match[0]) > 20:
-        raise UnreadableError(f"impossible duration in '{token[:40]}'")
-    reciprocal = float(match[1])
-    # Each zero doubles a whole note: 0 is a breve, and 00 a longa.
-    wholes = int(match[2] or 1) / reciprocal if reciprocal else 2.0 ** len(match[1])
-    dots = token.count(".") - match[1].count(".")
-    return 4 * wholes * (2 - 0.5**dots)
+    def _drums(self, track: int) -> int:
+        """A spine's unpitched notes are a track of their own."""
+        if track not in self._drum_tracks:
+            self._drum_tracks[track] = self.reading.add_track(Track(is_drum=True))
+        return self._drum_tracks[track]

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symseg.formats.cuts import Cuts, WrittenNote, known_times
-from symseg.formats.kern.reader import origins, parse_token, split_tokens
+from symseg.formats.kern.reader import origins, split_tokens
+from symseg.formats.kern.tokens import parse_token
 from symseg.formats.reading import Reading
 
 # The start of an interpretation that holds until the next one with the same start.

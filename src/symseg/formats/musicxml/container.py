@@ -1,6 +1,7 @@
 """The XML document in a MusicXML file, compressed or not."""
 
 import io
+import re
 import xml.etree.ElementTree as ET
 import zipfile
 
@@ -16,6 +17,9 @@ from symseg.core.sources import READ_FAULTS, open_zip_member
 from symseg.core.text import decode
 
 _CONTAINER = "META-INF/container.xml"
+_NOT_SCORES = ("META-INF/", "__MACOSX/")
+# XML forbids these, but text that was pasted into a notation program brings them along.
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def is_compressed(data: bytes) -> bool:
@@ -23,14 +27,20 @@ def is_compressed(data: bytes) -> bool:
 
 
 def score_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    """The score in an .mxl file: the first that its container names."""
-    names = archive.namelist()
+    """The score in an .mxl file: the first that its container names, or else the first there is.
+
+    A name with accents is often in one encoding in the container, and in another in the archive.
+    """
+    names, named = archive.namelist(), []
     if _CONTAINER in names:
         container = parse_xml(decode(_unpack(archive, archive.getinfo(_CONTAINER))))
         named = [file.get("full-path", "") for file in container.iterfind(".//{*}rootfile")]
-    else:
-        named = [name for name in names if name.lower().endswith((".xml", ".musicxml"))]
-    if not named or named[0] not in names:
+    named = [name for name in named[:1] if name in names] or [
+        name
+        for name in names
+        if name.lower().endswith((".xml", ".musicxml")) and not name.startswith(_NOT_SCORES)
+    ]
+    if not named:
         raise UnreadableError("it holds no score")
     return archive.getinfo(named[0])
 
@@ -42,7 +52,7 @@ def score_text(data: bytes) -> str:
                 data = _unpack(archive, score_member(archive))
         except READ_FAULTS as error:
             raise UnreadableError(f"compressed MusicXML: {error}") from error
-    text = decode(data).lstrip()
+    text = _CONTROL_CHARACTERS.sub("", decode(data)).lstrip()
     # Counted on the text, since the tree takes ten times its time and memory.
     check_limit(text.count("<pitch"), MAX_NOTES, "notes")
     check_limit(text.partition("</part>")[0].count("</measure>"), MAX_BARS, "bars")
@@ -55,9 +65,13 @@ def parse_xml(text: str) -> ET.Element:
     if "<!ENTITY" in text:
         raise UnreadableError("it defines XML entities, which MusicXML doesn't use")
     try:
-        return ET.fromstring(text)
+        root = ET.fromstring(text)
     except ET.ParseError as error:
         raise UnreadableError(f"cut short, or not well-formed XML: {error}") from None
+    if root.tag.startswith("{"):  # MusicXML has no namespace, but some programs give it one
+        for element in root.iter():
+            element.tag = element.tag.rpartition("}")[2]
+    return root
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -6,6 +6,7 @@ that are bowings or melismas. Rehearsal marks start sections.
 """
 
 import xml.etree.ElementTree as ET
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -20,15 +21,25 @@ _SLURRED_SHARE = 0.9
 class _TrackMarks:
     own: list[float] = field(default_factory=list)
     breaths: list[float] = field(default_factory=list)
-    outer_slurs: list[float] = field(default_factory=list)
-    open_slurs: set[str] = field(default_factory=set)
-    slurred_until: float = 0.0
-    notes: int = 0
-    slurred_notes: int = 0
+    slurs: list[tuple[float, float]] = field(default_factory=list)  # their first and last onsets
+    open_slurs: dict[str, float] = field(default_factory=dict)
+    onsets: list[float] = field(default_factory=list)
 
     def phrase_starts(self) -> list[float]:
-        covered = self.slurred_notes >= _SLURRED_SHARE * self.notes
-        return self.own or self.breaths or (self.outer_slurs if covered else [])
+        return self.own or self.breaths or self._outer_slurs()
+
+    def _outer_slurs(self) -> list[float]:
+        """A slur that never stops, as scanners leave them, covers nothing."""
+        onsets, starts = sorted(self.onsets), []
+        reached, counted, covered = -1.0, 0, 0
+        for first, last in sorted(self.slurs, key=lambda slur: (slur[0], -slur[1])):
+            if last > reached and last >= first:
+                if first > reached - EPSILON:
+                    starts.append(first)
+                end = bisect_left(onsets, last + EPSILON)
+                covered += end - max(bisect_left(onsets, first - EPSILON), counted)
+                reached, counted = last, end
+        return starts if covered >= _SLURRED_SHARE * len(onsets) else []
 
 
 class MarkCollector:
@@ -44,22 +55,27 @@ class MarkCollector:
         self, note: ET.Element, track: int, time: float, duration: float, sounds: bool
     ) -> None:
         marks = self._tracks[track]
+        starts, stops = [], []
         for element in (item for group in note.findall("notations") for item in group.iter()):
-            kind, number = element.get("type"), element.get("number", "1")
             if element.tag in ("breath-mark", "caesura"):
                 marks.breaths.append(time + duration)
-            elif element.tag == "slur" and kind == "start":
+            elif element.tag == "slur" and element.get("type") == "start":
+                starts.append(element.get("number", "1"))
                 if _is_own(element):
                     marks.own.append(time)
-                if not marks.open_slurs:
-                    marks.outer_slurs.append(time)
-                marks.open_slurs.add(number)
-            elif element.tag == "slur" and kind == "stop":
-                marks.open_slurs.discard(number)
-                marks.slurred_until = time + duration
+            elif element.tag == "slur" and element.get("type") == "stop":
+                stops.append(element.get("number", "1"))
+        # One slur may stop where the next starts, with the same number and in either order.
+        for number in stops:
+            if number in marks.open_slurs:
+                marks.slurs.append((marks.open_slurs.pop(number), time))
+            elif number in starts:
+                starts.remove(number)
+                marks.slurs.append((time, time))
+        for number in starts:
+            marks.open_slurs[number] = time
         if sounds:
-            marks.notes += 1
-            marks.slurred_notes += bool(marks.open_slurs) or time < marks.slurred_until - EPSILON
+            marks.onsets.append(time)
 
     def copy_to(self, reading: ReadingBuilder) -> None:
         # Our own marks are on one track, and they outrank whatever the other tracks have.

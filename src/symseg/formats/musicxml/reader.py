@@ -7,13 +7,14 @@ import math
 import xml.etree.ElementTree as ET
 from collections import defaultdict
 from dataclasses import dataclass, field
-from fractions import Fraction
 from itertools import zip_longest
 
 from symseg.core.errors import UnreadableError
+from symseg.formats.musicxml import timing
 from symseg.formats.musicxml.mark_reader import MarkCollector
-from symseg.formats.reading import PITCH_CLASSES, Reading, ReadingBuilder
-from symseg.piece import EPSILON, Key, Track
+from symseg.formats.musicxml.timing import number_in
+from symseg.formats.reading import DEFAULT_DRUM, PITCH_CLASSES, Reading, ReadingBuilder
+from symseg.piece import Key, Track
 
 # The semitones from a signature's major tonic up to each mode's, and whether its third is minor.
 _MODES = {
@@ -25,8 +26,6 @@ _MODES = {
     "mixolydian": (7, False),
     "locrian": (11, True),
 }
-_BEAT_UNITS = {"whole": 4.0, "half": 2.0, "quarter": 1.0, "eighth": 0.5, "16th": 0.25}
-_SNARE_DRUM = 38
 
 
 @dataclass
@@ -35,12 +34,16 @@ class _Part:
     program: int
     drums: dict[str, int]  # the MIDI key of each unpitched instrument
     divisions: float = 1.0
-    transposition: int = 0
+    transpositions: dict[str, int] = field(default_factory=dict)  # by staff; "" is for all
+    drum_staves: set[str] = field(default_factory=set)  # those with a percussion clef
     staves: int = 1
     tracks: dict[tuple[str, bool], int] = field(default_factory=dict)
     home_staff: dict[str, str] = field(default_factory=dict)
     backups: int = 0
     first_pass: dict[str, int] = field(default_factory=dict)  # `backups` as a voice enters a bar
+
+    def transposition(self, staff: str) -> int:
+        return self.transpositions.get(staff, self.transpositions.get("", 0))
 
 
 def read_musicxml(root: ET.Element) -> Reading:
@@ -80,20 +83,14 @@ def _describe_part(entry: ET.Element) -> _Part:
         )
 
     return _Part(
-        name=(entry.findtext("part-name") or "").strip(),
+        name=(entry.findtext("part-name") or "").strip()
+        or (entry.findtext("score-instrument/instrument-name") or "").strip(),
         program=midi_number(entry.findtext("midi-instrument/midi-program"), 0),
         drums={
-            item.get("id", ""): midi_number(item.findtext("midi-unpitched"), _SNARE_DRUM)
+            item.get("id", ""): midi_number(item.findtext("midi-unpitched"), DEFAULT_DRUM)
             for item in entry.iterfind("midi-instrument")
         },
     )
-
-
-def _number(element: ET.Element, name: str, default: str = "") -> float:
-    value = float(element.findtext(name) or default or "nan")
-    if not math.isfinite(value):
-        raise ValueError(f"<{element.tag}> has no number in <{name}>")
-    return value
 
 
 class _Reader:
@@ -104,71 +101,73 @@ class _Reader:
         self._bar_start = 0.0
         self._bar_length = 4.0
         self._sounds_until = 0.0
+        self._played_tempos: set[float] = set()  # their times; they outrank printed marks
+        self._moved_rehearsals: list[tuple[ET.Element, float, timing.BarCursor]] = []
 
     def read_bar(self, measures: list[tuple[_Part, ET.Element]]) -> None:
-        lengths = [self._read_measure(*measure) for measure in measures]
-        length = max(lengths) or self._bar_length or 4.0
-        # Where one part fills the bar exactly, surplus rests in another are a slip of the export.
-        is_filled = any(own and abs(own - self._bar_length) < EPSILON for own in lengths)
-        if is_filled and self._sounds_until < self._bar_start + self._bar_length + EPSILON:
-            length = self._bar_length
+        cursors = [self._read_measure(*measure) for measure in measures]
+        first = measures[0][1]
+        is_pickup = first.get("implicit") == "yes" or first.get("number") == "0"
+        length = timing.bar_length(cursors, self._sounds_until - self._bar_start, is_pickup)
+        for direction, position, cursor in self._moved_rehearsals:
+            self.marks.read_direction(direction, self._bar_start + cursor.nearest(position, length))
+        self._moved_rehearsals.clear()
         self.reading.rest(self._bar_start, length)
         self._bar_start += length
         self.reading.bar_line(self._bar_start)
 
-    def _read_measure(self, part: _Part, measure: ET.Element) -> float:
-        """Read one part's share of a bar, and return its length."""
-        position = chord_position = length = 0.0
+    def _read_measure(self, part: _Part, measure: ET.Element) -> timing.BarCursor:
+        """Read one part's share of a bar."""
+        cursor = timing.BarCursor(self._bar_length)
         part.first_pass.clear()
         for element in measure:
-            time = self._bar_start + position
             if element.tag == "note":
-                duration = 0.0 if element.find("grace") is not None else _duration(element, part)
-                if element.find("chord") is None:
-                    chord_position, position = position, position + duration
-                self._read_note(part, element, self._bar_start + chord_position, duration)
+                duration = cursor.advance(element, part.divisions)
+                self._read_note(part, element, self._bar_start + cursor.chord_position, duration)
             elif element.tag == "backup":
                 part.backups += 1
-                position = max(position - _duration(element, part), 0.0)
+                cursor.backup(timing.stated_duration(element, part.divisions))
             elif element.tag == "forward":
-                position += _duration(element, part)
+                cursor.forward(timing.stated_duration(element, part.divisions))
             elif element.tag == "attributes":
-                self._read_attributes(part, element, time)
+                self._read_attributes(part, element, self._bar_start + cursor.position)
+                cursor.meter_length = self._bar_length
             elif element.tag in ("direction", "sound"):
-                self._read_tempo(element, time)
-                self.marks.read_direction(element, time)
-            length = max(length, position)
-        return length
+                self._read_direction(part, element, cursor)
+        cursor.end_pass()
+        return cursor
 
     def _read_note(self, part: _Part, note: ET.Element, time: float, duration: float) -> None:
-        written = note.find("pitch")
+        written, staff = note.find("pitch"), (note.findtext("staff") or "1").strip()
         is_drum = note.find("unpitched") is not None
         if written is None and not is_drum and note.find("rest") is None:
             raise ValueError("a <note> is neither pitched, unpitched nor a rest")
-        track = self._track(part, note, is_drum)
-        sounds = duration and (is_drum or written is not None) and note.find("cue") is None
+        is_drum = is_drum or staff in part.drum_staves
+        track = self._track(part, note, staff, is_drum)
+        sounds = duration and _is_played(note)
         self.marks.read_note(note, track, time, duration, bool(sounds))
         place = self._places[note]
         if not sounds:
             self.reading.rest(time, 0.0, place if duration else None)  # the bar gives the length
             return
         self._sounds_until = max(self._sounds_until, time + duration)
-        if written is None:
-            instrument = note.find("instrument")
-            pitch = part.drums.get(
-                "" if instrument is None else instrument.get("id", ""), _SNARE_DRUM
-            )
+        if is_drum or written is None:
+            instrument = note.find("instrument")  # a part with only one needn't name it
+            name = next(iter(part.drums), "") if instrument is None else instrument.get("id", "")
+            pitch = part.drums.get(name, DEFAULT_DRUM)
         else:
             step = PITCH_CLASSES[(written.findtext("step") or "").strip()]
-            height = 12 * (_number(written, "octave") + 1) + step + _number(written, "alter", "0")
-            pitch = math.floor(height + 0.5) + part.transposition  # quarter tones round up
-        index = self.reading.note(track, time, duration, pitch, place)
-        if any(tie.get("type") == "start" for tie in (*note.findall("tie"), *note.iter("tied"))):
+            height = (
+                12 * (number_in(written, "octave") + 1) + step + number_in(written, "alter", "0")
+            )
+            pitch = math.floor(height + 0.5) + part.transposition(staff)  # quarter tones round up
+        ties = [tie.get("type") for tie in (*note.findall("tie"), *note.iter("tied"))]
+        index = self.reading.note(track, time, duration, pitch, place, "stop" in ties)
+        if "start" in ties:
             self.reading.tie(index)
 
-    def _track(self, part: _Part, note: ET.Element, is_drum: bool) -> int:
+    def _track(self, part: _Part, note: ET.Element, staff: str, is_drum: bool) -> int:
         """A voice that crosses to the other staff stays in the track where it began."""
-        staff = (note.findtext("staff") or "1").strip()
         if voice := note.findtext("voice"):
             home = part.home_staff.setdefault(voice, staff)
             # Some programs number each staff's voices from 1, so a number recurs after a backup.
@@ -180,49 +179,48 @@ class _Reader:
         return part.tracks[staff, is_drum]
 
     def _read_attributes(self, part: _Part, attributes: ET.Element, time: float) -> None:
-        part.divisions = _number(attributes, "divisions", str(part.divisions))
-        part.staves = int(_number(attributes, "staves", str(part.staves)))
-        if (transpose := attributes.find("transpose")) is not None:
-            octaves = _number(transpose, "octave-change", "0")
-            part.transposition = int(_number(transpose, "chromatic", "0") + 12 * octaves)
+        part.divisions = number_in(attributes, "divisions", str(part.divisions))
+        part.staves = int(number_in(attributes, "staves", str(part.staves)))
+        for transpose in attributes.findall("transpose"):
+            octaves = number_in(transpose, "octave-change", "0")
+            if not (staff := transpose.get("number", "")):
+                part.transpositions.clear()
+            part.transpositions[staff] = int(number_in(transpose, "chromatic", "0") + 12 * octaves)
+        for clef in attributes.findall("clef"):
+            part.drum_staves.discard(staff := clef.get("number", "1"))
+            if clef.findtext("sign") == "percussion":
+                part.drum_staves.add(staff)
         if (signature := attributes.find("time")) is not None:
-            meter = self.reading.meter(time, _meter_text(signature))
+            meter = self.reading.meter(time, timing.meter_text(signature))
             self._bar_length = meter.bar_length if meter else 0.0
-        if self.reading.sharps is None and attributes.findtext("key/fifths"):
+        if (
+            self.reading.sharps is None
+            and attributes.findtext("key/fifths")
+            and not part.drum_staves
+        ):
             # Seven fifths make one semitone, so this is the signature at sounding pitch.
-            sharps = self.reading.sharps = (
-                int(_number(attributes, "key/fifths")) + 7 * part.transposition
-            )
+            sharps = self.reading.sharps = int(
+                number_in(attributes, "key/fifths")
+            ) + 7 * part.transposition("1")
             if mode := _MODES.get((attributes.findtext("key/mode") or "").strip()):
                 self.reading.key = Key((7 * sharps + mode[0]) % 12, mode[1])
 
-    def _read_tempo(self, element: ET.Element, time: float) -> None:
-        for metronome in element.iter("metronome"):
-            per_minute = (metronome.findtext("per-minute") or "").strip()
-            if per_minute.isdecimal():
-                dotted = 1.5 if metronome.find("beat-unit-dot") is not None else 1.0
-                unit = _BEAT_UNITS.get(metronome.findtext("beat-unit", ""), 0.0)
-                self.reading.tempo(time, float(per_minute) * unit * dotted)
-        for sound in element.iter("sound"):
-            self.reading.tempo(time, float(sound.get("tempo") or 0))
+    def _read_direction(self, part: _Part, element: ET.Element, cursor: timing.BarCursor) -> None:
+        for shift, tempo, is_played in timing.tempos(element, part.divisions):
+            time = max(self._bar_start + cursor.position + shift, 0.0)
+            if is_played or time not in self._played_tempos:
+                self.reading.tempo(time, tempo)
+            if is_played:
+                self._played_tempos.add(time)
+        if next(element.iter("rehearsal"), None) is None:
+            return
+        if offset := timing.offset(element, part.divisions):
+            self._moved_rehearsals.append((element, cursor.position + offset, cursor))
+        else:
+            self.marks.read_direction(element, self._bar_start + cursor.position)
 
 
-def _duration(element: ET.Element, part: _Part) -> float:
-    duration = _number(element, "duration") / part.divisions
-    if duration < 0:
-        raise ValueError("a negative duration")
-    return duration
-
-
-def _meter_text(signature: ET.Element) -> str:
-    """One fraction, even for 3/8 + 2/4. Music without a meter gives ""."""
-    terms = [
-        (sum(map(int, (beats.text or "").split("+"))), int(unit.text or ""))
-        for beats, unit in zip(
-            signature.findall("beats"), signature.findall("beat-type"), strict=True
-        )
-    ]
-    if not terms:
-        return ""
-    unit = math.lcm(*(unit for _, unit in terms))
-    return f"{sum(Fraction(*term) for term in terms) * unit}/{unit}"
+def _is_played(note: ET.Element) -> bool:
+    """Cue notes are another player's, and slashes without stems only count the beats."""
+    is_slash = note.findtext("notehead") == "slash" and note.findtext("stem") == "none"
+    return note.find("rest") is None and note.find("cue") is None and not is_slash
