@@ -2,7 +2,7 @@
 
     python benchmarks/choose_phrase_settings.py essen-folksong-collection.tar.gz
 
-It prints the values for `Settings` in src/symseg/phrases/learned/teacher.py.
+It prints the values for `PhraseRuleSettings` in src/symseg/phrases/learned/teacher.py.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from symseg.evaluation.metrics import paper
 from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.model import likely_starts
 from symseg.phrases.learned.shipping import distinct_songs, read_editions
-from symseg.phrases.learned.teacher import Evidence, Settings, teach
+from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, teach
 from symseg.phrases.references import count_phrases
 
 MOVES = (0.4, 0.2, 0.1)
@@ -29,9 +29,11 @@ def main() -> None:
         if song.group != "chinese" and not song.id.startswith("asia/"):
             traditions[song.group].append(song)
     songs = [song for group in traditions.values() for song in group]
-    evidence = [[Evidence(hear(song.piece)) for song in group] for group in traditions.values()]
+    evidence = [
+        [MelodyEvidence(hear(song.piece)) for song in group] for group in traditions.values()
+    ]
 
-    def f_score(settings: Settings) -> float:
+    def f_score(settings: PhraseRuleSettings) -> float:
         """Averaged over nearby thresholds, which steadies the search."""
         found = [song for group in evidence for song in teach(group, settings)]
         scores = [
@@ -40,10 +42,10 @@ def main() -> None:
         ]
         return float(np.mean(scores))
 
-    best = Settings()
+    best = PhraseRuleSettings()
     best_score = f_score(best)
     for move in MOVES:
-        for name in Settings._fields:
+        for name in PhraseRuleSettings._fields:
             for change in np.array([move, -move]) / (4 if name == "threshold" else 1):
                 while True:
                     trial = best._replace(**{name: round(float(getattr(best, name) + change), 3)})

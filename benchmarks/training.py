@@ -14,10 +14,10 @@ import torch
 
 from symseg.phrases.paper.frames import REST, State, read_frames
 from symseg.phrases.paper.lstm import PADDING, Architecture, NextFrameModel, encode, mean_loss, pad
-from symseg.phrases.paper.training import Recipe, train_epochs
+from symseg.phrases.paper.training import LstmRecipe, train_epochs
 
 ARCHITECTURE = Architecture(embedding_size=32, hidden_size=128, dropout=0.2)
-RECIPE = Recipe(learning_rate=0.01, batch_size=32, sequence_length=128)
+RECIPE = LstmRecipe(learning_rate=0.01, batch_size=32, sequence_length=128)
 MOST_EPOCHS = 30
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from symseg.phrases.paper.frames import read_frames
 from symseg.phrases.paper.lstm import Architecture
 from symseg.phrases.paper.model_files import save_model
-from symseg.phrases.paper.training import Recipe, train
+from symseg.phrases.paper.training import LstmRecipe, train
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
@@ -15,7 +15,7 @@ model, _ = train(
     list(read_frames(snakemake.input.frames, "train").values()),
     list(read_frames(snakemake.input.frames, "validation").values()),
     architecture,
-    Recipe(**best["recipe"]),
+    LstmRecipe(**best["recipe"]),
     params.pipeline,
     int(params.seed),
     params.epochs,

@@ -14,7 +14,7 @@ from symseg.phrases.learned.melody import hear, windows
 from symseg.phrases.learned.muon import Muon
 from symseg.phrases.learned.shipping import distinct_songs
 from symseg.phrases.learned.spans import LONGEST_PHRASE, find_spans
-from symseg.phrases.learned.teacher import Evidence, Settings, fit_style
+from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, fit_style
 from symseg.phrases.learned.variation import songs_of, vary
 from symseg.phrases.methods import supervised, unsupervised
 from symseg.phrases.references import reference_notes
@@ -67,8 +67,8 @@ def test_calibration_cools_a_model_that_validation_contradicts(compose):
 
 def test_the_rules_find_a_traditions_phrase_length(compose):
     def phrase_notes(**style):
-        songs = [Evidence(hear(compose(seed, **style).piece)) for seed in range(20)]
-        return fit_style(songs, Settings()).phrase_notes
+        songs = [MelodyEvidence(hear(compose(seed, **style).piece)) for seed in range(20)]
+        return fit_style(songs, PhraseRuleSettings()).phrase_notes
 
     assert phrase_notes() == pytest.approx(7, abs=0.3)
     assert phrase_notes(rhythms=FLORID) == pytest.approx(11.5, abs=0.7)

@@ -12,7 +12,7 @@ from symseg.phrases.paper.frames import REST, State, tokenize
 from symseg.phrases.paper.lstm import VOCABULARY, Architecture, encode, loss_curves
 from symseg.phrases.paper.model_files import build_predictor, read_model, save_model
 from symseg.phrases.paper.search import search_grid
-from symseg.phrases.paper.training import Recipe, train
+from symseg.phrases.paper.training import LstmRecipe, train
 from symseg.piece import Key
 
 SMALL = Architecture(8, 16, 0.2)
@@ -26,7 +26,7 @@ def melody(text):
 
 @pytest.fixture(scope="module")
 def trained():
-    return train(SONGS[:50], SONGS[50:], SMALL, Recipe(0.03, 8, 64), "one_key", 0, 6)
+    return train(SONGS[:50], SONGS[50:], SMALL, LstmRecipe(0.03, 8, 64), "one_key", 0, 6)
 
 
 def test_frames_carry_the_four_states():
@@ -64,8 +64,8 @@ def test_extreme_pitches_stay_in_the_vocabulary():
 def test_training_learns_and_repeats_itself(trained):
     _, loss = trained
     assert loss < 0.5 * np.log(VOCABULARY)
-    assert train(SONGS[:50], SONGS[50:], SMALL, Recipe(0.03, 8, 64), "one_key", 0, 6)[1] == loss
-    assert train(SONGS[:50], SONGS[50:], SMALL, Recipe(0.03, 8, 64), "one_key", 1, 6)[1] != loss
+    assert train(SONGS[:50], SONGS[50:], SMALL, LstmRecipe(0.03, 8, 64), "one_key", 0, 6)[1] == loss
+    assert train(SONGS[:50], SONGS[50:], SMALL, LstmRecipe(0.03, 8, 64), "one_key", 1, 6)[1] != loss
 
 
 def test_a_loss_depends_only_on_the_frames_before_it(trained):
@@ -89,4 +89,4 @@ def test_the_search_puts_the_best_recipe_first():
 
 def test_an_empty_group_is_named():
     with pytest.raises(SymsegError, match="no training or no validation songs"):
-        train(SONGS, [], SMALL, Recipe(0.01, 8, 64), "one_key", 0, 1)
+        train(SONGS, [], SMALL, LstmRecipe(0.01, 8, 64), "one_key", 0, 1)

@@ -11,14 +11,14 @@ from symseg.methods import Options, build_segmenter
 from symseg.sections.bars import teacher
 from symseg.sections.bars.examples import prepare_lessons
 from symseg.sections.bars.network import build_predictor
-from symseg.sections.bars.training import Recipe, train_model
+from symseg.sections.bars.training import SectionRecipe, train_model
 from symseg.sections.methods import supervised, unsupervised
 from symseg.studies.sections import experiments
 
 FORM = "ABC"
 TRUE = true_boundaries(FORM)
 HALVES = [16.0, 32.0, 48.0, 64.0, 80.0]
-QUICK = Recipe(networks=1, warm_up_passes=0, rounds=40)
+QUICK = SectionRecipe(networks=1, warm_up_passes=0, rounds=40)
 
 
 def songs(reference, count=4, split="train"):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symseg.phrases.learned.melody import Melody, at_whole
+from symseg.phrases.learned.melody import HeardMelody, at_whole
 from symseg.phrases.learned.repeats import Repeats, Singles, find_repeats
 from symseg.phrases.learned.spans import find_spans
 from symseg.piece import Floats, Ints
@@ -19,14 +19,14 @@ _MODES = np.array([[5, 0, 2, 0, 3, 2, 0, 4, 0, 2, 0, 1], [5, 0, 2, 3, 0, 2, 0, 4
 _KEYS = np.array([np.roll(mode, tonic) for mode in _MODES for tonic in range(12)])
 
 
-class Cues(NamedTuple):
+class NoteCues(NamedTuple):
     notes: Singles  # (n, CUE_COUNT)
     relations: Singles  # (RELATIONS, n, n): whom each note listens to
     duration_class: Ints  # these two as in `Spans`
     twin: Ints
 
 
-def find_cues(melody: Melody, without: Collection[str] = ()) -> Cues:
+def find_cues(melody: HeardMelody, without: Collection[str] = ()) -> NoteCues:
     """`without` names groups from CUE_GROUPS to blank out."""
     repeats, spans = find_repeats(melody), find_spans(melody)
     groups: dict[str, list[Any]] = {
@@ -45,7 +45,7 @@ def find_cues(melody: Melody, without: Collection[str] = ()) -> Cues:
         relations[0] = 0
     if "bars" in without:
         relations[1:3] = spans.duration_class[:] = spans.twin[:] = 0
-    return Cues(np.concatenate(rows, dtype=np.float32).T, relations, *spans[1:])
+    return NoteCues(np.concatenate(rows, dtype=np.float32).T, relations, *spans[1:])
 
 
 def _one_hot(values: Floats | Ints, low: int, high: int) -> Floats:
@@ -58,13 +58,13 @@ def _previous(values: Floats) -> Floats:
     return np.concatenate([[0.0], values[:-1]])
 
 
-def _outline(melody: Melody) -> list[Floats]:
+def _outline(melody: HeardMelody) -> list[Floats]:
     index = np.arange(len(melody))
     nearness = np.exp(-index / np.array([[0.2], [4], [16]]))
     return [nearness, nearness[:, ::-1], np.full(len(melody), np.log(len(melody) / 48))]
 
 
-def _rhythm(melody: Melody) -> list[Floats]:
+def _rhythm(melody: HeardMelody) -> list[Floats]:
     gap = np.clip(melody.log_gap, -3, 4)
     before = _previous(gap)
     rank = np.searchsorted(np.sort(melody.gap), melody.gap) / len(melody)
@@ -81,7 +81,7 @@ def _rhythm(melody: Melody) -> list[Floats]:
     ]
 
 
-def _rests(melody: Melody) -> list[Floats]:
+def _rests(melody: HeardMelody) -> list[Floats]:
     rest = np.sign(melody.rest).astype(float)
     notes_between = len(melody) / (1 + rest.sum())
     return [
@@ -92,7 +92,7 @@ def _rests(melody: Melody) -> list[Floats]:
     ]
 
 
-def _pitch(melody: Melody) -> list[Floats]:
+def _pitch(melody: HeardMelody) -> list[Floats]:
     pitch = melody.pitch
     step = np.clip(np.diff(pitch, prepend=pitch[0]), -12, 12)
     classes = pitch % 12
@@ -110,7 +110,7 @@ def _pitch(melody: Melody) -> list[Floats]:
     ]
 
 
-def _bars(melody: Melody) -> list[Floats]:
+def _bars(melody: HeardMelody) -> list[Floats]:
     bars, elapsed = melody.bars[:-1], melody.elapsed[:-1]
     remaining = melody.elapsed[-1] - elapsed
     cycles = np.vstack(
@@ -139,7 +139,7 @@ def _repeats(repeats: Repeats) -> list[Singles]:
     return [3 * cue - 1 for cue in repeats[:-1]]
 
 
-def _relations(melody: Melody, repeats: Repeats) -> Singles:
+def _relations(melody: HeardMelody, repeats: Repeats) -> Singles:
     """Notes in a like passage, at the same place in one bar and in two, and all notes."""
     elapsed = melody.elapsed[:-1].astype(np.float32)
     apart = np.abs(elapsed[:, None] - elapsed)

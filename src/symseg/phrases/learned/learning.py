@@ -10,8 +10,8 @@ from scipy.optimize import minimize_scalar
 from symseg.core.errors import SymsegError
 from symseg.corpora.entry import Entry
 from symseg.phrases.learned.melody import hear, windows
-from symseg.phrases.learned.model import Model, likely_starts
-from symseg.phrases.learned.teacher import Evidence, Settings, teach
+from symseg.phrases.learned.model import PhraseModel, likely_starts
+from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, teach
 from symseg.phrases.learned.training import BATCH_NOTES, fit
 from symseg.phrases.learned.variation import songs_of
 from symseg.phrases.references import reference_notes
@@ -27,13 +27,13 @@ _CALIBRATION_SONGS = 300
 
 
 def learn_without_labels(
-    traditions: Mapping[str, Sequence[Piece]], steps: int = _STEPS, start: Model | None = None
-) -> Model:
+    traditions: Mapping[str, Sequence[Piece]], steps: int = _STEPS, start: PhraseModel | None = None
+) -> PhraseModel:
     """The rules of thumb are fitted to each tradition, and the network learns from their output.
 
     Adapting a `start` stops short of `steps` if the songs are few.
     """
-    settings = Settings()
+    settings = PhraseRuleSettings()
     pieces = [piece for group in traditions.values() for piece in group]
     taught = [p for group in traditions.values() for p in _rule_probabilities(group, settings)]
     boundaries = [likely_starts(probabilities, settings.threshold) for probabilities in taught]
@@ -44,9 +44,9 @@ def learn_from_labels(
     entries: Sequence[Entry],
     steps: int = _STEPS,
     validation: Sequence[Entry] = (),
-    start: Model | None = None,
+    start: PhraseModel | None = None,
     without: tuple[str, ...] = (),
-) -> Model:
+) -> PhraseModel:
     """Adapting a `start` stops short of `steps` if the songs are few.
 
     Without `validation` songs the model is not calibrated anew.
@@ -77,10 +77,10 @@ def _marks(entry: Entry) -> Floats:
     return np.isin(np.arange(len(entry.piece)), reference_notes(entry)).astype(float)
 
 
-def _rule_probabilities(pieces: Sequence[Piece], settings: Settings) -> list[Floats]:
+def _rule_probabilities(pieces: Sequence[Piece], settings: PhraseRuleSettings) -> list[Floats]:
     """What the rules of thumb make of each note, once they are fitted to these pieces."""
     places = [(index, window) for index, piece in enumerate(pieces) for window in windows(piece)]
-    songs = [Evidence(hear(pieces[index], window.heard)) for index, window in places]
+    songs = [MelodyEvidence(hear(pieces[index], window.heard)) for index, window in places]
     results = [np.zeros(len(piece)) for piece in pieces]
     for (index, window), starts in zip(places, teach(songs, settings), strict=True):
         results[index][window.kept] = window.keep(starts)
@@ -92,20 +92,22 @@ def _learn(
     boundaries: Sequence[Ints],
     steps: int,
     noise: float,
-    start: Model | None,
+    start: PhraseModel | None,
     without: tuple[str, ...] = (),
-) -> Model:
+) -> PhraseModel:
     if not any(len(piece) > 1 for piece in pieces):
         raise SymsegError("no melodies to train on")
     songs = [song for pair in zip(pieces, boundaries, strict=True) for song in songs_of(*pair)]
     if start is None:
-        return Model(fit(songs, steps, noise, without=without), without=without)
+        return PhraseModel(fit(songs, steps, noise, without=without), without=without)
     warranted = _FEWEST_ADAPTING_STEPS + _ADAPTING_EPOCHS * sum(map(len, pieces)) // BATCH_NOTES
     weights = fit(songs, min(steps, warranted), noise, start.weights)
     return replace(start, weights=weights)
 
 
-def _calibrated(model: Model, pieces: Sequence[Piece], targets: Sequence[Floats]) -> Model:
+def _calibrated(
+    model: PhraseModel, pieces: Sequence[Piece], targets: Sequence[Floats]
+) -> PhraseModel:
     """With the temperature at which its probabilities best predict the targets."""
     sample = slice(None, None, 1 + len(pieces) // _CALIBRATION_SONGS)
     wanted = np.concatenate([target[1:] for target in targets[sample]])

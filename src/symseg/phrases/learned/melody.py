@@ -19,7 +19,7 @@ _BAR_MULTIPLES = np.array([2, 3, 4, 6, 8, 12, 16])
 
 
 @dataclass(frozen=True, eq=False)
-class Melody:
+class HeardMelody:
     pitch: Ints  # semitones above the last note
     gap: Ints  # ticks to the next onset; for the last note, its duration
     rest: Ints  # the part of that gap that is silent
@@ -76,7 +76,7 @@ def windows(piece: Piece) -> Iterator[Window]:
         yield Window(heard, slice(cuts[index], cuts[index + 1]))
 
 
-def hear(piece: Piece, notes: slice = slice(None)) -> Melody:
+def hear(piece: Piece, notes: slice = slice(None)) -> HeardMelody:
     onset, duration = piece.onset[notes], piece.duration[notes]
     times = np.append(onset, onset[-1] + duration[-1])
     ticks = _ticks(times - times[0])
@@ -91,7 +91,7 @@ def hear(piece: Piece, notes: slice = slice(None)) -> Melody:
     else:
         bars = _estimate_bars(ticks, gap, meter.bar_length if meter else None)
     rest = _rests(gap, _ticks(duration))
-    return Melody(pitch, gap, rest, bars, meter.numerator if meter else 0, len(lines) > 0)
+    return HeardMelody(pitch, gap, rest, bars, meter.numerator if meter else 0, len(lines) > 0)
 
 
 def without_bars(piece: Piece) -> Piece:

@@ -28,7 +28,7 @@ _BATCH_NOTES = 768
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class PhraseModel:
     weights: Arrays
     temperature: float = 1.0  # divides the scores, to calibrate the probabilities
     without: tuple[str, ...] = ()  # cue groups withheld, in an ablation
@@ -38,7 +38,7 @@ class Model:
         save_weights(path, f"{method} phrases", FORMAT_VERSION, self.weights, settings)
 
     @classmethod
-    def load(cls, path: str | Path, method: str) -> "Model":
+    def load(cls, path: str | Path, method: str) -> "PhraseModel":
         weights, settings = load_weights(path, f"{method} phrases", FORMAT_VERSION)
         temperature = settings.get("temperature")
         if (
@@ -85,7 +85,7 @@ def segmenter(method: str, shipped: Path, options: Options) -> Segmenter:
         raise SymsegError(f"the method '{method}' has no setting '{next(iter(options.settings))}'")
     if not abs(options.granularity) <= _WIDEST_GRANULARITY:
         raise SymsegError(f"granularity must lie within {_WIDEST_GRANULARITY:g} of 0")
-    model = Model.load(options.model or shipped, method)
+    model = PhraseModel.load(options.model or shipped, method)
     return lambda pieces: model.segment(pieces, options.granularity)
 
 

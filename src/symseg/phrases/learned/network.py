@@ -60,7 +60,7 @@ def score_phrases(
 ) -> tuple[Tensor, Tensor]:
     """Scores as [song, start, notes - 1], and each start's bonus for a twin of equal duration.
 
-    The arguments are a batch of `Cues`; `present` is (songs, n, 1) and 0 on padding.
+    The arguments are a batch of `NoteCues`; `present` is (songs, n, 1) and 0 on padding.
     """
     songs, count, longest = duration_class.shape
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
-from symseg.phrases.learned.melody import Melody
+from symseg.phrases.learned.melody import HeardMelody
 from symseg.piece import Floats, Ints
 
 Singles = NDArray[np.float32]
@@ -28,7 +28,7 @@ class Repeats(NamedTuple):
     pairs: Singles  # (n, n): of two places, on both sides and in all three respects
 
 
-def find_repeats(melody: Melody) -> Repeats:
+def find_repeats(melody: HeardMelody) -> Repeats:
     count = len(melody)
     views = np.empty((3, count), np.int64)
     views[:2] = melody.pitch

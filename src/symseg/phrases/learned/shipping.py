@@ -10,7 +10,7 @@ import numpy as np
 from symseg.corpora.entry import Entry
 from symseg.corpora.essen import MAIN_GROUP, abc_sources, kern_sources, read_sources
 from symseg.phrases.learned.learning import by_tradition, learn_from_labels, learn_without_labels
-from symseg.phrases.learned.model import Model
+from symseg.phrases.learned.model import PhraseModel
 
 _STEPS = {"unsupervised": 1500, "supervised": 6000}
 _log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def distinct_songs(entries: Sequence[Entry], split: str) -> list[Entry]:
     return songs
 
 
-def train_shipped(method: str, entries: Sequence[Entry]) -> Model:
+def train_shipped(method: str, entries: Sequence[Entry]) -> PhraseModel:
     train = distinct_songs(entries, "train")
     _log.info("Training songs: %s", dict(Counter(song.group for song in train)))
     if method == "unsupervised":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.compiled import compiled
-from symseg.phrases.learned.melody import SAME_TIME, Melody
+from symseg.phrases.learned.melody import SAME_TIME, HeardMelody
 from symseg.piece import Floats, Ints
 
 LONGEST_PHRASE = 48  # notes
@@ -18,7 +18,7 @@ class Spans(NamedTuple):
     twin: Ints  # the notes in a phrase of the same duration just before, or 0
 
 
-def find_spans(melody: Melody) -> Spans:
+def find_spans(melody: HeardMelody) -> Spans:
     shape = (len(melody), min(len(melody), LONGEST_PHRASE))
     spans = Spans(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape, np.int64))
     _measure(melody.elapsed, *spans)

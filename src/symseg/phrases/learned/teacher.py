@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.decoding import Links, Marginals, marginals
-from symseg.phrases.learned.melody import Melody, at_whole
+from symseg.phrases.learned.melody import HeardMelody, at_whole
 from symseg.phrases.learned.repeats import find_repeats
 from symseg.phrases.learned.spans import LONGEST_PHRASE, find_spans
 from symseg.piece import Floats
@@ -22,7 +22,7 @@ _FIRST_GUESS = 8.0  # notes
 _LENGTHS = np.arange(1, LONGEST_PHRASE + 1)
 
 
-class Settings(NamedTuple):
+class PhraseRuleSettings(NamedTuple):
     """All that labels decide, chosen on validation by benchmarks/choose_phrase_settings.py.
 
     The first nine are log weights.
@@ -46,17 +46,17 @@ class Style(NamedTuple):
     phrase_notes: float = _FIRST_GUESS
 
 
-class Evidence:
+class MelodyEvidence:
     """What the rules see in one melody."""
 
-    def __init__(self, melody: Melody) -> None:
+    def __init__(self, melody: HeardMelody) -> None:
         self.melody = melody
         self._spans = find_spans(melody)
         repeats = find_repeats(melody)
         returns = (repeats.opening + repeats.ending).mean(axis=0)
         self._repeat = repeats.starts + repeats.stops + returns
 
-    def weigh(self, settings: Settings, style: Style) -> Marginals:
+    def weigh(self, settings: PhraseRuleSettings, style: Style) -> Marginals:
         melody, bars = self.melody, self._spans.bars
         closing = (
             settings.boundary
@@ -75,7 +75,7 @@ class Evidence:
         return marginals(scores, Links(self._spans.twin, np.full(len(melody), settings.twin)))
 
 
-def teach(songs: Sequence[Evidence], settings: Settings) -> list[Floats]:
+def teach(songs: Sequence[MelodyEvidence], settings: PhraseRuleSettings) -> list[Floats]:
     """For each note of each song, the probability that it starts a phrase."""
     if not songs:
         return []
@@ -83,7 +83,7 @@ def teach(songs: Sequence[Evidence], settings: Settings) -> list[Floats]:
     return [song.weigh(settings, style).starts for song in songs]
 
 
-def fit_style(songs: Sequence[Evidence], settings: Settings) -> Style:
+def fit_style(songs: Sequence[MelodyEvidence], settings: PhraseRuleSettings) -> Style:
     melodies = [song.melody for song in songs]
     even = sum(melody.elapsed[-1] % 2 == 0 for melody in melodies)
     style = Style(
@@ -101,6 +101,6 @@ def fit_style(songs: Sequence[Evidence], settings: Settings) -> Style:
     return style
 
 
-def _length_prior(settings: Settings, usual: float) -> Floats:
+def _length_prior(settings: PhraseRuleSettings, usual: float) -> Floats:
     scores = settings.odd_length * np.abs(np.log(_LENGTHS / usual))
     return np.asarray(scores - np.log(np.exp(scores).sum()))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from symseg.core.decoding import Links, marginals
 from symseg.core.weights import Arrays
-from symseg.phrases.learned.cues import Cues, find_cues
+from symseg.phrases.learned.cues import NoteCues, find_cues
 from symseg.phrases.learned.muon import Muon
 from symseg.phrases.learned.network import initial_weights, is_hidden_matrix, score_phrases
 from symseg.phrases.learned.variation import Song, vary
@@ -77,7 +77,7 @@ def fit(
     return {name: tensor.detach().numpy() for name, tensor in weights.items()}
 
 
-def _gradient(scores: Floats, bonus: Floats, cues: Cues, starts: Ints) -> tuple[Floats, Floats]:
+def _gradient(scores: Floats, bonus: Floats, cues: NoteCues, starts: Ints) -> tuple[Floats, Floats]:
     """Of one song's negative log-likelihood: what the network expects, less what is true.
 
     Songs weigh about the same however many phrases they have, as in the `paper` convention.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.phrases.learned.melody import Melody, hear, windows, without_bars
+from symseg.phrases.learned.melody import HeardMelody, hear, windows, without_bars
 from symseg.phrases.learned.spans import LONGEST_PHRASE
 from symseg.piece import Ints, Piece
 
@@ -31,7 +31,7 @@ def songs_of(piece: Piece, boundaries: Ints) -> list[Song]:
     ]
 
 
-def vary(song: Song, generator: np.random.Generator) -> tuple[Melody, Ints]:
+def vary(song: Song, generator: np.random.Generator) -> tuple[HeardMelody, Ints]:
     """A variation, and where its phrases start."""
     crop, bare, shift, rebar, legato, split, merge = generator.random(7) < _CHANCE
     piece, notes, starts = _crop(song, generator) if crop else song
@@ -58,13 +58,13 @@ def _crop(song: Song, generator: np.random.Generator) -> Song:
     return Song(song.piece, notes, starts - starts[0])
 
 
-def _some_notes(melody: Melody, generator: np.random.Generator) -> Ints:
+def _some_notes(melody: HeardMelody, generator: np.random.Generator) -> Ints:
     return np.flatnonzero(generator.random(len(melody)) < generator.uniform(0, _CHANGED_NOTES))
 
 
 def _split_notes(
-    melody: Melody, starts: Ints, generator: np.random.Generator
-) -> tuple[Melody, Ints]:
+    melody: HeardMelody, starts: Ints, generator: np.random.Generator
+) -> tuple[HeardMelody, Ints]:
     """Halve some notes inside phrases, as a further syllable or an ornament would."""
     parts = np.ones(len(melody), np.int64)
     parts[_some_notes(melody, generator)] = 2
@@ -84,8 +84,8 @@ def _split_notes(
 
 
 def _merge_notes(
-    melody: Melody, starts: Ints, generator: np.random.Generator
-) -> tuple[Melody, Ints]:
+    melody: HeardMelody, starts: Ints, generator: np.random.Generator
+) -> tuple[HeardMelody, Ints]:
     """Tie some short notes to the short note before them."""
     chosen = _some_notes(melody, generator)
     is_kept = np.ones(len(melody) + 1, bool)
@@ -102,7 +102,7 @@ def _merge_notes(
     return varied, np.searchsorted(kept, starts)
 
 
-def _within_limit(melody: Melody, starts: Ints) -> Ints:
+def _within_limit(melody: HeardMelody, starts: Ints) -> Ints:
     """Cut each phrase that the network can't express at the longest gap of its middle half."""
     while (lengths := np.diff(starts)).max() > LONGEST_PHRASE:
         index = int(np.argmax(lengths))

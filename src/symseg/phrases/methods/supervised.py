@@ -5,7 +5,7 @@ from pathlib import Path
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
-from symseg.phrases.learned.model import SHIPPED, Model, segmenter
+from symseg.phrases.learned.model import SHIPPED, PhraseModel, segmenter
 
 LABELS = "training"
 _MODEL = SHIPPED / "phrases-supervised.safetensors"
@@ -19,4 +19,6 @@ def train(entries: Sequence[Entry], path: Path) -> None:
     """Adapt the shipped model to these labelled songs."""
     from symseg.phrases.learned.learning import learn_from_labels  # imports torch
 
-    learn_from_labels(entries, start=Model.load(_MODEL, "supervised")).save(path, "supervised")
+    learn_from_labels(entries, start=PhraseModel.load(_MODEL, "supervised")).save(
+        path, "supervised"
+    )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
-from symseg.phrases.learned.model import SHIPPED, Model, segmenter
+from symseg.phrases.learned.model import SHIPPED, PhraseModel, segmenter
 
 LABELS = "settings"
 _MODEL = SHIPPED / "phrases-unsupervised.safetensors"
@@ -19,5 +19,5 @@ def train(entries: Sequence[Entry], path: Path) -> None:
     """Adapt the shipped model to these songs, whose references are never read."""
     from symseg.phrases.learned.learning import by_tradition, learn_without_labels  # imports torch
 
-    start = Model.load(_MODEL, "unsupervised")
+    start = PhraseModel.load(_MODEL, "unsupervised")
     learn_without_labels(by_tradition(entries), start=start).save(path, "unsupervised")

@@ -8,7 +8,7 @@ import numpy as np
 
 from symseg.phrases.paper.frames import Frames
 from symseg.phrases.paper.lstm import Architecture
-from symseg.phrases.paper.training import Recipe, train
+from symseg.phrases.paper.training import LstmRecipe, train
 
 
 def search_grid(
@@ -25,8 +25,8 @@ def search_grid(
     order = np.random.default_rng(0).permutation(len(songs))
     sample = [songs[index] for index in order[: search["songs"]]]
     results = []
-    for point in itertools.product(*(search[name] for name in Recipe._fields)):
-        recipe = Recipe(*point)
+    for point in itertools.product(*(search[name] for name in LstmRecipe._fields)):
+        recipe = LstmRecipe(*point)
         _, loss = train(sample, validation, architecture, recipe, "one_key", 0, epochs)
         results.append({"recipe": recipe._asdict(), "validation_loss": loss})
     return sorted(results, key=lambda result: result["validation_loss"])

@@ -30,7 +30,7 @@ _GRADIENT_NORM = 1.0
 _LENGTH_STEP = 16
 
 
-class Recipe(NamedTuple):
+class LstmRecipe(NamedTuple):
     """What the grid search chooses."""
 
     learning_rate: float
@@ -41,7 +41,7 @@ class Recipe(NamedTuple):
 def train_epochs(
     songs: Sequence[Frames],
     architecture: Architecture,
-    recipe: Recipe,
+    recipe: LstmRecipe,
     pipeline: Pipeline,
     seed: int,
 ) -> Iterator[NextFrameModel]:
@@ -72,7 +72,7 @@ def train_epochs(
 
 
 def _batches(
-    sequences: Sequence[Ints], recipe: Recipe, generator: np.random.Generator
+    sequences: Sequence[Ints], recipe: LstmRecipe, generator: np.random.Generator
 ) -> Iterator[torch.Tensor]:
     """Windows of like length share a batch, so that little time goes on padding."""
     windows = [
@@ -91,7 +91,7 @@ def train(
     songs: Sequence[Frames],
     validation: Sequence[Frames],
     architecture: Architecture,
-    recipe: Recipe,
+    recipe: LstmRecipe,
     pipeline: Pipeline,
     seed: int,
     epochs: int,

@@ -53,12 +53,12 @@ def cue_columns(group: str) -> NDArray[np.bool_]:
     return np.asarray(np.repeat(list(CUE_GROUPS), list(CUE_GROUPS.values())) == group)
 
 
-class Cues(NamedTuple):
+class BarCues(NamedTuple):
     values: Singles  # (bars, CUE_COUNT)
     repeats: Singles  # (kinds, bars, bars): weights that average over the bar lines like each
 
 
-def describe(grid: Grid, similarity: Singles) -> Cues:
+def describe(grid: Grid, similarity: Singles) -> BarCues:
     blends = np.stack([similarity[CONTENT].mean(axis=0), similarity[_TEXTURE].mean(axis=0)])
     views = np.concatenate([similarity, blends])
     groups = {
@@ -73,7 +73,9 @@ def describe(grid: Grid, similarity: Singles) -> Cues:
     after, before = runs(blends[0], 4)
     both = runs(blends.mean(axis=0), 2)
     repeats = repeat_weights(np.stack([after, before, (both[0] + both[1]) / 2]))
-    return Cues(np.concatenate([groups[name] for name in CUE_GROUPS], dtype=np.float32).T, repeats)
+    return BarCues(
+        np.concatenate([groups[name] for name in CUE_GROUPS], dtype=np.float32).T, repeats
+    )
 
 
 def _with_standard_scores(rows: Floats) -> Floats:

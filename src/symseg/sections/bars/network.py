@@ -16,7 +16,7 @@ from symseg.core.errors import SymsegError
 from symseg.core.weights import load_weights, save_weights
 from symseg.methods import Options, Segmenter
 from symseg.piece import Floats, Ints
-from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS, Cues, describe
+from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS, BarCues, describe
 from symseg.sections.bars.grid import Grid
 from symseg.sections.bars.sectioning import OPEN_LENGTH, build_from_scorer, section_lengths
 from symseg.sections.bars.similarity import Singles
@@ -37,7 +37,7 @@ LAYERS = {
 }
 
 
-class Model(NamedTuple):
+class SectionModel(NamedTuple):
     centre: Singles  # of each cue
     scale: Singles  # 0 hides a cue
     networks: list[dict[str, Singles]]  # `<layer>.weight` and `<layer>.bias`
@@ -77,7 +77,7 @@ def forward(
     return layer("lines", state), layer("lengths", mean(state))[:, 0]
 
 
-def line_probabilities(model: Model, cues: Cues, lengths: Ints) -> Floats:
+def line_probabilities(model: SectionModel, cues: BarCues, lengths: Ints) -> Floats:
     """The mean over the networks and their two heads."""
     values = ((cues.values - model.centre) * model.scale)[None]
     is_bar = np.ones_like(values[:, :, :1])
@@ -89,14 +89,16 @@ def line_probabilities(model: Model, cues: Cues, lengths: Ints) -> Floats:
     return np.asarray(np.mean(estimates, axis=0))
 
 
-def build_predictor(model: Model, options: Options) -> Segmenter:
+def build_predictor(model: SectionModel, options: Options) -> Segmenter:
     def score(grid: Grid, similarity: Singles) -> Floats:
         return line_probabilities(model, describe(grid, similarity), section_lengths(grid))
 
     return build_from_scorer(score, options)
 
 
-def save_model(path: str | Path, method: str, model: Model, facts: Mapping[str, Any]) -> None:
+def save_model(
+    path: str | Path, method: str, model: SectionModel, facts: Mapping[str, Any]
+) -> None:
     """`facts` says what it was trained on."""
     arrays = {name: np.stack([net[name] for net in model.networks]) for name in model.networks[0]}
     save_weights(
@@ -108,7 +110,7 @@ def save_model(path: str | Path, method: str, model: Model, facts: Mapping[str, 
     )
 
 
-def load_model(path: str | Path, method: str) -> Model:
+def load_model(path: str | Path, method: str) -> SectionModel:
     arrays = load_weights(path, f"sections/{method}", _VERSION).arrays
     count = len(arrays.get("cues.bias", ()))
     layers: dict[str, tuple[int, ...]] = {}
@@ -119,4 +121,4 @@ def load_model(path: str | Path, method: str) -> Model:
     if not (fits and all(np.isfinite(array).all() for array in arrays.values())):
         raise SymsegError(f"{path}: a damaged model file")
     networks = [{name: arrays[name][index] for name in layers} for index in range(count)]
-    return Model(arrays["centre"], arrays["scale"], networks)
+    return SectionModel(arrays["centre"], arrays["scale"], networks)

@@ -42,7 +42,7 @@ _TUNING_STEPS = (0.4, 0.2, 0.1, 0.05)
 _TUNING_STRETCHES_PER_GROUP = 300
 
 
-class Settings(NamedTuple):
+class SectionRuleSettings(NamedTuple):
     """The defaults are only where tuning starts."""
 
     rhythm: float = 0.5  # the rhythm changes
@@ -57,13 +57,13 @@ class Settings(NamedTuple):
     strictness: float = 0.5  # the cost of straying from that length
 
 
-class Evidence(NamedTuple):
+class BarEvidence(NamedTuple):
     cues: Floats  # a row for each of the first five settings
     echoes: Floats  # the same, averaged over each bar line's repeats
     lengths: Ints
 
 
-def gather_evidence(grid: Grid, similarity: Singles) -> Evidence:
+def gather_evidence(grid: Grid, similarity: Singles) -> BarEvidence:
     novelty = block_novelty(similarity, (2, 4, 8)).mean(axis=1)
     rhythm, players, drums = (novelty[views].mean(axis=0) for views in (_RHYTHM, _PLAYERS, _DRUMS))
     content = similarity[CONTENT].mean(axis=0)
@@ -82,7 +82,7 @@ def gather_evidence(grid: Grid, similarity: Singles) -> Evidence:
             shifted(grid.was_split, 1),
         ]
     )
-    return Evidence(cues, cues @ repeat_weights(runs(content, 4)[0]).T, section_lengths(grid))
+    return BarEvidence(cues, cues @ repeat_weights(runs(content, 4)[0]).T, section_lengths(grid))
 
 
 def _peakedness(curve: Floats) -> Floats:
@@ -90,7 +90,7 @@ def _peakedness(curve: Floats) -> Floats:
     return np.asarray(curve - (padded[2:] + padded[:-2]) / 2)
 
 
-def line_probabilities(evidence: Evidence, settings: Settings) -> Floats:
+def line_probabilities(evidence: BarEvidence, settings: SectionRuleSettings) -> Floats:
     lines = np.array(settings[: len(evidence.cues)]) @ (
         evidence.cues + settings.echo * evidence.echoes
     )
@@ -102,7 +102,7 @@ def line_probabilities(evidence: Evidence, settings: Settings) -> Floats:
     return marginals(lines[:, None] - settings.cost + prior[evidence.lengths]).starts
 
 
-def with_guesses(entries: Iterable[Entry], settings: Settings) -> Iterator[Entry]:
+def with_guesses(entries: Iterable[Entry], settings: SectionRuleSettings) -> Iterator[Entry]:
     """The entries with the rule's boundaries in place of any reference."""
 
     def score(grid: Grid, similarity: Singles) -> Floats:
@@ -113,9 +113,9 @@ def with_guesses(entries: Iterable[Entry], settings: Settings) -> Iterator[Entry
         yield replace(entry, reference=segment([entry.piece])[0].quarters, reference_labels=None)
 
 
-def tune(entries: Iterable[Entry]) -> Settings:
+def tune(entries: Iterable[Entry]) -> SectionRuleSettings:
     """A coordinate search for the lowest log loss, in which each group counts the same."""
-    cases: list[tuple[str, Evidence, Targets]] = []
+    cases: list[tuple[str, BarEvidence, Targets]] = []
     sizes: Counter[str] = Counter()
     for entry in entries:
         if entry.reference is not None and len(entry.piece):
@@ -127,16 +127,16 @@ def tune(entries: Iterable[Entry]) -> Settings:
     if not any(targets.is_boundary[1:].any() for _, _, targets in cases):
         raise SymsegError("no piece has section boundaries to tune on")
 
-    def loss(settings: Settings) -> float:
+    def loss(settings: SectionRuleSettings) -> float:
         total = 0.0
         for group, evidence, (is_boundary, trust) in cases:
             likelihood = np.abs(1 - is_boundary - line_probabilities(evidence, settings))
             total -= float(trust @ np.log(likelihood + 1e-3)) / sizes[group]
         return total
 
-    best, lowest = Settings(), loss(Settings())
+    best, lowest = SectionRuleSettings(), loss(SectionRuleSettings())
     for step in _TUNING_STEPS:
-        for name in Settings._fields:
+        for name in SectionRuleSettings._fields:
             for move in (step, -step):
                 while True:
                     trial = best._replace(**{name: round(getattr(best, name) + move, 2)})
@@ -146,12 +146,12 @@ def tune(entries: Iterable[Entry]) -> Settings:
     return best
 
 
-def save_settings(path: str | Path, settings: Settings) -> None:
+def save_settings(path: str | Path, settings: SectionRuleSettings) -> None:
     save_weights(path, _KIND, _VERSION, {"settings": np.array(settings)})
 
 
-def load_settings(path: str | Path) -> Settings:
+def load_settings(path: str | Path) -> SectionRuleSettings:
     values = load_weights(path, _KIND, _VERSION).arrays.get("settings", np.empty(0))
-    if values.shape != (len(Settings._fields),) or not np.isfinite(values).all():
+    if values.shape != (len(SectionRuleSettings._fields),) or not np.isfinite(values).all():
         raise SymsegError(f"{path}: a damaged model file")
-    return Settings(*values.tolist())
+    return SectionRuleSettings(*values.tolist())

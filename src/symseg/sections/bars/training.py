@@ -12,7 +12,7 @@ from symseg.core.errors import SymsegError
 from symseg.piece import Floats
 from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS, cue_columns
 from symseg.sections.bars.examples import Example, Lesson, StoredExample
-from symseg.sections.bars.network import LAYERS, Model, forward
+from symseg.sections.bars.network import LAYERS, SectionModel, forward
 from symseg.sections.bars.similarity import Singles
 
 _BATCH = 8
@@ -22,7 +22,7 @@ _FIRM, _LOOSE = 12.0, 1.5
 
 
 @dataclass(frozen=True)
-class Recipe:
+class SectionRecipe:
     networks: int = 4
     warm_up_passes: int = 2  # over every piece alike, so that a large group is learnt in full
     rounds: int = 16  # then each round draws from every group, however large, at most:
@@ -33,11 +33,13 @@ class Recipe:
 
 
 # Short, so that the networks learn the teacher's sense and not its mistakes.
-SELF_TRAINING = Recipe(warm_up_passes=0, rounds=6)
-ADAPTING = Recipe(warm_up_passes=0, rounds=24, round_size=200, learning_rate=2e-3)
+SELF_TRAINING = SectionRecipe(warm_up_passes=0, rounds=6)
+ADAPTING = SectionRecipe(warm_up_passes=0, rounds=24, round_size=200, learning_rate=2e-3)
 
 
-def train_model(lessons: Sequence[Lesson], recipe: Recipe, start: Model | None = None) -> Model:
+def train_model(
+    lessons: Sequence[Lesson], recipe: SectionRecipe, start: SectionModel | None = None
+) -> SectionModel:
     """From scratch, or onwards from `start`."""
     if not any(lesson.versions[0].has_boundary for lesson in lessons):
         raise SymsegError("no piece has section boundaries to train on")
@@ -48,8 +50,10 @@ def train_model(lessons: Sequence[Lesson], recipe: Recipe, start: Model | None =
         generator = np.random.default_rng(seed)
         first = start.networks[seed] if start else _random_network(generator)
         batches = list(_batches(lessons, recipe, generator))
-        networks.append(_fit(Model(centre, scale, [first]), batches, recipe.learning_rate, seed))
-    return Model(centre, scale, networks)
+        networks.append(
+            _fit(SectionModel(centre, scale, [first]), batches, recipe.learning_rate, seed)
+        )
+    return SectionModel(centre, scale, networks)
 
 
 def _by_group(lessons: Sequence[Lesson]) -> list[list[Lesson]]:
@@ -59,7 +63,7 @@ def _by_group(lessons: Sequence[Lesson]) -> list[list[Lesson]]:
     return list(groups.values())
 
 
-def _normalization(lessons: Sequence[Lesson], recipe: Recipe) -> tuple[Singles, Singles]:
+def _normalization(lessons: Sequence[Lesson], recipe: SectionRecipe) -> tuple[Singles, Singles]:
     sample = [lesson for group in _by_group(lessons) for lesson in group[: recipe.round_size]]
     cues = np.concatenate([lesson.versions[0].load().cues for lesson in sample], dtype=np.float32)
     scale = 1 / (cues.std(axis=0) + 0.05)
@@ -79,7 +83,7 @@ def _random_network(generator: np.random.Generator) -> dict[str, Singles]:
 
 
 def _batches(
-    lessons: Sequence[Lesson], recipe: Recipe, generator: np.random.Generator
+    lessons: Sequence[Lesson], recipe: SectionRecipe, generator: np.random.Generator
 ) -> Iterator[list[StoredExample]]:
     groups = _by_group(lessons)
     for turn in range(recipe.warm_up_passes + recipe.rounds):
@@ -96,7 +100,7 @@ def _batches(
 
 
 def _fit(
-    start: Model, batches: list[list[StoredExample]], learning_rate: float, seed: int
+    start: SectionModel, batches: list[list[StoredExample]], learning_rate: float, seed: int
 ) -> dict[str, Singles]:
     noise = torch.Generator().manual_seed(seed)
     network = {name: torch.tensor(a, requires_grad=True) for name, a in start.networks[0].items()}

@@ -11,13 +11,13 @@ from symseg.phrases.methods import ioi, lbdm, rests
 from symseg.phrases.paper.constraints import bar_notes
 from symseg.phrases.references import count_phrases, in_split
 from symseg.piece import Ints
-from symseg.studies.paper.predictions import Predictions
+from symseg.studies.paper.predictions import PredictedStarts
 
 _THRESHOLDS = [step / 20 for step in range(1, 20)]
 _THRESHOLDED = {"ioi": ioi, "lbdm": lbdm}
 
 
-def predict_baselines(entries: Sequence[Entry]) -> dict[str, Predictions]:
+def predict_baselines(entries: Sequence[Entry]) -> dict[str, PredictedStarts]:
     test = in_split(entries, "test")
     ids = [song.id for song in test]
     pauses = [rests.notes_after_rests(song.piece) for song in test]
@@ -29,7 +29,7 @@ def predict_baselines(entries: Sequence[Entry]) -> dict[str, Predictions]:
         settings[name] = {"all": {"threshold": threshold}}
         found[name] = _apply(name, threshold, test)
     return {
-        name: Predictions(settings.get(name, {}), dict(zip(ids, notes, strict=True)))
+        name: PredictedStarts(settings.get(name, {}), dict(zip(ids, notes, strict=True)))
         for name, notes in found.items()
     }
 

@@ -13,14 +13,14 @@ from symseg.phrases.paper.curves import normalize
 from symseg.phrases.references import count_phrases, reference_notes
 from symseg.piece import Floats
 from symseg.results.engraving import engrave_image
-from symseg.studies.paper.predictions import Predictions
+from symseg.studies.paper.predictions import PredictedStarts
 
 REFERENCE, PREDICTED = "#1f5fbf", "#d62728"
 _EXAMPLE_NOTES = range(30, 50)  # enough for several phrases, few enough to read
 _NOTES_PER_BIN, _LAST_BIN = 10, 100
 
 
-def typical_song(songs: Sequence[Entry], predictions: Predictions) -> Entry:
+def typical_song(songs: Sequence[Entry], predictions: PredictedStarts) -> Entry:
     """The metered song of readable length with the median F, so that it flatters nothing."""
     readable = [song for song in songs if len(song.piece) in _EXAMPLE_NOTES and song.piece.meters]
 
@@ -31,7 +31,7 @@ def typical_song(songs: Sequence[Entry], predictions: Predictions) -> Entry:
     return ranked[len(ranked) // 2]
 
 
-def segmentation_figure(song: Entry, predictions: Predictions, corpus: str) -> Figure:
+def segmentation_figure(song: Entry, predictions: PredictedStarts, corpus: str) -> Figure:
     onset = song.piece.onset
     marks = {REFERENCE: onset[reference_notes(song)], PREDICTED: onset[predictions.notes[song.id]]}
     figure = Figure((10, 3.2), layout="constrained")
@@ -72,7 +72,7 @@ def loss_figure(song: Entry, curve: Curve, settings: Mapping[str, float], corpus
     return figure
 
 
-def length_figure(songs: Sequence[Entry], predictions: Predictions, corpus: str) -> Figure:
+def length_figure(songs: Sequence[Entry], predictions: PredictedStarts, corpus: str) -> Figure:
     counts = count_phrases(songs, [predictions.notes[song.id] for song in songs])
     lengths = np.array([len(song.piece) for song in songs])
     bins = np.minimum(lengths // _NOTES_PER_BIN * _NOTES_PER_BIN, _LAST_BIN)

@@ -9,12 +9,12 @@ from symseg.evaluation.metrics import Scores, bootstrap_f, paper, strict
 from symseg.phrases.meters import METER_GROUPS, meter_group
 from symseg.phrases.references import count_phrases, in_split
 from symseg.studies.paper import published
-from symseg.studies.paper.predictions import Predictions
+from symseg.studies.paper.predictions import PredictedStarts
 
 
 class ScoreTables:
     def __init__(
-        self, corpus: str, entries: Sequence[Entry], predictions: Mapping[str, Predictions]
+        self, corpus: str, entries: Sequence[Entry], predictions: Mapping[str, PredictedStarts]
     ) -> None:
         self._source = {
             "source": "computed",

@@ -15,7 +15,7 @@ from symseg.phrases.paper.curves import random_curve
 from symseg.phrases.paper.peaks import PeakDetector, PeakSettings, flat_prominences, segment
 from symseg.phrases.references import in_split, reference_notes
 from symseg.piece import Floats
-from symseg.studies.paper.predictions import Predictions
+from symseg.studies.paper.predictions import PredictedStarts
 
 Curves = Mapping[str, Curve]  # one model's, by song id
 
@@ -69,11 +69,11 @@ def predict_variant(
     models: Sequence[Curves],
     variant: Variant,
     grid: Mapping[str, Sequence[float]],
-) -> Predictions:
+) -> PredictedStarts:
     if variant.random:
         generator = np.random.default_rng(0)
         models = [{name: random_curve(curve, generator) for name, curve in models[0].items()}]
-    predictions = Predictions({}, {})
+    predictions = PredictedStarts({}, {})
     for group in METER_GROUPS if variant.by_meter else ["all"]:
         songs = [entry for entry in entries if group in ("all", meter_group(entry.piece))]
         settings = tune(in_split(songs, "validation"), models, variant, grid)

@@ -14,8 +14,8 @@ from symseg.phrases.learned.learning import (
     learn_without_labels,
 )
 from symseg.phrases.learned.melody import hear
-from symseg.phrases.learned.model import Model, likely_starts
-from symseg.phrases.learned.teacher import Evidence, Settings, fit_style
+from symseg.phrases.learned.model import PhraseModel, likely_starts
+from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, fit_style
 from symseg.phrases.references import count_phrases
 from symseg.piece import Floats, Ints
 from symseg.studies.phrases.scoring import count_with, summary
@@ -32,7 +32,7 @@ def draw_songs(songs: Sequence[Entry], count: int, draw: int) -> list[Entry]:
 def label_curve(
     train: Sequence[Entry],
     test: Sequence[Entry],
-    models: Mapping[str, Model],
+    models: Mapping[str, PhraseModel],
     sizes: Sequence[int],
     draws: int,
     max_steps: int,
@@ -71,25 +71,27 @@ def cue_ablation(train: Sequence[Entry], test: Sequence[Entry], steps: int) -> I
 
 def rule_ablation(test: Sequence[Entry]) -> Iterator[Row]:
     """The rules of thumb without each rule, but held to as many phrases as with all of them."""
-    songs = [Evidence(hear(song.piece)) for song in test]
-    style = fit_style(songs, Settings())
+    songs = [MelodyEvidence(hear(song.piece)) for song in test]
+    style = fit_style(songs, PhraseRuleSettings())
 
     def starts(changes: Mapping[str, float], boundary: float) -> list[Floats]:
-        return [song.weigh(Settings(boundary, **changes), style).starts for song in songs]
+        return [song.weigh(PhraseRuleSettings(boundary, **changes), style).starts for song in songs]
 
     def surplus(boundary: float, changes: Mapping[str, float]) -> float:
         return float(np.concatenate(starts(changes, boundary)).sum() - phrases)
 
-    phrases = np.concatenate(starts({}, Settings().boundary)).sum()
+    phrases = np.concatenate(starts({}, PhraseRuleSettings().boundary)).sum()
     for rule in ("nothing", *_RULES):
         changes = {rule: 0.0} if rule in _RULES else {}
         found = starts(changes, brentq(surplus, -8, 6, (changes,), xtol=0.01))
-        counts = count_phrases(test, [likely_starts(song, Settings().threshold) for song in found])
+        counts = count_phrases(
+            test, [likely_starts(song, PhraseRuleSettings().threshold) for song in found]
+        )
         yield {"model": "rules of thumb", "without": rule, **summary(counts), "songs": len(test)}
 
 
 def traditions(
-    songs: Sequence[Entry], models: Mapping[str, Model], max_steps: int
+    songs: Sequence[Entry], models: Mapping[str, PhraseModel], max_steps: int
 ) -> Iterator[Row]:
     """Each method as trained elsewhere, and after adapting to the tradition's training songs."""
     for tradition in sorted({song.group for song in songs}):

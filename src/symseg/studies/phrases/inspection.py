@@ -9,7 +9,7 @@ import numpy as np
 from symseg.core.tables import Row
 from symseg.corpora.entry import Entry
 from symseg.phrases.learned.melody import without_bars
-from symseg.phrases.learned.model import Model
+from symseg.phrases.learned.model import PhraseModel
 from symseg.phrases.references import reference_notes
 from symseg.piece import Piece
 from symseg.studies.phrases.scoring import count_with, summary
@@ -38,7 +38,7 @@ _LOSSES: dict[str, Callable[[Piece], Piece]] = {
 }
 
 
-def missing_notation(songs: Sequence[Entry], models: Mapping[str, Model]) -> Iterator[Row]:
+def missing_notation(songs: Sequence[Entry], models: Mapping[str, PhraseModel]) -> Iterator[Row]:
     for method, model in models.items():
         for missing, strip in _LOSSES.items():
             stripped = [replace(song, piece=strip(song.piece)) for song in songs]
@@ -46,7 +46,7 @@ def missing_notation(songs: Sequence[Entry], models: Mapping[str, Model]) -> Ite
             yield {"method": method, "missing": missing, **scores, "songs": len(songs)}
 
 
-def granularity(songs: Sequence[Entry], models: Mapping[str, Model]) -> Iterator[Row]:
+def granularity(songs: Sequence[Entry], models: Mapping[str, PhraseModel]) -> Iterator[Row]:
     notes = sum(len(song.piece) for song in songs)
     for method, model in models.items():
         for value in _GRANULARITIES:
@@ -60,7 +60,7 @@ def granularity(songs: Sequence[Entry], models: Mapping[str, Model]) -> Iterator
             }
 
 
-def calibration(songs: Sequence[Entry], models: Mapping[str, Model]) -> Iterator[Row]:
+def calibration(songs: Sequence[Entry], models: Mapping[str, PhraseModel]) -> Iterator[Row]:
     """How often the reported boundaries of each confidence are in the reference."""
     pieces = [song.piece for song in songs]
     for method, model in models.items():

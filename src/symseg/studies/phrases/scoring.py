@@ -10,7 +10,7 @@ from symseg.corpora.entry import Entry
 from symseg.corpora.store import read_corpus
 from symseg.evaluation.metrics import bootstrap_f, paper, strict
 from symseg.methods import Segmenter
-from symseg.phrases.learned.model import Model
+from symseg.phrases.learned.model import PhraseModel
 from symseg.phrases.references import count_phrases
 from symseg.piece import Ints
 
@@ -25,8 +25,8 @@ def labelled_songs(path: str | Path, split: str | None) -> list[Entry]:
     raise SymsegError(f"{path}: no labelled songs" + (f" in the {split} split" if split else ""))
 
 
-def load_models(paths: Mapping[str, str]) -> dict[str, Model]:
-    return {name: Model.load(paths[name], name) for name in ("unsupervised", "supervised")}
+def load_models(paths: Mapping[str, str]) -> dict[str, PhraseModel]:
+    return {name: PhraseModel.load(paths[name], name) for name in ("unsupervised", "supervised")}
 
 
 def write_scores(path: str | Path, rows: Iterable[Row], corpus: str, split: str) -> None:

@@ -12,11 +12,11 @@ from symseg.methods import Options
 from symseg.sections.bars.cues import CUE_GROUPS
 from symseg.sections.bars.examples import Lesson, count_groups, prepare_lessons
 from symseg.sections.bars.network import build_predictor
-from symseg.sections.bars.training import Recipe, train_model
+from symseg.sections.bars.training import SectionRecipe, train_model
 from symseg.studies.sections.leaderboard import Row, Tally
 
 FOLDS = 3
-_BRIEF = Recipe(networks=1, warm_up_passes=1, rounds=10, round_size=300)
+_BRIEF = SectionRecipe(networks=1, warm_up_passes=1, rounds=10, round_size=300)
 _ABLATIONS = {
     "nothing": _BRIEF,
     **{f"cues: {name}": replace(_BRIEF, hidden_cues=(name,)) for name in CUE_GROUPS},
@@ -37,7 +37,7 @@ def cross_validate(read_entries: Callable[[], Iterable[Entry]], margin: float) -
         for fold in range(FOLDS):
             others = [item for item in lessons if item.group != group or _fold(item.id) != fold]
             held_out = (e for e in read_entries() if e.group == group and _fold(e.id) == fold)
-            predictions |= _train_and_predict(others, Recipe(), held_out)
+            predictions |= _train_and_predict(others, SectionRecipe(), held_out)
     row = Tally(read_entries(), {"folds": predictions}, margin).row("folds", group, "all")
     return {"method": "supervised", **row, "split": f"all, in {FOLDS} folds"}
 
@@ -61,7 +61,7 @@ def ablate(read_entries: Callable[[], Iterable[Entry]], margin: float) -> Iterat
 
 
 def _train_and_predict(
-    lessons: Sequence[Lesson], recipe: Recipe, entries: Iterable[Entry]
+    lessons: Sequence[Lesson], recipe: SectionRecipe, entries: Iterable[Entry]
 ) -> Predictions:
     segment = build_predictor(train_model(lessons, recipe), Options())
     return {entry.id: segment([entry.piece])[0] for entry in entries}
