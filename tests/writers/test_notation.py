@@ -257,3 +257,27 @@ def test_surplus_rests_dont_lengthen_a_bar_that_is_cut():
     tune = [meter + xml_note("C", 5, 1) + xml_note("D", 5, 1), xml_note("E", 5, 2)]
     score = xml_score(("Flute", tune), ("Bass", [xml_note("", 0, 2) * 2, xml_note("", 0, 2)]))
     assert notes_of(read("t.xml", cut("t.xml", score, [1])[1]).piece) == [(0, 1, 74), (1, 2, 76)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**kern\n[4c\n4e\n4g\n4c] 4e\n4d\n*-\n",
+        "**kern\t**kern\n[4c\t4e\n4r\t4c]\n4r\t4g\n4G\t4e\n*-\t*-\n",
+        "**recip\t**kern\t**kern\n4\tC\te\n4\t.\tg\n4\t.\t.\n4\tG\td\n*-\t*-\t*-\n",
+    ],
+    ids=["tie over a gap", "tie to another staff", "rhythm spine"],
+)
+def test_a_note_stays_whole_however_its_length_is_written(text):
+    first, second = (read("t.krn", segment).piece for segment in cut("t.krn", text, [1]))
+    assert sorted(rounded(first) + rounded(second, 1)) == rounded(read("t.krn", text).piece)
+
+
+def test_a_cut_finds_the_notes_of_a_triplet_whose_durations_are_rounded():
+    counts = "<actual-notes>3</actual-notes><normal-notes>2</normal-notes>"
+    value = f"<type>eighth</type><time-modification>{counts}</time-modification>"
+    notes = "".join(xml_note(step, 5, 85, value) for step in "CDEFGA")
+    score = xml_score(("Flute", [f"<attributes><divisions>256</divisions></attributes>{notes}"]))
+    first, second = (read("t.xml", segment).piece for segment in cut("t.xml", score, [4 / 3]))
+    assert rounded(first) + rounded(second, 4 / 3) == rounded(read("t.xml", score).piece)
+    assert (len(first), len(second)) == (4, 2)

@@ -2,22 +2,20 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from symseg.formats.reading import Place, Reading
 from symseg.piece import EPSILON
 
-_GRID = 5040 * 128  # steps in a quarter note, on which the two ends of a tie meet
 
-
-@dataclass(eq=False)
-class WrittenNote:
+class WrittenNote(NamedTuple):
     """One note head or rest."""
 
     time: float
     end: float
     owner: int  # the segment in which its sound starts
+    sounds: bool = False  # unlike a rest, a grace note or a cue
     tied_from: bool = False
     tied_on: bool = False
 
@@ -39,8 +37,20 @@ class Cuts:
         self.starts = [0.0, *(written[index] for index in later)]
         self.ends = [*self.starts[1:], reading.piece.end]
         self.has_notes = [False] * len(starts)
-        self._open_ties: dict[Hashable, list[tuple[Hashable, WrittenNote]]] = defaultdict(list)
-        self._held_into: list[list[int]] = []
+        piece = self._piece = reading.piece
+        self._owners = [self.at(onset) for onset in piece.onset.tolist()]
+        for owner, end in zip(self._owners, (piece.onset + piece.duration).tolist(), strict=True):
+            self.ends[owner], self.has_notes[owner] = max(self.ends[owner], end), True
+        self._places = reading.places
+        self._notes_at: dict[Place, list[int]] = defaultdict(list)
+        for note, (place, _) in enumerate(reading.places):
+            self._notes_at[place].append(note)
+        for place, note in reading.continuations:
+            self._notes_at[place].append(note)
+        self._held_into: list[list[int]] = [[]]
+        for earlier, start in enumerate(self.starts[1:]):
+            candidates = (*self._held_into[-1], earlier)
+            self._held_into.append([s for s in candidates if self.ends[s] > start + EPSILON])
 
     def at(self, time: float) -> int:
         return bisect_right(self.starts, time + EPSILON) - 1
@@ -48,27 +58,19 @@ class Cuts:
     def before(self, time: float) -> int:
         return max(self.at(time - 2 * EPSILON), 0)
 
-    def tie(self, note: WrittenNote, pitch: Hashable, voice: Hashable) -> None:
-        self._open_ties[pitch, round(note.end * _GRID)].append((voice, note))
-
-    def continue_tie(self, note: WrittenNote, pitch: Hashable, voice: Hashable) -> None:
-        """Give the note to the segment of one that is tied to it, in its own voice if possible."""
-        if ties := self._open_ties.get((pitch, round(note.time * _GRID))):
-            index = next((i for i, (other, _) in enumerate(ties) if other == voice), 0)
-            _, earlier = ties.pop(index)
-            note.owner, note.tied_from, earlier.tied_on = earlier.owner, True, True
-
-    def hold(self, note: WrittenNote) -> None:
-        """Let a segment last as long as its note. All notes are held before `during` is asked."""
-        self.ends[note.owner] = max(self.ends[note.owner], note.end)
-        self.has_notes[note.owner] |= note.end > note.time
+    def claim(self, place: Place, time: float, end: float, pitch: int | None = None) -> WrittenNote:
+        """What the reader made of a note head, each once. `pitch` picks one of several there."""
+        notes = self._notes_at.get(place, [])
+        own = [note for note in notes if pitch in (None, self._piece.pitch[note])]
+        if not own:
+            return WrittenNote(time, end, self.at(time))
+        notes.remove(note := own[0])
+        first, last = self._places[note]
+        return WrittenNote(time, end, self._owners[note], True, place != first, place != last)
 
     def during(self, start: float, end: float) -> Iterator[tuple[int, float, float]]:
         """Each segment that is under way in a span or at a moment, and its share of the span."""
         first = self.at(start)
-        while (known := len(self._held_into)) <= first:
-            earlier = [*self._held_into[-1], known - 1] if known else []
-            self._held_into.append([s for s in earlier if self.ends[s] > self.starts[known]])
         for segment in (*self._held_into[first], *range(first, max(self.before(end), first) + 1)):
             if segment >= first or self.ends[segment] > start + EPSILON:
                 yield segment, max(start, self.starts[segment]), min(end, self.ends[segment])

@@ -38,6 +38,8 @@ class Reading:
     # The first note or rest that is written at each time.
     anchors: Mapping[float, Place] = field(default_factory=dict)
     mark_places: Sequence[Place] = ()  # of kern's braces
+    # Each written note that a tie leads to, with the index of the note that it lengthens.
+    continuations: Sequence[tuple[Place, int]] = ()
     has_durations: bool = True  # False for kern that is timed only by its lines
 
     @property
@@ -50,6 +52,23 @@ class Reading:
             return None
         notes = np.unique(self.piece.note_at(np.concatenate(list(self.phrase_marks.values()))))
         return self.piece.onset[notes[(notes > 0) & (notes < len(self.piece))]]
+
+
+def parse_meter(time: float, text: str) -> Meter:
+    """A meter such as 3/4, 2+3/8 or 3/8+2/4. Any other text means free meter."""
+    if not (match := _METER.match(text)):
+        return Meter(time)
+    terms = [
+        (sum(map(float, beats.split("+"))), float(unit))
+        for beats, unit in re.findall(_METER_TERM, match[0])
+    ]
+    if not all(0 < number <= _LARGEST_METER for term in terms for number in term):
+        raise UnreadableError(f"impossible meter {match[0][:40]}")
+    denominator = math.lcm(*(int(unit) for _, unit in terms))
+    numerator = sum(int(beats) * denominator // int(unit) for beats, unit in terms)
+    if denominator > _LARGEST_METER:
+        raise UnreadableError(f"impossible meter {match[0][:40]}")
+    return Meter(time, numerator, denominator)
 
 
 class ReadingBuilder:
@@ -71,6 +90,7 @@ class ReadingBuilder:
         self._anchors: dict[float, Place] = {}
         self._notes: list[list[float]] = []  # onset, duration, pitch and track
         self._places: list[tuple[Place, Place]] = []
+        self._continuations: list[tuple[Place, int]] = []
         self._open_ties: dict[int, list[int]] = {}  # the notes of each pitch
 
     def add_track(self, track: Track) -> int:
@@ -94,6 +114,7 @@ class ReadingBuilder:
             waiting.remove(index)
             self._notes[index][1] = time + duration - self._notes[index][0]
             self._places[index] = (self._places[index][0], place)
+            self._continuations.append((place, index))
             return index
         if not 0 <= pitch <= 127:
             raise UnreadableError(f"note {len(self._notes) + 1} lies outside the MIDI range")
@@ -140,23 +161,9 @@ class ReadingBuilder:
             self._tempos[round(time, _DECIMALS)] = quarters_per_minute
 
     def meter(self, time: float, text: str) -> Meter | None:
-        """Take a meter such as 3/4, 2+3/8 or 3/8+2/4. Any other text means free meter."""
-        time = round(time, _DECIMALS)
-        if not (match := _METER.match(text)):
-            self._meters[time] = Meter(time)
-            return None
-        terms = [
-            (sum(map(float, beats.split("+"))), float(unit))
-            for beats, unit in re.findall(_METER_TERM, match[0])
-        ]
-        if not all(0 < number <= _LARGEST_METER for term in terms for number in term):
-            raise UnreadableError(f"impossible meter {match[0][:40]}")
-        denominator = math.lcm(*(int(unit) for _, unit in terms))
-        numerator = sum(int(beats) * denominator // int(unit) for beats, unit in terms)
-        if denominator > _LARGEST_METER:
-            raise UnreadableError(f"impossible meter {match[0][:40]}")
-        self._meters[time] = Meter(time, numerator, denominator)
-        return self._meters[time]
+        meter = parse_meter(round(time, _DECIMALS), text)
+        self._meters[meter.quarter] = meter
+        return None if meter.is_free else meter
 
     def finish(self) -> Reading:
         if not self._notes:
@@ -181,8 +188,10 @@ class ReadingBuilder:
             title=self.title,
         )
         places = [self._places[index] for index in order.tolist()]
+        ranks = np.argsort(order).tolist() if self._continuations else []
+        tied = [(place, ranks[index]) for place, index in self._continuations]
         marks = self.phrase_marks, self.section_marks
-        return Reading(piece, self.id, *marks, places, self._anchors, self.mark_places)
+        return Reading(piece, self.id, *marks, places, self._anchors, self.mark_places, tied)
 
     def _meter_changes(self) -> tuple[Meter, ...]:
         changes = [Meter(0.0)]

@@ -68,8 +68,7 @@ class _Excerpt:
     def add_notes(self, row: list[str], record: Record) -> None:
         """Slurs, phrase marks and beams are kept only if both of their ends are."""
         self.columns = record.columns
-        if any(token != "." for token in row):
-            self.rows.append(row)
+        self.rows.append(row)
         for place in record.heads:
             signs = _JOINING_SIGN.findall(row[place])
             kinds = [(sign.rstrip("<>"), sign) for sign in signs]
@@ -170,7 +169,8 @@ class _Cutter:
             elif is_first and (until := record.busy_until[place]) > record.time + EPSILON:
                 yield rest_token(min(until, end) - record.time)
             else:
-                yield token if segment == self._cuts.at(record.time) else "."
+                is_rhythm = record.columns[place].kind == "**recip"
+                yield token if is_rhythm or segment == self._cuts.at(record.time) else "."
 
 
 def _share(heads: list[Head], segment: int, end: float) -> str:
@@ -179,8 +179,10 @@ def _share(heads: list[Head], segment: int, end: float) -> str:
     own = [
         head
         for head in heads
-        if head.note.owner == segment and not (head.is_rest and head.note.end > end + EPSILON)
+        if head.note.owner == segment and (head.note.sounds or head.note.end < end + EPSILON)
     ]
+    if not own and not first.is_timed:
+        return "r"
     if not own:
         length = min(first.note.end, end) - first.note.time
         return rest_token(length) if length > EPSILON else "."
@@ -194,8 +196,10 @@ def _share(heads: list[Head], segment: int, end: float) -> str:
 
 def _with_whole_ties(head: Head) -> str:
     text, note = head.text, head.note
+    if not note.sounds:
+        return text
     if not note.tied_on:
         text = re.sub(r"\[[<>]?", "", text).replace("_", "]")
-    if not note.tied_from:
+    if not note.tied_from and not head.follows_tied_grace:
         text = "[" * ("_" in text) + re.sub(r"[]_][<>]?", "", text)
     return text

@@ -34,7 +34,8 @@ class Column:
 class Head(NamedTuple):
     text: str
     note: WrittenNote
-    is_rest: bool
+    is_timed: bool  # or else a spine or a time base gives the length of its line
+    follows_tied_grace: bool
 
 
 class Record(NamedTuple):
@@ -50,7 +51,9 @@ class Record(NamedTuple):
 
     @property
     def is_timed(self) -> bool:
-        return any(head.note.end > self.time for head, *_ in self.heads.values())
+        return any(
+            head.note.end > self.time or not head.is_timed for head, *_ in self.heads.values()
+        )
 
     @property
     def is_global(self) -> bool:
@@ -61,10 +64,9 @@ def read_records(lines: list[str], reading: Reading, cuts: Cuts) -> Iterator[Rec
     """Each note is given to its segment in `cuts` on the way."""
     line_times = {line: time for (line, _), time in known_times(reading).items()}
     upcoming = sorted(line_times, reverse=True)
-    firsts = (places[0] for places in reading.places)
-    struck = set(zip(firsts, reading.piece.pitch.tolist(), strict=True))
     columns: list[Column] = []
     busy_until: list[float] = []
+    graces: set[tuple[float, int | None]] = set()  # the time and pitch of those that are tied
     reached = 0.0
     for index, line in enumerate(map(str.strip, lines)):
         while upcoming and upcoming[-1] < index:
@@ -96,16 +98,13 @@ def read_records(lines: list[str], reading: Reading, cuts: Cuts) -> Iterator[Rec
         heads: dict[int, list[Head]] = {place: [] for place in parsed}
         for place, notes in parsed.items():
             for text, note in zip(tokens[place].split(), notes, strict=True):
-                own = WrittenNote(time, time + note.duration, cuts.at(time))
-                heads[place].append(Head(text, own, note.pitch is None))
-                if note.pitch is None:
-                    continue
-                is_struck = not note.duration or ((index, place), note.pitch) in struck
-                if "]" in text or "_" in text or not is_struck:
-                    cuts.continue_tie(own, note.pitch, columns[place])
-                if note.opens_tie:
-                    cuts.tie(own, note.pitch, columns[place])
-                cuts.hold(own)
+                span = time, time + note.duration
+                own = WrittenNote(*span, cuts.at(time))
+                if note.pitch is not None:
+                    own = cuts.claim((index, place), *span, note.pitch)
+                heads[place].append(Head(text, own, note.is_timed, (time, note.pitch) in graces))
+                if note.opens_tie and not own.sounds:
+                    graces.add((time, note.pitch))
         yield Record(tokens, columns, time, heads, busy_until)
         busy_until = [
             heads[place][0].note.end if place in heads else end

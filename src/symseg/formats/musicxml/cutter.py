@@ -6,20 +6,19 @@ from collections.abc import Iterator, Sequence
 
 from symseg.formats.cuts import Cuts, WrittenNote, known_times
 from symseg.formats.musicxml.container import parse_xml
+from symseg.formats.musicxml.elements import add_to_note, remove_sign
 from symseg.formats.musicxml.mending import (
     NOTE_LINES,
     STAFF_LINES,
     LineEnd,
-    add_to_note,
     mend_groups,
-    remove_sign,
     restate_accidentals,
     whole_lines,
 )
 from symseg.formats.musicxml.openings import openings
 from symseg.formats.musicxml.timeline import Timed, TimedMeasure, Timeline, duration_of, lay_out
 from symseg.formats.musicxml.writer import XML_DECLARATION, rests
-from symseg.formats.reading import PITCH_CLASSES, Reading
+from symseg.formats.reading import Reading
 from symseg.piece import EPSILON
 
 _LINES = NOTE_LINES | STAFF_LINES
@@ -32,13 +31,10 @@ def cut_musicxml(text: str, reading: Reading, starts: Sequence[float]) -> list[s
     notes = list(root.iter("note"))
     timeline = lay_out(root, {notes[place]: time for place, time in known_times(reading).items()})
     cuts = Cuts(reading, starts)
-    struck = {notes[places[0]] for places in reading.places}
-    cutters = [_PartCutter(*part, timeline, cuts) for part in timeline.parts]
-    for cutter in cutters:
-        cutter.assign_notes(struck)
+    places = {note: place for place, note in enumerate(notes)}
     parts = [
-        cutter.cut(opened)
-        for cutter, opened in zip(cutters, openings(timeline, cuts.starts), strict=True)
+        _PartCutter(*part, timeline, cuts).cut(places, opened)
+        for part, opened in zip(timeline.parts, openings(timeline, cuts.starts), strict=True)
     ]
     # The original's line and page breaks don't fit an excerpt.
     for encoding in root.iterfind("identification/encoding"):
@@ -59,6 +55,7 @@ class _PartCutter:
         self._name, self._measures, self._cuts = name, measures, cuts
         self._bar_lines, self._divisions = timeline.bar_lines, timeline.divisions
         self._written: dict[ET.Element, WrittenNote] = {}
+        self._tied_graces: set[float] = set()  # their times
         self._line_ends: list[LineEnd] = []
 
     def _time(self, bar: int, position: int) -> float:
@@ -67,37 +64,30 @@ class _PartCutter:
     def _position(self, bar: int, time: float) -> int:
         return round(time * self._divisions) - self._bar_lines[bar]
 
-    def assign_notes(self, struck: set[ET.Element]) -> None:
+    def _assign_notes(self, places: dict[ET.Element, int]) -> None:
         for bar, measure in enumerate(self._measures):
             last_owner = self._cuts.before(self._time(bar + 1, 0))
             for position, _, elements in measure.content:
                 time = self._time(bar, position)
                 for element in elements:
                     end = self._time(bar, position + duration_of(element) * (element.tag == "note"))
-                    own = WrittenNote(time, end, min(self._cuts.at(time), last_owner))
+                    own = self._cuts.claim(places.get(element), time, end)
+                    if not own.sounds:  # what stands at the bar's end stays with the bar
+                        own = own._replace(owner=min(own.owner, last_owner))
                     self._written[element] = own
-                    if element.tag == "note" and element.find("rest") is None:
-                        self._follow_ties(element, own, element in struck)
+                    if element.find("grace") is not None and _ties(element):
+                        self._tied_graces.add(time)
                     self._line_ends += [
                         LineEnd(sign, element, bar, time, own.owner)
                         for sign in element.iter()
                         if sign.tag in _LINES
                     ]
 
-    def _follow_ties(self, note: ET.Element, own: WrittenNote, is_struck: bool) -> None:
-        ties = {tie.get("type") for tie in _ties(note)}
-        may_continue = "stop" in ties or (not is_struck and own.end > own.time)
-        if ties or may_continue:
-            pitch = self._name, _height(note)
-            voice = note.findtext("staff"), note.findtext("voice")
-            if may_continue:
-                self._cuts.continue_tie(own, pitch, voice)
-            if "start" in ties:
-                self._cuts.tie(own, pitch, voice)
-        self._cuts.hold(own)
-
-    def cut(self, opened: list[list[ET.Element]]) -> list[ET.Element]:
+    def cut(
+        self, places: dict[ET.Element, int], opened: list[list[ET.Element]]
+    ) -> list[ET.Element]:
         """This part in each segment."""
+        self._assign_notes(places)
         reopened, closed = self._cut_lines()
         parts = [ET.Element("part", id=self._name) for _ in opened]
         for bar, measure in enumerate(self._measures):
@@ -167,7 +157,7 @@ class _PartCutter:
         heads = defaultdict(list)
         for note in timed.elements:
             heads[self._written[note].owner].append(note)
-        is_rest = first.find("rest") is not None
+        is_rest = not any(self._written[note].sounds for note in timed.elements)
         # Some exports leave surplus rests, which the reader doesn't let lengthen the bar.
         until = min(own.end, self._time(bar + 1, 0)) if is_rest else own.end
         for segment, *span in self._cuts.during(own.time, until):
@@ -184,8 +174,9 @@ class _PartCutter:
         for note in notes:
             note.attrib.pop("default-x", None)  # it counts from the original's bar line
             own = self._written[note]
-            for tie in _ties(note):
-                if not {"start": own.tied_on, "stop": own.tied_from}.get(tie.get("type", ""), True):
+            kept = {"start": own.tied_on, "stop": own.tied_from or own.time in self._tied_graces}
+            for tie in _ties(note) if own.sounds else ():
+                if not kept.get(tie.get("type", ""), True):
                     remove_sign(note, tie)
         return notes
 
@@ -209,14 +200,6 @@ class _PartCutter:
 
 def _ties(note: ET.Element) -> list[ET.Element]:
     return [*note.iter("tie"), *note.iter("tied")]
-
-
-def _height(note: ET.Element) -> float | str:
-    """Semitones, so that a tie may change the spelling; for a drum, its line on the staff."""
-    if (pitch := note.find("pitch")) is None:
-        return "".join(element.text or "" for element in note.iterfind("unpitched/*"))
-    step = PITCH_CLASSES.get((pitch.findtext("step") or "").strip(), 0)
-    return 12 * float(pitch.findtext("octave") or 0) + step + float(pitch.findtext("alter") or 0)
 
 
 def _direction_of(end: LineEnd) -> ET.Element:

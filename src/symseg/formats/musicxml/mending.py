@@ -7,14 +7,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from symseg.formats.cuts import WrittenNote
+from symseg.formats.musicxml.elements import add_to_note
 from symseg.formats.musicxml.timeline import TimedMeasure
 
-# The children of a <note>, in the schema's order.
-_NOTE_ORDER = (
-    *("grace", "cue", "chord", "pitch", "unpitched", "rest", "duration", "tie", "instrument"),
-    *("footnote", "level", "voice", "type", "dot", "accidental", "time-modification", "stem"),
-    *("notehead", "notehead-text", "staff", "beam", "notations", "lyric", "play", "listen"),
-)
 NOTE_LINES = {"slur", "glissando", "slide", "wavy-line", "ending"}
 STAFF_LINES = {"wedge", "dashes", "bracket", "pedal", "octave-shift"}
 _OPENING = {"start", "crescendo", "diminuendo", "up", "down", "sostenuto"}
@@ -30,22 +25,6 @@ class LineEnd(NamedTuple):
     bar: int
     time: float
     owner: int
-
-
-def add_to_note(note: ET.Element, child: ET.Element) -> None:
-    earlier = _NOTE_ORDER[: _NOTE_ORDER.index(child.tag) + 1]
-    note.insert(sum(other.tag in earlier for other in note), child)
-
-
-def remove_sign(holder: ET.Element, sign: ET.Element) -> None:
-    """With the wrappers that it leaves empty."""
-    for child in list(holder):
-        if child is sign:
-            holder.remove(child)
-        elif len(child):
-            remove_sign(child, sign)
-            if not len(child):
-                holder.remove(child)
 
 
 def whole_lines(ends: Iterable[LineEnd]) -> Iterator[list[LineEnd]]:

@@ -1,16 +1,23 @@
 """A MusicXML tree as parts, bars and elements in time, with one unit for all its durations."""
 
 import math
+import re
 import xml.etree.ElementTree as ET
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 from symseg.core.limits import check_limit
+from symseg.formats.musicxml.elements import add_to_note
+from symseg.formats.musicxml.timing import BarCursor, meter_text, number_in, stated_duration
+from symseg.formats.reading import parse_meter
 
 _MOST_DIVISIONS = 2**31 - 1  # notation programs hold durations in 32 bits
+_FINEST = 2**20  # the largest denominator of one length
+_NUMBER = re.compile(r"-?\d{1,12}(?:\.\d+)?")
+_Placed = list[tuple[Fraction, ET.Element]]
 
 
 class Timed(NamedTuple):
@@ -34,14 +41,26 @@ class Timeline(NamedTuple):
 
 
 def duration_of(element: ET.Element) -> int:
-    return 0 if element.find("grace") is not None else int(element.findtext("duration") or 0)
+    return int(element.findtext("duration") or 0)
 
 
 def lay_out(root: ET.Element, times: Mapping[ET.Element, float]) -> Timeline:
     """`times` gives some notes' times, from which the bar lines follow as the reader saw them."""
     parts = _parts(root)
-    divisions = _unify_divisions(parts)
-    timed = [(part.get("id", ""), [*map(_timed, part.iterfind("measure"))]) for part in parts]
+    rewritten: list[tuple[ET.Element, Fraction]] = []
+    read = [list(_read_part(part, rewritten)) for part in parts]
+    lengths = {length for _, length in rewritten}
+    lengths.update(time for bars in read for _, placed in bars for time, _ in placed)
+    divisions = 1
+    for length in lengths:
+        divisions = math.lcm(divisions, length.denominator)
+        check_limit(divisions, _MOST_DIVISIONS, "divisions of a quarter note")
+    for element, length in rewritten:
+        element.text = str(_in_divisions(length, divisions))
+    timed = [
+        (part.get("id", ""), [_timed(*bar, divisions) for bar in bars])
+        for part, bars in zip(parts, read, strict=True)
+    ]
     lines = [0]
     for column in zip_longest(*(measures for _, measures in timed)):
         measures = [measure for measure in column if measure]
@@ -68,49 +87,59 @@ def _parts(root: ET.Element) -> list[ET.Element]:
 
 
 @lru_cache(maxsize=1024)
-def _quarters(count: str | None, divisions: str | None) -> Fraction:
-    try:
-        return Fraction(float(count or 0) / float(divisions or 1)).limit_denominator(2**20)
-    except (ValueError, ArithmeticError):  # in an element that the reader has no use for
-        return Fraction(0)
+def _fraction(quarters: float) -> Fraction:
+    return Fraction(quarters).limit_denominator(_FINEST)
 
 
-def _unify_divisions(parts: list[ET.Element]) -> int:
-    """A cut that falls on a triplet in one part must be a whole number in all the others."""
-    lengths: list[tuple[ET.Element, Fraction]] = []
-    for part in parts:
-        own = None
-        for element in part.iter():
-            if element.tag == "divisions":
-                own = element.text
-                lengths.append((element, Fraction(1)))
-            elif element.tag in ("duration", "offset"):
-                lengths.append((element, _quarters(element.text, own)))
-    divisions = 1
-    for denominator in {length.denominator for _, length in lengths}:
-        divisions = math.lcm(divisions, denominator)
-        check_limit(divisions, _MOST_DIVISIONS, "divisions of a quarter note")
-    for element, length in lengths:
-        element.text = str(length.numerator * divisions // length.denominator)
-    return divisions
+def _in_divisions(quarters: Fraction, divisions: int) -> int:
+    return quarters.numerator * divisions // quarters.denominator
 
 
-def _timed(measure: ET.Element) -> TimedMeasure:
+def _read_part(
+    part: ET.Element, rewritten: list[tuple[ET.Element, Fraction]]
+) -> Iterator[tuple[ET.Element, _Placed]]:
+    """Each measure with its elements' positions. `rewritten` gains each element whose text is a
+    length, since a cut on a triplet in one part must be a whole number in all the others."""
+    divisions, bar_length = 1.0, 4.0
+    for measure in part.iterfind("measure"):
+        cursor, placed = BarCursor(bar_length), []
+        for element in measure:
+            if element.tag == "note":
+                length = _fraction(cursor.advance(element, divisions))
+                if length and element.find("duration") is None:
+                    add_to_note(element, ET.Element("duration"))
+                rewritten += [(own, length) for own in element.findall("duration")]
+                placed.append((_fraction(cursor.chord_position), element))
+                continue
+            if element.tag in ("backup", "forward"):
+                move = cursor.backup if element.tag == "backup" else cursor.forward
+                move(stated_duration(element, divisions))
+            elif element.tag == "attributes":
+                divisions = number_in(element, "divisions", str(divisions))
+                rewritten += [(own, Fraction(1)) for own in element.findall("divisions")]
+                if (signature := element.find("time")) is not None:
+                    meter = parse_meter(0.0, meter_text(signature))
+                    bar_length = cursor.meter_length = meter.bar_length
+            else:
+                for own in (*element.iter("offset"), *element.iter("duration")):
+                    count = _NUMBER.search(own.text or "")
+                    rewritten.append((own, _fraction(float(count[0]) / divisions if count else 0)))
+            placed.append((_fraction(cursor.position), element))
+        yield measure, placed
+
+
+def _timed(measure: ET.Element, placed: _Placed, divisions: int) -> TimedMeasure:
     content: list[Timed] = []
     chord: list[ET.Element] = []
-    position = reached = 0
-    for element in measure:
-        if element.tag == "backup":
-            position = max(position - duration_of(element), 0)
-        elif element.tag == "forward":
-            position += duration_of(element)
-        elif element.tag != "note":
-            content.append(Timed(position, 0, [element]))
+    reached = 0
+    for quarters, element in placed:
+        position, length = _in_divisions(quarters, divisions), 0
+        if element.tag != "note":
+            content += [Timed(position, 0, [element])] * (element.tag not in ("backup", "forward"))
         elif chord and element.find("chord") is not None:
             chord.append(element)
         else:
-            chord = [element]
-            content.append(Timed(position, duration_of(element), chord))
-            position += content[-1].length
-        reached = max(reached, position)
+            chord, length = [element], duration_of(element)
+            content.append(Timed(position, length, chord))
+        reached = max(reached, position + length)
     return TimedMeasure(measure.attrib, content, reached)
