@@ -1,11 +1,11 @@
 """The thesis's tables and figures that describe one piece."""
 
-import csv
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -20,14 +20,15 @@ NAMES = {"pelt": "PELT", "binseg": "Binary Segmentation"}
 
 def choose_example(file_report: str | Path, wanted: str | None) -> str:
     """The kept file that is named, or else the one at the 90th percentile of length."""
-    with open(file_report, newline="", encoding="utf-8") as file:
-        rows = (row for row in csv.DictReader(file) if row["outcome"] == "kept")
-        kept = sorted((int(row["notes"]), row["file"]) for row in rows)
+    # Names stay text, even those such as "NA" or "007".
+    report = pd.read_csv(file_report, dtype=str, keep_default_na=False)
+    rows = report[report["outcome"] == "kept"].astype({"notes": int})
+    kept: list[str] = rows.sort_values(["notes", "file"])["file"].tolist()
     if not kept:
         raise SymsegError(f"no file was kept to show; see {file_report} and sections.meters")
     if wanted is None:
-        return kept[len(kept) * 9 // 10][1]
-    if all(name != csv_cell(wanted) for _, name in kept):
+        return kept[len(kept) * 9 // 10]
+    if csv_cell(wanted) not in kept:
         raise SymsegError(f"sections.examples: '{wanted}' is no kept file of {file_report}")
     return str(csv_cell(wanted))
 

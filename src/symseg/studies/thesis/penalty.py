@@ -1,11 +1,11 @@
 """How the penalty moves the result from fine to coarse, and which one validation prefers."""
 
-import csv
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from symseg.corpora.entry import Entry
 from symseg.evaluation.bar_scoring import count_bars
@@ -56,10 +56,9 @@ def configured_detector(
     table or none. Where no table tells, it is the one that SLMS's validation files chose."""
     if settings["penalty"] != "validation":
         return Detector(search, **settings)
-    penalty, best = DEFAULT_PENALTIES[search], 0.0
-    for path in sweep:
-        with open(path, newline="", encoding="utf-8") as file:
-            for row in csv.DictReader(file):
-                if row["method"] == search and float(row["f_exact"]) > best:
-                    penalty, best = float(row["penalty"]), float(row["f_exact"])
+    penalty = DEFAULT_PENALTIES[search]
+    for table in map(pd.read_csv, sweep):
+        rows = table[(table["method"] == search) & (table["f_exact"] > 0)]
+        if len(rows):
+            penalty = float(rows["penalty"][rows["f_exact"].idxmax()])
     return Detector(search, penalty, settings["cost"], settings["engine"])
