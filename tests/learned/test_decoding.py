@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symseg.core.decoding import Links, best_path, marginals
+from symseg.core.decoding import Links, best_path, loss_gradient, marginals
 
 
 def random_problem(seed, count, longest):
@@ -45,6 +45,27 @@ def test_decoding_agrees_with_enumeration(seed, count, longest):
     np.testing.assert_allclose(found.segments, segments, atol=1e-9)
     np.testing.assert_allclose(found.linked, linked, atol=1e-9)
     assert best_path(scores, links).tolist() == max(paths)[1]
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.integers(0, 10**6), st.integers(1, 8), st.integers(1, 5), st.sampled_from([2, np.inf]))
+def test_the_gradient_is_the_slope_of_the_loss(seed, count, longest, firmness):
+    scores, links = random_problem(seed, count, longest)
+    paths = list(every_path(scores, links))
+    labelled = [parts for weight, _, parts, _ in paths if weight > -np.inf]
+    labels = np.full(scores.shape, -float(firmness))
+    labels[tuple(zip(*labelled[seed % len(labelled)], strict=True))] = 0
+    generator = np.random.default_rng(seed)
+    along_scores, along_bonus = generator.random(scores.shape), generator.random(count)
+
+    def loss(step):
+        moved = scores + step * along_scores
+        linked = Links(links.previous, links.bonus + step * along_bonus)
+        return marginals(moved, linked).log_total - marginals(moved + labels, linked).log_total
+
+    by_score, by_bonus = loss_gradient(scores, labels, links)
+    slope = (by_score * along_scores).sum() + by_bonus @ along_bonus
+    assert slope == pytest.approx((loss(1e-5) - loss(-1e-5)) / 2e-5, abs=1e-6)
 
 
 def test_a_long_sequence_with_large_scores_stays_exact():

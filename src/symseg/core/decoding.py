@@ -47,6 +47,20 @@ def marginals(scores: Floats, links: Links | None = None) -> Marginals:
     return result
 
 
+def loss_gradient(
+    scores: Floats, labels: Floats, links: Links | None = None
+) -> tuple[Floats, Floats]:
+    """Of the labels' negative log likelihood, by the scores and by the links' bonus: what is
+    expected over all paths, less what is expected over the paths that follow the labels.
+
+    `labels` adds to the scores: -inf rules a segment out, and a finite value only pulls.
+    """
+    free, led = marginals(scores, links), marginals(scores + labels, links)
+    by_score = free.segments - led.segments
+    by_score[np.abs(by_score) < 1e-9] = 0  # subnormal floats would slow every later product
+    return by_score, free.linked - led.linked
+
+
 def _arguments(scores: Floats, links: Links | None) -> tuple[Floats, Ints, Floats]:
     """One layout and type for each array, so that the kernels compile once."""
     previous, bonus = links or (np.zeros(scores.shape, np.int64), np.zeros(len(scores)))

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from symseg.core.decoding import Links, marginals
+from symseg.core.decoding import Links, loss_gradient
 from symseg.core.weights import Arrays
 from symseg.phrases.learned.cues import NoteCues, find_cues
 from symseg.phrases.learned.muon import Muon
@@ -78,17 +78,13 @@ def fit(
 
 
 def _gradient(scores: Floats, bonus: Floats, cues: NoteCues, starts: Ints) -> tuple[Floats, Floats]:
-    """Of one song's negative log-likelihood: what the network expects, less what is true.
-
-    Songs weigh about the same however many phrases they have, as in the `paper` convention.
-    """
+    """Songs weigh about the same however many phrases they have, as in the `paper` convention."""
     count, longest = cues.twin.shape
-    _, segments, linked = marginals(scores[:count, :longest], Links(cues.twin, bonus[:count]))
-    lengths = np.diff(starts)
-    segments[segments < 1e-9] = 0  # subnormal floats would slow every later product
-    segments[starts[:-1], lengths - 1] -= 1
-    linked[starts[1:-1]] -= cues.twin[starts[1:-1], lengths[1:] - 1] == lengths[:-1]
-    return segments / len(starts), linked / len(starts)
+    labels = np.full((count, longest), -np.inf)
+    labels[starts[:-1], np.diff(starts) - 1] = 0
+    links = Links(cues.twin, bonus[:count])
+    by_score, by_bonus = loss_gradient(scores[:count, :longest], labels, links)
+    return by_score / len(starts), by_bonus / len(starts)
 
 
 def _batches(songs: Sequence[Song], generator: np.random.Generator) -> Iterator[list[Song]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from symseg.core.decoding import marginals
+from symseg.core.decoding import loss_gradient
 from symseg.core.errors import SymsegError
 from symseg.piece import Floats
 from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS, cue_columns
@@ -148,8 +148,7 @@ def _padded(batch: list[Example]) -> tuple[torch.Tensor, ...]:
 
 
 def _decoder_loss(lines: torch.Tensor, lengths: torch.Tensor, batch: list[Example]) -> torch.Tensor:
-    """Has the gradient of the reference's negative log likelihood under the decoder: what it
-    expects over all paths, less what it expects over the paths that follow the labels."""
+    """Has the gradient of the reference's negative log likelihood under the decoder."""
     line_scores, length_scores = lines.detach().numpy(), lengths.detach().numpy()
     by_line, by_length = np.zeros_like(line_scores), np.zeros_like(length_scores)
     for row, example in enumerate(batch):
@@ -157,7 +156,7 @@ def _decoder_loss(lines: torch.Tensor, lengths: torch.Tensor, batch: list[Exampl
         scores: Floats = line_scores[row, :bars, None] + length_scores[row][example.lengths]
         is_boundary, trust = example.targets
         pull = (2 * is_boundary - 1) * np.where(trust == 1, _FIRM, _LOOSE)
-        excess = marginals(scores).segments - marginals(scores + pull[:, None]).segments
+        excess, _ = loss_gradient(scores, pull[:, None])
         by_line[row, :bars] = excess.sum(axis=1)
         by_length[row] = np.bincount(example.lengths.ravel(), excess.ravel(), by_length.shape[1])
     return (lines * torch.from_numpy(by_line)).sum() + (lengths * torch.from_numpy(by_length)).sum()
