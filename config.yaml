@@ -62,8 +62,10 @@ sections:
   penalty: validation
   # l2, or another of ruptures' costs: l1, normal, rbf, rank, ar, mahalanobis, clinear.
   cost: l2
-  # `ruptures` gives the same change points as `fast`, thousands of times slower.
+  # `ruptures` runs MidiTok and ruptures themselves: the same boundaries, thousands of times slower.
   engine: fast
+  # MidiTok's settings for `pelt` and `binseg`, such as {num_velocities: 8}; see docs/thesis.md.
+  tokenizer: {}
   # Above 0, `unsupervised` and `supervised` give more and shorter sections.
   granularity: 0
   noise_seed: 0

@@ -1,7 +1,7 @@
 """Compare the section methods with the thesis's recipe on MidiTok, scikit-learn and ruptures.
 
-Usage: python benchmarks/sections_stock.py equality MIDI [--pelt 12] [--binseg 100]
-       python benchmarks/sections_stock.py speed MIDI [--files 60]
+Usage: python benchmarks/sections_stock.py equality MIDI [--files N] [--pelt 12] [--binseg 100]
+       python benchmarks/sections_stock.py speed MIDI [--files N]
 
 MIDI is a folder or an archive. Subsets are seeded. Set OMP_NUM_THREADS=1. `equality` prints each
 difference and exits with 1 if one is unexplained.
@@ -30,6 +30,7 @@ from symseg.methods import build_segmenter
 from symseg.sections.thesis.change_points import SEARCHES, change_points
 from symseg.sections.thesis.detector import Detector
 from symseg.sections.thesis.novelty import novelty_curve
+from symseg.sections.thesis.tokenizers import build_tokenizer
 from symseg.sections.thesis.tokens import tokenize
 
 PENALTY = 40
@@ -65,13 +66,18 @@ def equality(sources, args):
         "Binseg": (args.binseg, "binseg", lambda: ruptures.Binseg("l2", jump=1)),
         "Pelt": (args.pelt, "pelt", lambda: ruptures.Pelt("l2", jump=1)),
     }
-    tally = Counter()
-    for rank, source in enumerate(sources):
+    tally, reference = Counter(), build_tokenizer({}, "ruptures")
+    for rank, source in enumerate(sources[: args.files]):
         try:
-            ours = tokenize(read_midi(source.data)).ids
+            piece = read_midi(source.data)
         except SymsegError:
             tally["unreadable"] += 1
             continue
+        ours, _ = tokens = tokenize(piece)
+        is_same = all(map(np.array_equal, tokens, reference(piece)))
+        tally[f"reference engine's tokens and notes: {'equal' if is_same else 'WRONG'}"] += 1
+        if not is_same:
+            print(source.name, "reference engine")
         if repairs(source.data):
             tally["not compared: symusic reads other notes"] += 1
             continue
@@ -122,7 +128,7 @@ def speed(sources, args):
         "unsupervised": method("unsupervised"),
         "supervised": method("supervised"),
     }
-    files = [source.data for source in sources[: args.files] if is_plain(source.data)]
+    files = [source.data for source in sources[: args.files or 60] if is_plain(source.data)]
     seconds = {}
     for name, run in runs.items():
         run(min(files, key=len))  # loads the compiled kernels
@@ -147,7 +153,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=["equality", "speed"])
     parser.add_argument("midi")
-    parser.add_argument("--files", type=int, default=60)
+    parser.add_argument("--files", type=int, help="at most so many")
     parser.add_argument("--pelt", type=int, default=12)
     parser.add_argument("--binseg", type=int, default=100)
     args = parser.parse_args()

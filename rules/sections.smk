@@ -72,6 +72,8 @@ rule tokenize_shard:
         ENV
     params:
         code=code("tokenize_shard"),
+        tokenizer=SECTIONS["tokenizer"],
+        engine=SECTIONS["engine"],
     script:
         SCRIPT
 

@@ -46,8 +46,15 @@ properties:
     description: The cost function, by its name in ruptures. All but l2 run in ruptures itself.
     enum: [l2, l1, normal, rbf, rank, ar, mahalanobis, clinear]
   engine:
-    description: What runs the l2 cost. Both give the same change points.
+    description: Our array code, or MidiTok and ruptures themselves. Both give the same boundaries.
     enum: [fast, ruptures]
+  tokenizer:
+    description: Settings for MidiTok's TokenizerConfig, which docs/thesis.md lists.
+    type: object
+    additionalProperties:
+      description: A switch, a number, a list of numbers, or rows of numbers.
+      type: [boolean, integer, array]
+      items: {type: [integer, array], items: {type: integer}}
   granularity:
     description: Above 0, `unsupervised` and `supervised` give more and shorter sections.
     type: number

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import ruptures
 from band import band_piece
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,11 +18,13 @@ from symseg.methods import Options, build_segmenter
 from symseg.sections.thesis.change_points import COSTS, SEARCHES, change_points
 from symseg.sections.thesis.detector import DEFAULT_PENALTIES
 from symseg.sections.thesis.novelty import novelty_curve, project
+from symseg.sections.thesis.tokenizers import build_tokenizer
 from symseg.sections.thesis.tokens import tokenize
 from symseg.studies.thesis.penalty import configured_detector, sweep_penalties
 from symseg.studies.thesis.token_files import read_tokenized, write_tokens
 
 TOKENIZER = Structured(TokenizerConfig(use_programs=True))
+REFERENCE = build_tokenizer({}, "ruptures")
 ticks = st.integers(0, 60) | st.integers(0, 4000)
 notes = st.lists(st.tuples(ticks, ticks, st.integers(10, 120), st.integers(1, 127)), max_size=25)
 tracks = st.lists(st.tuples(st.sampled_from([0, 5, 127]), st.booleans(), notes), max_size=5)
@@ -42,9 +43,10 @@ def test_ids_equal_miditoks(resolution, parts):
         score.tracks.append(track)
     data = score.dumps_midi()
     assert tokenize(read_midi(data)).ids.ravel().tolist() == TOKENIZER(Score.from_midi(data)).ids
+    np.testing.assert_equal(*(tuple(run(read_midi(data))) for run in (tokenize, REFERENCE)))
 
 
-def test_projection_and_curve_equal_scikit_learns():
+def test_the_curve_follows_the_thesiss_features():
     ids = tokenize(band_piece()).ids
     pca = PCA(3)
     components = pca.fit_transform(StandardScaler().fit_transform(ids[:, [2, 3, 4, 0]]))
@@ -56,6 +58,7 @@ def test_projection_and_curve_equal_scikit_learns():
 @pytest.mark.parametrize("search", SEARCHES)
 @given(st.integers(0, 10**6), st.integers(4, 90), st.sampled_from([0.1, 1, 4, 20]))
 def test_change_points_equal_ruptures(search, seed, length, penalty):
+    ruptures = pytest.importorskip("ruptures")
     generator = np.random.default_rng(seed)
     steps = generator.normal(0, 3, length) * (generator.random(length) < 0.1)
     signal = steps.cumsum() + generator.normal(size=length)
@@ -68,6 +71,8 @@ def test_change_points_equal_ruptures(search, seed, length, penalty):
 @pytest.mark.parametrize("cost", COSTS)
 @pytest.mark.parametrize("search", SEARCHES)
 def test_every_cost_finds_a_step_and_leaves_a_short_signal_whole(search, cost):
+    if cost != "l2":
+        pytest.importorskip("ruptures")
     signal = np.repeat([0.0, 9.0], 23) + np.random.default_rng(0).normal(0, 0.3, 46)
     assert np.abs(change_points(signal, search, 5, cost) - 23).min() <= 2
     for length in range(5):
@@ -96,7 +101,7 @@ def test_bad_settings_are_refused(settings):
 def test_stored_tokens_come_back(tmp_path):
     pieces = [band_piece(form=form) for form in ("A", "BC")]
     write_corpus(tmp_path / "pieces", [Entry(str(len(piece)), piece) for piece in pieces])
-    write_tokens(tmp_path / "tokens", tmp_path / "pieces")
+    write_tokens(tmp_path / "tokens", tmp_path / "pieces", tokenize)
     stored = read_tokenized(tmp_path / "pieces", tmp_path / "tokens")
     for piece, (_, tokens) in zip(pieces, stored, strict=True):
         np.testing.assert_equal(tuple(tokens), tuple(tokenize(piece)))

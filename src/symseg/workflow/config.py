@@ -11,6 +11,7 @@ from snakemake.exceptions import WorkflowError
 from snakemake.utils import update_config
 
 from symseg.core.errors import SymsegError
+from symseg.sections.thesis.tokenizer_settings import changed_settings
 from symseg.workflow.config_files import Config, read_config
 
 DEFAULTS = Path(__file__).with_name("defaults.yaml")
@@ -33,9 +34,18 @@ def resolve_config(config: Config, root: Path) -> None:
         raise WorkflowError(str(error)) from None
     resolved = _typed(resolved, schema)
     errors = Draft202012Validator(schema).iter_errors(resolved)
-    if faults := [fault for error in errors for fault in _describe(error)]:
+    faults = [fault for error in errors for fault in _describe(error)]
+    if faults := faults or _tokenizer_faults(resolved):
         raise WorkflowError("Invalid config:\n" + "\n".join(f"  {fault}" for fault in faults))
     config.update(resolved)
+
+
+def _tokenizer_faults(config: Config) -> list[str]:
+    try:
+        changed_settings(config["sections"]["tokenizer"], "sections.tokenizer")
+    except SymsegError as error:
+        return [str(error)]
+    return []
 
 
 def _filled_in(section: Config, schema: Config) -> Config:

@@ -45,6 +45,7 @@ sections:
   penalty: validation
   cost: l2
   engine: fast
+  tokenizer: {}
   granularity: 0
   noise_seed: 0
   examples: {}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from symseg.methods import Options, Segmenter
 from symseg.piece import Floats, Ints, Piece
 from symseg.sections.thesis.change_points import COSTS, ENGINES, Search, change_points
 from symseg.sections.thesis.novelty import novelty_curve
-from symseg.sections.thesis.tokens import Tokens, tokenize
+from symseg.sections.thesis.tokenizers import build_tokenizer
+from symseg.sections.thesis.tokens import Tokens
 from symseg.segmentation import Segmentation
 
 # The best exact-bar F for the L2 cost on the SLMS validation files.
 DEFAULT_PENALTIES = {"pelt": 45.0, "binseg": 11.0}
+_SETTINGS = ("penalty", "cost", "engine", "tokenizer")
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,14 @@ class Detector:
 
 def build_detector(search: Search, options: Options) -> Segmenter:
     """Each unit of granularity halves the penalty."""
-    if unknown := sorted(set(options.settings) - {"penalty", "cost", "engine"}):
-        raise SymsegError(f"'{search}' has no setting '{unknown[0]}'; it has penalty, cost, engine")
-    chosen = Detector(search, **{"penalty": DEFAULT_PENALTIES[search], **options.settings})
+    if unknown := [name for name in options.settings if name not in _SETTINGS]:
+        raise SymsegError(
+            f"'{search}' has no setting '{unknown[0]}'; it has {', '.join(_SETTINGS)}"
+        )
+    settings: dict[str, Any] = {"penalty": DEFAULT_PENALTIES[search], **options.settings}
+    tokenizer_settings = settings.pop("tokenizer", {})
+    chosen = Detector(search, **settings)
+    tokenize = build_tokenizer(tokenizer_settings, chosen.engine)
     factor = 2.0 ** -float(np.clip(options.granularity, -50, 50))
     detector = replace(chosen, penalty=chosen.penalty * factor)
 

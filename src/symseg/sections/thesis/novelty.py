@@ -20,21 +20,28 @@ class Projection(NamedTuple):
 
 
 def project(ids: NDArray[np.int16]) -> Projection:
-    """What scikit-learn's StandardScaler and PCA give, without the second their import takes."""
-    features = np.ascontiguousarray(ids.T[_COLUMNS], np.float64)
-    features -= features.mean(axis=1, keepdims=True)
-    spread = np.sqrt(np.square(features).mean(axis=1, keepdims=True))
-    features /= np.where(spread > 0, spread, 1)
-    variances, vectors = np.linalg.eigh(features @ features.T)
-    loadings = vectors.T[::-1][:COMPONENTS]
-    largest = loadings[np.arange(COMPONENTS), np.abs(loadings).argmax(axis=1)]
-    loadings = loadings * np.sign(largest)[:, None]
-    explained = variances[::-1][:COMPONENTS] / (variances.sum() or 1)
-    return Projection(loadings @ features, loadings, explained)
+    """Notes that are too few or too alike for a component leave it at 0."""
+    # Late, since the import takes most of a second.
+    from sklearn import config_context
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import StandardScaler
+
+    features = np.asfortranarray(ids[:, _COLUMNS], np.float64)
+    found = Projection(
+        np.zeros((COMPONENTS, len(ids))),
+        np.zeros((COMPONENTS, len(FEATURES))),
+        np.zeros(COMPONENTS),
+    )
+    if (features != features[:1]).any():
+        count = min(COMPONENTS, len(ids))
+        pca = PCA(count)
+        with config_context(assume_finite=True, transform_output="default"):
+            found.components[:count] = pca.fit_transform(StandardScaler().fit_transform(features)).T
+        found.loadings[:count] = pca.components_
+        found.explained[:count] = pca.explained_variance_ratio_
+    return found
 
 
 def novelty_curve(ids: NDArray[np.int16]) -> Floats:
     """One value for the step from each note to the next."""
-    if len(ids) < 2:
-        return np.empty(0)
     return np.asarray(np.abs(np.diff(project(ids).components)).sum(axis=0))

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from symseg.piece import Floats, Ints, Piece
 
 TOKEN_TYPES = ("TimeShift", "Program", "Pitch", "Velocity", "Duration")
+DRUM_PROGRAM = 128
 
 _STEPS_PER_QUARTER = 8
 _PITCHES = range(21, 110)
 _DRUM_PITCHES = range(27, 89)
 _VELOCITIES = np.arange(3, 128, 4)
 _LENGTHS = np.array([*range(1, 32), *range(32, 97, 2)])  # in steps
-_DRUM_PROGRAM = 128
 
 # The first id of each type; four special tokens come before them.
 _PITCH = 4
@@ -34,32 +34,50 @@ class Tokens(NamedTuple):
     notes: Ints  # each row's note in the piece; time shifts are too coarse to place it
 
 
+class NoteStream(NamedTuple):
+    """Every note of a piece, in the order in which MidiTok meets them."""
+
+    notes: Ints
+    step: Ints
+    length: Ints  # in steps
+    program: Ints
+
+
 def tokenize(piece: Piece) -> Tokens:
     piece = piece.by_program()
-    programs = np.array([_DRUM_PROGRAM if t.is_drum else t.program for t in piece.tracks])
-    time = _steps(piece.onset, piece.ticks_per_quarter)
-    length = np.maximum(_steps(piece.duration, piece.ticks_per_quarter), 1)
-    notes = _stream_order(piece, programs, time, length)
-
-    is_drum = programs[piece.track[notes]] == _DRUM_PROGRAM
-    place = piece.pitch[notes] - np.where(is_drum, _DRUM_PITCHES.start, _PITCHES.start)
+    stream = note_stream(piece, _STEPS_PER_QUARTER)
+    is_drum = stream.program == DRUM_PROGRAM
+    place = piece.pitch[stream.notes] - np.where(is_drum, _DRUM_PITCHES.start, _PITCHES.start)
     kept = (place >= 0) & (place < np.where(is_drum, len(_DRUM_PITCHES), len(_PITCHES)))
-    notes, is_drum, place = notes[kept], is_drum[kept], place[kept]
+    notes, step, length, program = (column[kept] for column in stream)
 
-    shift = np.diff(time[notes], prepend=0)
+    shift = np.diff(step, prepend=0)
     ids = np.empty((len(notes), len(TOKEN_TYPES)), np.int16)
     ids[:, 0] = _TIME_SHIFT + (shift > 0) + _nearest(_LENGTHS, shift)
-    ids[:, 1] = _PROGRAM + programs[piece.track[notes]]
-    ids[:, 2] = np.where(is_drum, _DRUM_PITCH, _PITCH) + place
+    ids[:, 1] = _PROGRAM + program
+    ids[:, 2] = (np.where(is_drum, _DRUM_PITCH, _PITCH) + place)[kept]
     ids[:, 3] = _VELOCITY + _nearest(_VELOCITIES, piece.velocity[notes])
-    ids[:, 4] = _DURATION + _nearest(_LENGTHS, length[notes])
+    ids[:, 4] = _DURATION + _nearest(_LENGTHS, length)
     return Tokens(ids, notes)
 
 
-def _steps(quarters: Floats, resolution: int) -> Ints:
-    """Rounded from ticks with symusic's arithmetic, so that halves fall the same way."""
-    ticks = np.rint(quarters * resolution)
-    return np.floor(ticks * (_STEPS_PER_QUARTER / resolution) + 0.5).astype(np.int64)
+def note_stream(piece: Piece, steps_per_quarter: int) -> NoteStream:
+    """Of a piece with one program to a track."""
+    programs = np.array([DRUM_PROGRAM if t.is_drum else t.program for t in piece.tracks])
+    # Rounded from ticks with symusic's arithmetic, so that halves fall the same way.
+    scale = steps_per_quarter / piece.ticks_per_quarter
+    time, length = (
+        np.floor(ticks(piece, quarters) * scale + 0.5).astype(np.int64)
+        for quarters in (piece.onset, piece.duration)
+    )
+    if scale != 1:  # only resampling lengthens the shortest notes
+        length = np.maximum(length, 1)
+    notes = _stream_order(piece, programs, time, length)
+    return NoteStream(notes, time[notes], length[notes], programs[piece.track[notes]])
+
+
+def ticks(piece: Piece, quarters: Floats) -> Floats:
+    return np.rint(quarters * piece.ticks_per_quarter)
 
 
 def _stream_order(piece: Piece, programs: Ints, time: Ints, length: Ints) -> Ints:

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 from symseg.core.errors import SymsegError
 from symseg.corpora.entry import Entry
 from symseg.corpora.store import read_corpus
-from symseg.sections.thesis.tokens import TOKEN_TYPES, Tokens, tokenize
+from symseg.sections.thesis.tokenizers import Tokenizer
+from symseg.sections.thesis.tokens import TOKEN_TYPES, Tokens
 
 _VERSION = {b"symseg_tokens_version": b"1"}
 _ROWS_IN_MEMORY = 64
@@ -25,16 +26,16 @@ _SCHEMA = pa.schema(
 )
 
 
-def write_tokens(path: str | Path, shard: str | Path) -> None:
-    rows = map(_row, read_corpus(shard))
+def write_tokens(path: str | Path, shard: str | Path, tokenize: Tokenizer) -> None:
+    rows = (_row(entry.id, tokenize(entry.piece)) for entry in read_corpus(shard))
     with pq.ParquetWriter(path, _SCHEMA, compression="zstd") as writer:
         while chunk := list(islice(rows, _ROWS_IN_MEMORY)):
             writer.write_table(pa.Table.from_pylist(chunk, _SCHEMA))
 
 
-def _row(entry: Entry) -> dict[str, object]:
-    ids, notes = tokenize(entry.piece)
-    return {"id": entry.id, "note": notes, **dict(zip(TOKEN_TYPES, ids.T.copy(), strict=True))}
+def _row(name: str, tokens: Tokens) -> dict[str, object]:
+    ids, notes = tokens
+    return {"id": name, "note": notes, **dict(zip(TOKEN_TYPES, ids.T.copy(), strict=True))}
 
 
 def read_tokenized(shard: str | Path, path: str | Path) -> Iterator[tuple[Entry, Tokens]]:
