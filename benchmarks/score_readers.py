@@ -40,7 +40,9 @@ def struck_notes(reading):
     """For each place, its onset, the start of its bar and its pitches."""
     piece, notes = reading.piece, {}
     bars = piece.bar_starts[piece.bar_at(piece.onset)] if len(piece.bar_starts) else 0 * piece.onset
-    rows = zip(reading.places, piece.onset.tolist(), bars.tolist(), piece.pitch.tolist(), strict=True)
+    rows = zip(
+        reading.places, piece.onset.tolist(), bars.tolist(), piece.pitch.tolist(), strict=True
+    )
     for track, ((place, _), onset, bar, pitch) in zip(piece.track.tolist(), rows, strict=True):
         if not piece.tracks[track].is_drum:
             notes.setdefault(place, (onset, bar, set()))[2].add(pitch)

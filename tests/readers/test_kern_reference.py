@@ -101,6 +101,11 @@ def test_durations_and_ties(rows, expected):
     assert notes_of(piece_of(*rows)) == expected
 
 
+def test_a_note_may_be_held_across_a_bar_line():
+    piece = piece_of("**kern|**kern", "1C|2c", "=|=", ".|2d", "=|=", "2D|2e")
+    assert (piece.onset.tolist(), piece.bar_starts.tolist()) == ([0, 0, 2, 4, 4], [0, 2, 4])
+
+
 def test_a_note_without_any_length_is_refused():
     with pytest.raises(SymsegError, match="line 3: 'd' has no duration"):
         piece_of("**kern", "4c", "d")

@@ -69,6 +69,11 @@ def test_rounded_tuplets_dont_drift(count, divisions, summed):
     assert piece.onset.tolist() == pytest.approx([0, *(n / count for n in range(count + 1))])
 
 
+def test_divisions_that_cant_hold_a_plain_note_dont_make_it_drift():
+    bars = [opening(1, 4, 13) + c(3, "<type>16th</type>") * 4, c(13)]
+    assert piece_of(bars).onset.tolist() == [0, 0.25, 0.5, 0.75, 1]
+
+
 def test_a_note_without_a_duration_has_its_printed_value():
     dotted = c("", "<type>quarter</type><dot/>").replace("<duration></duration>", "")
     assert notes_of(piece_of([opening() + dotted + c(1)])) == [(0, 1.5, 60), (1.5, 1, 60)]
@@ -142,6 +147,11 @@ def test_slashes_are_no_notes():
 def test_a_tie_crosses_staves():
     first, last = '<tie type="start"/><staff>1</staff>', '<tie type="stop"/><staff>2</staff>'
     assert notes_of(piece_of([opening() + c(2, first) + c(2, last)])) == [(0, 4, 60)]
+
+
+def test_another_voice_in_unison_doesnt_take_over_a_tie():
+    bars = [opening() + c(4, '<tie type="start"/>'), c(1) + backup(1) + c(4, '<tie type="stop"/>')]
+    assert notes_of(piece_of(bars)) == [(0, 8, 60), (4, 1, 60)]
 
 
 def slurred(*kinds):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,15 +11,14 @@ import numpy as np
 
 from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, check_limit
+from symseg.formats.ties import tied_notes
 from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Key, Meter, Piece, Tempo, Track
 
 PITCH_CLASSES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 DEFAULT_DRUM = 38  # the snare drum, for a stroke whose instrument isn't given
 _METER_TERM = r"\(?(\d+(?:\+\d+)*)\)?/(\d+)"
 _METER = re.compile(rf"{_METER_TERM}(?:\+{_METER_TERM}){{0,8}}")
-_LONGEST_TIE_GAP = 4.0  # quarter notes; a broken chord is tied to a chord that comes later
 _LARGEST_METER = 1024  # above or below the line
-_MOST_OPEN_TIES = 64  # on one pitch; older ones lead nowhere
 _DECIMALS = 9  # takes the drift out of sums of triplets
 _LONGEST_BAR = 64  # quarter notes; it turns the limit on bars into one on unbarred music
 
@@ -90,8 +90,8 @@ class ReadingBuilder:
         self._anchors: dict[float, Place] = {}
         self._notes: list[list[float]] = []  # onset, duration, pitch and track
         self._places: list[tuple[Place, Place]] = []
-        self._continuations: list[tuple[Place, int]] = []
-        self._open_ties: dict[int, list[int]] = {}  # the notes of each pitch
+        self._tie_starts: set[int] = set()
+        self._tie_ends: set[int] = set()
 
     def add_track(self, track: Track) -> int:
         self.tracks.append(track)
@@ -107,15 +107,10 @@ class ReadingBuilder:
         place: Place,
         ends_tie: bool = False,
     ) -> int:
-        """Add a note, or lengthen the one that is tied to it. Returns its index, for `tie`."""
+        """Add a written note. Returns its index, for `tie`."""
         self.rest(time, duration, place)
-        waiting = self._open_ties.get(pitch)
-        if waiting and (index := self._tied_from(waiting, track, time, ends_tie)) is not None:
-            waiting.remove(index)
-            self._notes[index][1] = time + duration - self._notes[index][0]
-            self._places[index] = (self._places[index][0], place)
-            self._continuations.append((place, index))
-            return index
+        if ends_tie:
+            self._tie_ends.add(len(self._notes))
         if not 0 <= pitch <= 127:
             raise UnreadableError(f"note {len(self._notes) + 1} lies outside the MIDI range")
         self._notes.append([time, duration, pitch, track])
@@ -125,21 +120,7 @@ class ReadingBuilder:
 
     def tie(self, index: int) -> None:
         """Let the same pitch continue this note, if it follows at once."""
-        waiting = self._open_ties.setdefault(int(self._notes[index][2]), [])
-        waiting.append(index)
-        del waiting[:-_MOST_OPEN_TIES]
-
-    def _tied_from(self, waiting: list[int], track: int, time: float, ends_tie: bool) -> int | None:
-        """Only a note that says that it ends a tie may do so from another staff, or after a gap."""
-        options = []
-        for index in waiting:
-            onset, duration, _, own_track = self._notes[index]
-            gap = time - onset - duration
-            if abs(gap) < EPSILON and (ends_tie or own_track == track):
-                options.append((0.0, own_track != track, index))
-            elif ends_tie and own_track == track and 0 < gap < _LONGEST_TIE_GAP:
-                options.append((gap, False, index))
-        return min(options)[2] if options else None
+        self._tie_starts.add(index)
 
     def rest(self, time: float, duration: float, place: Place = None) -> None:
         if place is not None:
@@ -169,6 +150,7 @@ class ReadingBuilder:
         if not self._notes:
             raise UnreadableError("it holds no notes")
         check_limit(self._end / _LONGEST_BAR, MAX_BARS, "bars")
+        continuations = self._join_ties() if self._tie_starts else []
         notes = np.round(self._notes, _DECIMALS)
         order = np.argsort(notes[:, 0], kind="stable")
         onset, duration, pitch, track = np.ascontiguousarray(notes[order].T)
@@ -188,10 +170,21 @@ class ReadingBuilder:
             title=self.title,
         )
         places = [self._places[index] for index in order.tolist()]
-        ranks = np.argsort(order).tolist() if self._continuations else []
-        tied = [(place, ranks[index]) for place, index in self._continuations]
+        ranks = np.argsort(order).tolist() if continuations else []
+        tied = [(place, ranks[index]) for place, index in continuations]
         marks = self.phrase_marks, self.section_marks
         return Reading(piece, self.id, *marks, places, self._anchors, self.mark_places, tied)
+
+    def _join_ties(self) -> list[tuple[Place, int]]:
+        """Returns the place of each held note, with the new index of the note that it lengthens."""
+        notes, places, held = self._notes, self._places, {}
+        for struck, index in tied_notes(notes, self._tie_starts, self._tie_ends):
+            notes[struck][1] = notes[index][0] + notes[index][1] - notes[struck][0]
+            places[struck] = places[struck][0], places[index][1]
+            held[index] = struck
+        kept = [index for index in range(len(notes)) if index not in held]
+        self._notes, self._places = [notes[i] for i in kept], [places[i] for i in kept]
+        return [(places[index][0], bisect_left(kept, struck)) for index, struck in held.items()]
 
     def _meter_changes(self) -> tuple[Meter, ...]:
         changes = [Meter(0.0)]

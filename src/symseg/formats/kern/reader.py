@@ -98,6 +98,7 @@ class _Reader:
         self._drum_tracks: dict[int, int] = {}
         self._time_base = 0.0  # the length of every line, after *tb
         self._started = self._has_durations = self._is_timed_by_line = False
+        self._follows_bar_line = False
         self._time = 0.0
 
     def finish(self) -> Reading:
@@ -130,8 +131,7 @@ class _Reader:
             self._started = True
         self.at_final_bar = tokens[0].startswith("==")
         if kind == "=":
-            self._time = max(self._time, *(spine.busy_until for spine in self.spines))
-            self.reading.bar_line(self._time)
+            self._follows_bar_line = True  # whose time the next line gives: notes may cross it
         elif len(tokens) != len(self.spines):
             raise UnreadableError(f"{len(tokens)} tokens for {len(self.spines)} spines")
         elif kind == "*":
@@ -182,6 +182,9 @@ class _Reader:
             elif spine.is_rhythm and "q" not in tokens[column]:
                 step = parse_duration(tokens[column]) or step
         self._time = time
+        if self._follows_bar_line:
+            self.reading.bar_line(time)
+            self._follows_bar_line = False
         for column, spine, track in moving:
             token, place = tokens[column], (index, column)
             if "{" in token:

@@ -14,6 +14,7 @@ _NAMES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th
 _NOTE_VALUES = {name: math.ldexp(32, -index) for index, name in enumerate(_NAMES.split())}
 _FIRST_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _WHOLE_NOTE = 4.0
+_SHORTEST_PARTS = 256  # of a quarter note: the 1024th
 _ROUNDED_SHARE = 0.1  # the last note of a tuplet may take up the rounding of all the others
 
 
@@ -35,12 +36,13 @@ def stated_duration(element: ET.Element, divisions: float) -> float:
 
 
 def _exact_duration(note: ET.Element, stated: float, divisions: float) -> float:
-    """Programs with fixed divisions round a tuplet's notes. Its printed value is exact."""
-    if note.find("time-modification") is None:
+    """Programs round a duration that their divisions can't hold. Its printed value is exact."""
+    is_tuplet = note.find("time-modification") is not None
+    if not is_tuplet and (stated * _SHORTEST_PARTS).is_integer():
         return stated
     printed = _printed_duration(note)
     fits = abs(printed * divisions - round(printed * divisions)) < EPSILON
-    is_near = abs(printed - stated) < max(1 / divisions, _ROUNDED_SHARE * printed)
+    is_near = abs(printed - stated) < max(is_tuplet / divisions, _ROUNDED_SHARE * printed)
     return printed if is_near and not fits else stated
 
 

@@ -1,0 +1,42 @@
+"""Which written notes only prolong an earlier one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+
+from symseg.piece import EPSILON
+
+_LONGEST_GAP = 4.0  # quarter notes; a broken chord is tied to a chord that comes later
+_MOST_OPEN_TIES = 64  # on one pitch; older ones lead nowhere
+
+
+def tied_notes(
+    notes: Sequence[Sequence[float]], starts: Set[int], ends: Set[int]
+) -> Iterator[tuple[int, int]]:
+    """In order of time, each note that is held, after the struck note that it prolongs.
+
+    Notes are onset, duration, pitch and track. A tie leads to the same pitch right after it in
+    its track. A note that says that it `ends` a tie has first claim, and may also be on another
+    staff or follow a gap.
+    """
+    pitches = {notes[index][2] for index in starts}
+    order = sorted(
+        (round(note[0], 6), index not in ends, index)
+        for index, note in enumerate(notes)
+        if note[2] in pitches
+    )
+    open_ties: dict[float, list[tuple[float, float, int]]] = defaultdict(list)
+    for _, is_unmarked, index in order:
+        onset, duration, pitch, track = notes[index]
+        waiting, options, struck = open_ties[pitch], [], index
+        for place, (end, own_track, _) in enumerate(waiting):
+            gap = onset - end
+            if abs(gap) < EPSILON and (own_track == track or not is_unmarked):
+                options.append((0.0, own_track != track, place))
+            elif own_track == track and not is_unmarked and 0 < gap < _LONGEST_GAP:
+                options.append((gap, False, place))
+        if options:
+            struck = waiting.pop(min(options)[2])[2]
+            yield struck, index
+        if index in starts:
+            waiting.append((onset + duration, track, struck))
+            del waiting[:-_MOST_OPEN_TIES]
