@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.piece import Floats
-from symseg.sections.bars.grid import CRASHES, Grid, shifted, standard_scores, usual_lengths
+from symseg.prepare.split_bars import usual_lengths
+from symseg.sections.bars.grid import CRASHES, Grid, shifted, standard_scores
 from symseg.sections.bars.similarity import (
     CONTENT,
     Singles,

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.piece import EPSILON, Floats, Ints, Meter, Piece
+from symseg.prepare.split_bars import split_points
 
 # A player may be this early, in quarter notes, and still mean the next sixteenth.
 _EARLY = 0.125
@@ -79,7 +80,7 @@ def bar_grid(piece: Piece) -> Grid:
     """Split bars are joined, and a piece without bar lines is in 4/4. It must hold a note."""
     piece = piece.by_program()  # a change of instrument often starts a section
     written = piece.bar_starts if len(piece.bar_starts) else np.arange(0, piece.end + 4, 4.0)
-    is_split = _split_points(written)
+    is_split = split_points(written)
     lines = written[~is_split]
     lengths = np.append(np.diff(lines), _meter_lengths(piece, lines[-1:]))
     bar = np.searchsorted(lines, piece.onset + _EARLY + EPSILON) - 1
@@ -124,30 +125,3 @@ def _meter_lengths(piece: Piece, quarters: Floats) -> Floats:
     current = np.searchsorted([meter.quarter for meter in meters], quarters + EPSILON) - 1
     lengths = np.array([meter.bar_length for meter in meters])[np.maximum(current, 0)]
     return np.where(lengths > 0, lengths, np.maximum(piece.end - quarters, 1.0))  # free meter
-
-
-def usual_lengths(lengths: Floats) -> Floats:
-    """For each bar, the length that prevails around it."""
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(lengths, 4, "reflect"), 9)
-    filled = (np.abs(around[:, :, None] - around[:, None]) < EPSILON).sum(axis=2) * around
-    return np.asarray(around[np.arange(len(lengths)), filled.argmax(axis=1)])
-
-
-def _split_points(lines: Floats) -> NDArray[np.bool_]:
-    """The bar lines that cut one bar in two, as in 3/4 + 1/4 amid 4/4."""
-    is_split = np.zeros(len(lines), bool)
-    if len(lines) < 4:
-        return is_split
-    lengths = np.diff(lines)
-    pairs = lengths[:-1] + lengths[1:]
-    fills_usual = np.abs(pairs - usual_lengths(lengths)[:-1]) < EPSILON
-    # Where the meter changes at the split, only the bar before tells what a whole bar is.
-    fills_last = np.abs(pairs - np.append(0, lengths[:-2])) < EPSILON
-    for line in np.flatnonzero(fills_usual | (fills_last & (lengths[1:] < lengths[:-1]))) + 1:
-        is_split[line] = not is_split[line - 1]
-    return is_split
-
-
-def join_split_bars(piece: Piece) -> Piece:
-    """The piece as if no bar had been split."""
-    return replace(piece, bar_starts=piece.bar_starts[~_split_points(piece.bar_starts)])

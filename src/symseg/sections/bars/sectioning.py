@@ -10,8 +10,9 @@ from symseg.core.limits import MAX_BARS, check_limit
 from symseg.methods import Options, Segmenter
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.boundaries import nearest_lines
+from symseg.prepare.split_bars import usual_lengths
 from symseg.sections.bars.form import form_letters
-from symseg.sections.bars.grid import Grid, bar_grid, shifted, usual_lengths
+from symseg.sections.bars.grid import Grid, bar_grid, shifted
 from symseg.sections.bars.similarity import Singles, bar_vectors, similarities
 from symseg.segmentation import Segmentation
 
