@@ -1,0 +1,62 @@
+"""The Nottingham tune books as they are written, against their P: parts."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from symseg.core.errors import UnreadableError
+from symseg.core.text import decode
+from symseg.corpora.archives import github_archive, read_members
+from symseg.corpora.corpus import Corpus, Protocol, Request
+from symseg.corpora.entry import Entry, LeftOut, split_of
+from symseg.corpora.titles import title_family
+from symseg.formats.abc.book import split_tunebook
+from symseg.formats.abc.reader import read_abc
+from symseg.piece import EPSILON
+from symseg.prepare.split_bars import join_split_bars
+
+_ARCHIVE = github_archive(
+    "nottingham.tar.gz",
+    "jukedeck/nottingham-dataset",
+    "0992bb6cd864f6d4b90d6663e08c0ef53ffaa08f",
+    "5aa06cb2b35a37f37f6abda5791a67405ff96f61c828edf33beb9fbc395dd129",
+    "ABC_cleaned/*.abc",
+)
+
+
+def _read(request: Request) -> Iterator[Entry | LeftOut]:
+    for book, data in sorted(read_members(request.archives["nottingham"], _ARCHIVE.members)):
+        for number, text in enumerate(split_tunebook(decode(data)), 1):
+            yield _entry(f"{PurePosixPath(book).name}#{number}", text)
+
+
+def _entry(name: str, text: str) -> Entry | LeftOut:
+    try:
+        reading = read_abc(text)
+    except UnreadableError as error:
+        return LeftOut(name, "unreadable", str(error))
+    piece = join_split_bars(reading.piece)  # a bar that is split at a repeat sign gives a part away
+    marks = sorted(reading.section_marks.items())
+    start = piece.onset[0] + EPSILON
+    opening = [part for quarter, part in marks if quarter <= start]
+    inner = {q: part for q, part in marks if start < q < piece.end - EPSILON}
+    if not inner:
+        return LeftOut(name, "no parts", "no P: field after its first note")
+    return Entry(
+        name,
+        piece,
+        np.array(list(inner)).round(9),
+        split_of(title_family(piece.title)),
+        reference_labels=(opening[-1] if opening else "", *inner.values()),
+        level="coarse",
+    )
+
+
+CORPUS = Corpus(
+    about="British and American dance tunes as written, without repeats, in their lettered parts.",
+    read=_read,
+    tasks={"sections": Protocol(("exact", "one_bar"))},
+    archives={"nottingham": _ARCHIVE},
+    may_train=False,
+)
