@@ -115,8 +115,9 @@ class ReadingBuilder:
             raise UnreadableError(f"note {len(self._notes) + 1} lies outside the MIDI range")
         self._notes.append([time, duration, pitch, track])
         self._places.append((place, place))
-        check_limit(len(self._notes), MAX_NOTES, "notes")
-        return len(self._notes) - 1
+        if (count := len(self._notes)) > MAX_NOTES:  # spares a call for each note
+            check_limit(count, MAX_NOTES, "notes")
+        return count - 1
 
     def tie(self, index: int) -> None:
         """Let the same pitch continue this note, if it follows at once."""
@@ -125,7 +126,8 @@ class ReadingBuilder:
     def rest(self, time: float, duration: float, place: Place = None) -> None:
         if place is not None:
             self._anchors.setdefault(time, place)
-            check_limit(len(self._anchors), 2 * MAX_NOTES, "notes and rests")
+            if len(self._anchors) > 2 * MAX_NOTES:
+                check_limit(len(self._anchors), 2 * MAX_NOTES, "notes and rests")
         if time + duration > self._end:
             self._end = time + duration
 

@@ -41,9 +41,10 @@ class _Spine:
 
 def split_tokens(line: str) -> list[str]:
     line = line.strip()
-    if "\t" not in line and not line.startswith("**"):
-        return [line]
-    return line.split() if line.startswith("**") else re.split(r" *\t[\t ]*", line)
+    if line[:2] == "**":
+        return line.split()
+    is_padded = "\t\t" in line or " \t" in line or "\t " in line
+    return re.split(r" *\t[\t ]*", line) if is_padded else line.split("\t")
 
 
 def origins(tokens: list[str]) -> list[list[int]]:
@@ -75,10 +76,11 @@ def read_kern(text: str) -> Reading:
     for index, raw_line in enumerate(lines_of(text)):
         line = raw_line.strip()
         try:
-            if line.startswith("!"):
+            if line[:1] == "!":
                 reader.read_comment(line)
             elif line:
-                reader.read_record(index, split_tokens(line))
+                is_single = "\t" not in line and line[0] != "*"  # most lines of a folk song
+                reader.read_record(index, [line] if is_single else split_tokens(line))
         except UnreadableError as error:
             raise UnreadableError(f"line {index + 1}: {error}") from None
     if not reader.reading.tracks:
@@ -97,7 +99,7 @@ class _Reader:
         self._performers: dict[int, Performer] = {}
         self._drum_tracks: dict[int, int] = {}
         self._time_base = 0.0  # the length of every line, after *tb
-        self._started = self._has_durations = self._is_timed_by_line = False
+        self._started = self._is_timed_by_line = False
         self._follows_bar_line = False
         self._time = 0.0
 
@@ -129,7 +131,7 @@ class _Reader:
                 raise UnreadableError("music before the **kern line")
             self.spines = [_Spine() for _ in tokens]
             self._started = True
-        self.at_final_bar = tokens[0].startswith("==")
+        self.at_final_bar = kind == "=" and tokens[0].startswith("==")
         if kind == "=":
             self._follows_bar_line = True  # whose time the next line gives: notes may cross it
         elif len(tokens) != len(self.spines):
@@ -197,14 +199,13 @@ class _Reader:
             if notes[0].is_timed:
                 self._sound(spine, time, place, notes, 0.0)
                 spine.busy_until = time + notes[0].duration
-                self._has_durations |= spine.busy_until > time
             elif step:
                 self.reading.rest(time, step, place)
                 spine.untimed, self._is_timed_by_line = (time, place, notes), True
             elif notes[0].pitch is not None:
                 raise UnreadableError(f"{token[:40]!r} has no duration")
         # The next line starts when the first sound ends, unless this one holds only grace notes.
-        if step and (self._is_timed_by_line or not self._has_durations):
+        if step and (self._is_timed_by_line or not any(s.busy_until for s in self.spines)):
             self._time += step
             self.reading.rest(time, step)
         elif len(self.spines) == 1:
