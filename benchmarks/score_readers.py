@@ -1,4 +1,4 @@
-"""Compare our kern and MusicXML readers with Verovio note by note, and give each difference a cause.
+"""Compare our kern and MusicXML readers with Verovio and give each difference its cause.
 
 Usage: python benchmarks/score_readers.py [PATH...] [--cache FOLDER] [--list] [--speed N]
 
@@ -17,6 +17,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 from score_facts import ROUNDING, kern_facts, musicxml_facts
 from verovio_notes import CachedVerovio
 
@@ -29,10 +30,11 @@ from symseg.formats.musicxml.container import score_text
 PALESTRINA_STEP = 20
 CLOSE = 1e-3
 RHYTHM_CAUSES = {
-    "misprint": "a printed value isn't the stated duration",
+    "misprint": "a printed value that isn't the stated duration",
+    "direction": "a direction that is placed past the end of its bar",
     "bar rest": "a full-bar rest",
     "tuplet": "tuplets",
-    "gap": "a voice with a gap",
+    "gap": "a gap in a voice",
 }
 
 
@@ -64,7 +66,7 @@ def differences(reading, their_notes, read_facts):
     facts = read_facts()
     for place in struck.keys() - ours.keys():
         yield only_theirs(facts.notes[place]), place
-    shift, earlier, earlier_start = 0.0, 0, 0.0
+    shift, earlier, lengths = 0.0, 0, np.diff(reading.piece.bar_starts)
     for place, (onset, bar_start, pitches) in ours.items():
         note, fact = theirs.get(place), facts.notes[place]
         if note is None:
@@ -75,10 +77,10 @@ def differences(reading, their_notes, read_facts):
         elif pitches != struck[place]:
             yield pitch_cause(fact, pitches), place
         if abs(note.bar_start - bar_start - shift) > CLOSE:
-            yield bar_cause(facts, range(earlier, fact.bar), bar_start - earlier_start), place
+            yield bar_cause(facts, range(earlier, fact.bar), lengths), place
         if abs(onset - bar_start - (note.onset - note.bar_start)) > CLOSE:
             yield position_cause(facts, fact, onset - bar_start), place
-        shift, earlier, earlier_start = note.bar_start - bar_start, fact.bar, bar_start
+        shift, earlier = note.bar_start - bar_start, fact.bar
 
 
 def only_theirs(fact):
@@ -86,33 +88,40 @@ def only_theirs(fact):
 
 
 def tie_cause(fact, is_struck_by_us):
+    if not (fact.has_stray_end if is_struck_by_us else fact.follows_tie):
+        return "unexplained: tie"
     if is_struck_by_us:
-        return "tie: struck by us, " + ("ends" if fact.ends_tie else "no end")
-    return "tie: held by us, " + ("ends" if fact.ends_tie else "no end")
+        return "a tie has a stop, but no start; we strike the note"
+    if fact.ends_tie:
+        return "Verovio misses a tie whose two ends are in the file"
+    return "a tie has a start, but no stop; we hold the note"
 
 
 def pitch_cause(fact, pitches):
     if fact.pitch is None or pitches != {math.floor(fact.pitch + 0.5)}:
         return "unexplained: pitch"
-    return "pitch: a microtone" if fact.pitch % 1 else "pitch: Verovio departs from <pitch>"
+    return "a microtone, which we round" if fact.pitch % 1 else "Verovio departs from <alter>"
 
 
 def rhythm_cause(facts, bars):
     found = set().union(*(facts.oddities[bar] for bar in bars))
-    return next((cause for name, cause in RHYTHM_CAUSES.items() if name in found), "unexplained")
+    near = next((cause for name, cause in RHYTHM_CAUSES.items() if name in found), "no odd sign")
+    return f"our time is the sum of the file's durations and Verovio's isn't, at {near}"
 
 
 def position_cause(facts, fact, position):
     if fact.position is None or abs(fact.position - position) > ROUNDING:
         return "unexplained: onset"
-    return f"onset: {rhythm_cause(facts, [fact.bar])}"
+    return rhythm_cause(facts, [fact.bar])
 
 
-def bar_cause(facts, bars, length):
-    stated = sum(max(facts.reaches[bar], default=0) for bar in bars)
-    if abs(stated - length) > ROUNDING:
-        return f"bar: we differ from stated, {rhythm_cause(facts, bars)}"
-    return f"bar: {rhythm_cause(facts, bars)}"
+def bar_cause(facts, bars, lengths):
+    changed = [bar for bar in bars if abs(max(facts.reaches[bar]) - lengths[bar]) > ROUNDING]
+    if not bars or any(facts.sounds_until[bar] > lengths[bar] + ROUNDING for bar in changed):
+        return "unexplained: bar"
+    return (
+        "rests that don't fit the bar; we keep the meter" if changed else rhythm_cause(facts, bars)
+    )
 
 
 def compare(scores, verovio, lists):

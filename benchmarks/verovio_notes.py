@@ -55,7 +55,7 @@ def _plain_musicxml(text):
     for place, note in enumerate(root.iter("note")):
         note.set("id", f"place-{place}")
     for parent in list(root.iter()):
-        parent[:] = [e for e in parent if e.tag != "arpeggiate" and e.find("grace") is None]
+        parent[:] = [e for e in parent if "arpeggiate" not in e.tag and e.find("grace") is None]
     return ET.tostring(root, encoding="unicode")
 
 
@@ -63,10 +63,15 @@ def _plain_kern(text):
     def plain(token):
         return "." if "q" in token.lower() else token.replace(":", "") or "."
 
-    lines = (line.rstrip("\r\n") for line in lines_of(text))
-    return "\n".join(
-        line if line[:1] in "!*=" else "\t".join(map(plain, line.split("\t"))) for line in lines
-    )
+    def plain_line(line):
+        tokens = line.split("\t")
+        if line[:1] in "!*=":
+            return line
+        changed = [*map(plain, tokens)]
+        is_spent = changed != tokens and not any(re.search(r"\d", token) for token in changed)
+        return "!!" if is_spent else "\t".join(changed)  # lines keep their numbers
+
+    return "\n".join(plain_line(line.rstrip("\r\n")) for line in lines_of(text))
 
 
 def _read(text, file_format):
