@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.suite.measure import symseg
-from symseg.api.find import segment_document, segment_files
+from symseg.api.batch import segment_files
+from symseg.api.find import segment_document
 from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import DEFAULT_METHOD, FILE_FORMATS, TABLE_FORMATS, TASKS
 from symseg.methods import load_method, method_table
