@@ -12,10 +12,16 @@ import numpy as np
 
 from symseg.core.sources import Source, find_sources
 from symseg.core.workers import Failure, map_isolated
+from symseg.corpora.archives import Archive
 from symseg.corpora.entry import Entry
 from symseg.formats.midi.reader import read_midi
 from symseg.piece import EPSILON, Piece
 
+CLEAN_MIDI = Archive(
+    "clean_midi.tar.gz",
+    "http://hog.ee.columbia.edu/craffel/lmd/clean_midi.tar.gz",
+    "de1bb64cbc0cf35545a05b5c3e786aa6890cfa144edffc4b827ff41bf8c33dc5",
+)
 # The number of paths in each whole archive.
 EXPECTED_FILES: dict[str, int | str] = {"lmd_matched": 116_189, "clean_midi": "over 17000"}
 OUTCOMES = ("kept", "duplicate", "meter", "too short", "unreadable")

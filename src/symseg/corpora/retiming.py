@@ -17,13 +17,41 @@ def on_flat_grid(piece: Piece) -> Piece:
     def flat(quarters: Floats) -> Floats:
         return FLAT_QUARTERS_PER_SECOND * piece.seconds_at(quarters)
 
-    moved = _moved(piece, flat)
-    return replace(
-        moved,
-        bar_starts=np.arange(0.0, moved.end - EPSILON, _FLAT_METER.bar_length),
-        meters=(_FLAT_METER,),
-        tempos=(Tempo(0.0, DEFAULT_TEMPO),),
-    )
+    return _barred(_moved(piece, flat), _FLAT_METER, (Tempo(0.0, DEFAULT_TEMPO),))
+
+
+def on_beats(piece: Piece, seconds: Floats, quarters: Floats, meter: Meter) -> Piece:
+    """The beats at these seconds move to these quarter notes, and the piece sounds the same."""
+
+    def move(times: Floats) -> Floats:
+        ticks = piece.ticks_per_quarter * along(piece.seconds_at(times), seconds, quarters)
+        return np.maximum(ticks.round(), 0) / piece.ticks_per_quarter
+
+    moved = _moved(piece, move)
+    speeds = (60 * np.diff(quarters) / np.diff(seconds)).round(2)
+    changes = np.flatnonzero(np.diff(speeds, prepend=0))
+    starts = np.append(0.0, np.maximum(quarters[changes[1:]], 0))
+    speed_at = dict(zip(starts.tolist(), speeds[changes].tolist(), strict=True))
+    return _barred(moved, meter, tuple(map(Tempo._make, speed_at.items())))
+
+
+def along(values: Floats, known: Floats, wanted: Floats) -> Floats:
+    """Interpolate, and go on beyond either end at its own pace."""
+    step = np.clip(np.searchsorted(known, values) - 1, 0, len(known) - 2)
+    pace = np.diff(wanted)[step] / np.diff(known)[step]
+    return np.asarray(wanted[step] + (values - known[step]) * pace)
+
+
+def quarters_at(piece: Piece, seconds: Floats) -> Floats:
+    """The inverse of `Piece.seconds_at`."""
+    changes = np.unique([0.0, *(tempo.quarter for tempo in piece.tempos)])
+    changes = np.append(changes, changes[-1] + 1)
+    return along(seconds, piece.seconds_at(changes), changes)
+
+
+def _barred(piece: Piece, meter: Meter, tempos: tuple[Tempo, ...]) -> Piece:
+    bar_starts = np.arange(0.0, piece.end - EPSILON, meter.bar_length)
+    return replace(piece, bar_starts=bar_starts, meters=(meter,), tempos=tempos)
 
 
 def _moved(piece: Piece, move: Callable[[Floats], Floats]) -> Piece:

@@ -1,0 +1,53 @@
+"""Pop melodies from Lakh's Clean MIDI, with the lines of their karaoke lyrics as phrases."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from symseg.core.workers import Failure, map_isolated
+from symseg.corpora.archives import read_members
+from symseg.corpora.corpus import Corpus, Protocol, Request
+from symseg.corpora.entry import Entry, LeftOut, split_of
+from symseg.corpora.lakh import CLEAN_MIDI, EXPECTED_FILES
+from symseg.corpora.titles import title_family
+
+
+def _read(request: Request) -> Iterator[Entry | LeftOut]:
+    from symseg.corpora.lyric_lines import karaoke_entry
+
+    def judge(file: tuple[str, bytes] | LeftOut) -> Entry | LeftOut:
+        return file if isinstance(file, LeftOut) else karaoke_entry(*file)
+
+    for (name, *_), result in map_isolated(judge, _files(request.archives["clean_midi"])):
+        if isinstance(result, Failure):
+            yield LeftOut(name, "unreadable", result.reason)
+        elif isinstance(result, LeftOut):
+            yield result
+        else:
+            yield replace(result, split=split_of(_family(name)))
+
+
+def _family(name: str) -> str:
+    """The title, without its accents, its version's number or anything in brackets."""
+    title = unicodedata.normalize("NFKD", PurePosixPath(name).stem).replace("&", " and ")
+    return title_family(re.sub(r"\.\d+$|\([^()]*\)|[\u0300-\u036f]", "", title) or title)
+
+
+def _files(archive: Path) -> Iterator[tuple[str, bytes] | LeftOut]:
+    first_with: dict[bytes, str] = {}
+    for member, data in read_members(archive, ["*"]):
+        name = member.encode(errors="backslashreplace").decode()
+        first = first_with.setdefault(hashlib.sha256(data).digest(), name)
+        yield (name, data) if first == name else LeftOut(name, "duplicate", f"same as {first}")
+
+
+CORPUS = Corpus(
+    about="Pop melodies from karaoke MIDI files, where each line of the lyrics is a phrase.",
+    read=_read,
+    tasks={"phrases": Protocol(("strict", "paper"))},
+    archives={"clean_midi": CLEAN_MIDI},
+    size=EXPECTED_FILES["clean_midi"],
+)
