@@ -8,6 +8,7 @@ compared. A cause is given only where the file itself bears it out; the rest is 
 """
 
 import argparse
+import gc
 import math
 import tempfile
 import time
@@ -164,6 +165,7 @@ def time_against_music21(scores):
     warnings.simplefilter("ignore")
     ours, theirs, files = Counter(), Counter(), Counter()
     for document in scores:
+        gc.collect()  # or music21's garbage is collected in our time
         start = time.process_time()
         read_document(document)
         middle = time.process_time()

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -153,7 +154,7 @@ class ReadingBuilder:
             raise UnreadableError("it holds no notes")
         check_limit(self._end / _LONGEST_BAR, MAX_BARS, "bars")
         continuations = self._join_ties() if self._tie_starts else []
-        notes = np.round(self._notes, _DECIMALS)
+        notes = np.fromiter(chain.from_iterable(self._notes), float).reshape(-1, 4).round(_DECIMALS)
         order = np.argsort(notes[:, 0], kind="stable")
         onset, duration, pitch, track = np.ascontiguousarray(notes[order].T)
         inner_bars = [line for line in self.bar_lines if line < self._end - EPSILON]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from symseg.piece import EPSILON
 
 _LONGEST_GAP = 4.0  # quarter notes; a broken chord is tied to a chord that comes later
+_GRID = 5040 * 128  # steps in a quarter note
 _MOST_OPEN_TIES = 64  # on one pitch; older ones lead nowhere
 
 
@@ -18,11 +19,14 @@ def tied_notes(
     its track. A note that says that it `ends` a tie has first claim, and may also be on another
     staff or follow a gap.
     """
+    # Besides the marked notes, only one that starts where a tie ends can be held.
+    reached = {int((notes[index][0] + notes[index][1]) * _GRID + 0.5) for index in starts}
+    unmarked = (index for index, note in enumerate(notes) if int(note[0] * _GRID + 0.5) in reached)
     pitches = {notes[index][2] for index in starts}
     order = sorted(
-        (round(note[0], 6), index not in ends, index)
-        for index, note in enumerate(notes)
-        if note[2] in pitches
+        (round(notes[index][0], 6), index not in ends, index)
+        for index in {*starts, *ends, *unmarked}
+        if notes[index][2] in pitches
     )
     open_ties: dict[float, list[tuple[float, float, int]]] = defaultdict(list)
     for _, is_unmarked, index in order:

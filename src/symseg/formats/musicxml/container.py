@@ -1,7 +1,6 @@
 """The XML document in a MusicXML file, compressed or not."""
 
 import io
-import re
 import xml.etree.ElementTree as ET
 import zipfile
 
@@ -19,7 +18,7 @@ from symseg.core.text import decode
 _CONTAINER = "META-INF/container.xml"
 _NOT_SCORES = ("META-INF/", "__MACOSX/")
 # XML forbids these, but text that was pasted into a notation program brings them along.
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_CONTROL_CHARACTERS = [chr(code) for code in range(32) if chr(code) not in "\t\n\r"]
 
 
 def is_compressed(data: bytes) -> bool:
@@ -52,7 +51,10 @@ def score_text(data: bytes) -> str:
                 data = _unpack(archive, score_member(archive))
         except READ_FAULTS as error:
             raise UnreadableError(f"compressed MusicXML: {error}") from error
-    text = _CONTROL_CHARACTERS.sub("", decode(data)).lstrip()
+    text = decode(data)
+    for character in _CONTROL_CHARACTERS:  # several times as fast as one pattern
+        text = text.replace(character, "") if character in text else text
+    text = text.lstrip()
     # Counted on the text, since the tree takes ten times its time and memory.
     check_limit(text.count("<pitch"), MAX_NOTES, "notes")
     check_limit(text.partition("</part>")[0].count("</measure>"), MAX_BARS, "bars")

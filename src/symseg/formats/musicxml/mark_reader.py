@@ -55,8 +55,12 @@ class MarkCollector:
         self, note: ET.Element, track: int, time: float, duration: float, sounds: bool
     ) -> None:
         marks = self._tracks[track]
+        if sounds:
+            marks.onsets.append(time)
+        if not (groups := note.findall("notations")):
+            return
         starts, stops = [], []
-        for element in (item for group in note.findall("notations") for item in group.iter()):
+        for element in (item for group in groups for item in group.iter()):
             if element.tag in ("breath-mark", "caesura"):
                 marks.breaths.append(time + duration)
             elif element.tag == "slur" and element.get("type") == "start":
@@ -74,8 +78,6 @@ class MarkCollector:
                 marks.slurs.append((time, time))
         for number in starts:
             marks.open_slurs[number] = time
-        if sounds:
-            marks.onsets.append(time)
 
     def copy_to(self, reading: ReadingBuilder) -> None:
         # Our own marks are on one track, and they outrank whatever the other tracks have.

@@ -7,6 +7,7 @@ import math
 import xml.etree.ElementTree as ET
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import zip_longest
 
 from symseg.core.errors import UnreadableError
@@ -156,12 +157,12 @@ class _Reader:
             name = next(iter(part.drums), "") if instrument is None else instrument.get("id", "")
             pitch = part.drums.get(name, DEFAULT_DRUM)
         else:
-            step = PITCH_CLASSES[(written.findtext("step") or "").strip()]
-            height = (
-                12 * (number_in(written, "octave") + 1) + step + number_in(written, "alter", "0")
-            )
-            pitch = math.floor(height + 0.5) + part.transposition(staff)  # quarter tones round up
-        ties = [tie.get("type") for tie in (*note.findall("tie"), *note.iter("tied"))]
+            names = written.findtext("step"), written.findtext("octave"), written.findtext("alter")
+            pitch = _written_pitch(*names) + part.transposition(staff)
+        signs = note.findall("tie")
+        for notations in note.findall("notations"):
+            signs += notations.findall("tied")
+        ties = [sign.get("type") for sign in signs] if signs else ()
         index = self.reading.note(track, time, duration, pitch, place, "stop" in ties)
         if "start" in ties:
             self.reading.tie(index)
@@ -218,6 +219,14 @@ class _Reader:
             self._moved_rehearsals.append((element, cursor.position + offset, cursor))
         else:
             self.marks.read_direction(element, self._bar_start + cursor.position)
+
+
+@lru_cache(maxsize=1024)
+def _written_pitch(step: str | None, octave: str | None, alter: str | None) -> int:
+    if not octave:
+        raise ValueError("<pitch> has no number in <octave>")
+    height = 12 * (float(octave) + 1) + PITCH_CLASSES[(step or "").strip()] + float(alter or 0)
+    return math.floor(height + 0.5)  # quarter tones round up
 
 
 def _is_played(note: ET.Element) -> bool:

@@ -27,11 +27,11 @@ def number_in(element: ET.Element, name: str, default: str = "") -> float:
 
 def stated_duration(element: ET.Element, divisions: float) -> float:
     """The <duration> in quarter notes or, where that is left out, the printed value."""
-    if not element.findtext("duration") and (printed := _printed_duration(element)):
-        return printed
-    duration = number_in(element, "duration") / divisions
-    if duration < 0:
-        raise ValueError("a negative duration")
+    if not (text := element.findtext("duration")):
+        return _printed_duration(element) or number_in(element, "duration")
+    duration = float(text) / divisions
+    if not 0 <= duration < math.inf:
+        raise ValueError("a negative or endless duration")
     return duration
 
 
