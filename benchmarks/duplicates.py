@@ -21,14 +21,14 @@ import numpy as np
 from symseg.core.errors import SymsegError
 from symseg.core.text import decode
 from symseg.corpora.archives import read_members
-from symseg.corpora.duplicates import DuplicateRule, HeldOutTunes, tune_lines
+from symseg.corpora.duplicates import DuplicateRule, HeldOutTunes, Overlaps, tune_lines
 from symseg.corpora.entry import Entry
 from symseg.formats.kern.reader import read_kern
 from symseg.formats.midi.reader import read_midi
 from symseg.prepare.melody.choice import is_named, pitched_tracks
 
 INTERVALS = (5, 6, 7, 8)
-FIGURES = (4, 6, 8, 12, 16)
+BY_CHANCE = (3, 4, 5, 6, 8, 10)
 SHARES = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 # Against a thousand test pieces, this costs at most one training piece in twenty.
 MOST_FALSE_ALARMS = 50  # in a million pairs
@@ -103,13 +103,13 @@ def score(trial, intervals):
     for query, (family, entry) in enumerate(trial.queries):
         true_pairs += sizes[family] - (entry.id in place)
         pairs += len(families) - (entry.id in place)
-        for piece, figures, share in tunes.overlaps(tune_lines(entry)):
-            row = [query * len(families) + piece, families[piece] == family, figures, share]
-            kept = (piece != place.get(entry.id, -1)) & (figures >= min(FIGURES))
+        for piece, figures, size in tunes.overlaps(tune_lines(entry)):
+            row = [query * len(families) + piece, families[piece] == family, figures, size]
+            kept = (piece != place.get(entry.id, -1)) & (figures > min(BY_CHANCE))
             rows.append(np.array(row)[:, kept])
-    pair, is_true, figures, share = np.hstack(rows)
-    for rule in map(DuplicateRule._make, product([intervals], FIGURES, SHARES)):
-        found = (figures >= rule.least_figures) & (share >= rule.least_share)
+    pair, is_true, figures, size = np.hstack(rows)
+    for rule in map(DuplicateRule._make, product([intervals], BY_CHANCE, SHARES)):
+        found = Overlaps(pair, figures, size).shares(rule) >= rule.least_share
         alarms, hits = (len(np.unique(pair[found & (is_true == truth)])) for truth in (0, 1))
         yield rule, (100 * hits / true_pairs, 1e6 * alarms / (pairs - true_pairs), true_pairs)
 

@@ -25,17 +25,20 @@ _HASH_BASE = 1_000_003
 class DuplicateRule(NamedTuple):
     """Chosen by benchmarks/duplicates.py."""
 
-    intervals: int = 6  # in a figure
-    least_figures: int = 12  # that two lines have in common
-    least_share: float = 0.3  # of the geometric mean of their numbers of figures
+    intervals: int = 5  # in a figure
+    by_chance: int = 6  # so many figures in common count for nothing
+    least_share: float = 0.2  # that the others make of the two lines' size
 
 
 class Overlaps(NamedTuple):
     """One line against the held-out lines with which it has anything in common."""
 
     piece: Ints  # indices into `HeldOutTunes.names`
-    figures: Ints
-    share: Floats
+    figures: Ints  # in common
+    size: Floats  # the geometric mean of the two lines' numbers of figures
+
+    def shares(self, rule: DuplicateRule) -> Floats:
+        return (self.figures - rule.by_chance) / self.size
 
 
 class HeldOutTunes:
@@ -70,7 +73,7 @@ class HeldOutTunes:
             return self._whole_tunes[tune]
         best, name = 0.0, None
         for found in self.overlaps(lines):
-            shares = found.share * (found.figures >= self.rule.least_figures)
+            shares = found.shares(self.rule)
             if shares.max() >= self.rule.least_share and shares.max() > best:
                 best, name = shares.max(), self.names[found.piece[shares.argmax()]]
         return name
@@ -84,8 +87,8 @@ class HeldOutTunes:
             if total := counts.sum():
                 hits = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(total)
                 others, shared = np.unique(self._line[hits], return_counts=True)
-                share = shared / np.sqrt(len(figures) * self._size[others])
-                yield Overlaps(self._owner[others], shared, share)
+                size = np.sqrt(len(figures) * self._size[others])
+                yield Overlaps(self._owner[others], shared, size)
 
 
 def tune_lines(entry: Entry) -> list[Ints]:
