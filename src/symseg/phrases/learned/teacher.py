@@ -28,14 +28,14 @@ class PhraseRuleSettings(NamedTuple):
     The first nine are log weights.
     """
 
-    boundary: float = -1.0
-    rest: float = 3.1
-    long_note: float = 1.9
+    boundary: float = -0.7
+    rest: float = 3.7
+    long_note: float = 1.8
     downbeat: float = -1.1  # a note on the downbeat is long without ending anything
-    repeat: float = 2.0
-    even_bars: float = 0.5
-    under_two_bars: float = -1.9
-    odd_length: float = -3.1  # for each factor of e between a phrase's notes and the usual number
+    repeat: float = 1.5
+    even_bars: float = 0.6
+    under_two_bars: float = -2.5
+    odd_length: float = -3.4  # for each factor of e between a phrase's notes and the usual number
     twin: float = 0.8
     threshold: float = 0.3  # the probability above which a boundary is taught
 
