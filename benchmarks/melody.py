@@ -6,7 +6,8 @@ Usage: python benchmarks/melody.py track clean_midi.tar.gz
 `track` learns from MIDI files in which exactly one track is named as the melody, and from the
 sopranos of music21's Bach chorales; the names are hidden from it. Half of the files are held out.
 `pickup` learns from the training split of Essen, and is scored on the test split.
-Each prints freshly fitted weights, and then the accuracy of the weights in the package.
+Neither learns from a duplicate of a test piece. Each prints freshly fitted weights, and then the
+accuracy of the weights in the package.
 """
 
 import argparse
@@ -14,10 +15,12 @@ import zlib
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
 from symseg.core.errors import SymsegError
 from symseg.corpora import essen
+from symseg.corpora.duplicates import HeldOutTunes
+from symseg.corpora.entry import Entry
 from symseg.formats.documents import find_documents, read_document
 from symseg.prepare.melody import choice, pickup
 from symseg.prepare.melody.extract import extract_melody
@@ -50,7 +53,8 @@ def track_cases(archive):
             # An artist's songs share a folder, and stay on one side.
             family = document.name.split("/")[-2 if document.format == "midi" else -1]
             split = "test" if zlib.crc32(family.encode()) % 2 else "train"
-            yield document.format, split, (choice.track_cues(piece, tracks), named[0])
+            entry = Entry(document.name, piece, split=split, melody_track=named[0])
+            yield document.format, entry, (choice.track_cues(piece, tracks), named[0])
 
 
 def pickup_cases(archive):
@@ -62,7 +66,7 @@ def pickup_cases(archive):
             )
             if piece.pickup in options:
                 group = "with a pickup" if piece.pickup else "without"
-                yield group, entry.split, (cues, options.tolist().index(piece.pickup))
+                yield group, entry, (cues, options.tolist().index(piece.pickup))
 
 
 def main():
@@ -72,10 +76,16 @@ def main():
     args = parser.parse_args()
     find, module = (track_cases, choice) if args.model == "track" else (pickup_cases, pickup)
     cases = list(find(args.archive))
-    fitted = fit([case for _, split, case in cases if split == "train"])
-    print("fitted weights:", fitted.round(1).tolist())
+    held_out = HeldOutTunes((entry.id, entry) for _, entry, _ in cases if entry.split == "test")
+    train = [
+        case for _, entry, case in cases if entry.split == "train" and not held_out.match(entry)
+    ]
+    print(f"weights from {len(train)} pieces:", fit(train).round(1).tolist())
+    if module is pickup:
+        share = np.mean([right > 0 for _, right in train])
+        print(f"log odds of a pickup: {logit(share):.1f}")
     for group in sorted({group for group, _, _ in cases}):
-        tests = [case for name, split, case in cases if (name, split) == (group, "test")]
+        tests = [case for name, entry, case in cases if (name, entry.split) == (group, "test")]
         hits = [module.best_option(cues) == right for cues, right in tests]
         chance = np.mean([1 / len(cues) for cues, _ in tests])
         print(f"{group}: {np.mean(hits):.1%} of {len(tests)} (chance {chance:.0%})")

@@ -50,7 +50,7 @@ def main():
     for entry in essen.read_sources("kern", sources.values())[0]:
         if entry.split != "test" or len(entry.piece.meters) != 1:
             continue
-        files = {"kern": (".krn", sources[entry.id].text.encode("latin-1"))}
+        files = {"kern": (".krn", sources[entry.id].text.encode())}
         for form, (suffix, data) in (files | forms(entry.piece, generator)).items():
             document = Document(Source(f"tune{suffix}", "", data))
             result = segment_document(document, "phrases", segmenter, None)

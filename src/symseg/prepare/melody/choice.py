@@ -14,8 +14,8 @@ _MELODY_NAME = re.compile(
 )
 _BACKING_NAME = re.compile(r"back|harm|counter|b\.?g|chor|second|2|ooh|synth", re.IGNORECASE)
 # A conditional logit over the cues below; benchmarks/melody.py fits and prints it.
-_WEIGHTS = np.array([6.2, 2.6, -2.4, 2.5, -1.8, 0.9, 2.1, 3.3, -0.6, 1.6])
-_NAME_BONUS = 5.0
+_WEIGHTS = np.array([6.1, 2.6, -2.4, 2.5, -1.8, 0.9, 2.1, 3.3, -0.6, 1.5])
+_NAME_BONUS = 5.0  # by design, not fitted: a name nearly always decides
 
 
 def pitched_tracks(piece: Piece) -> list[int]:

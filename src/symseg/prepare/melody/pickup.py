@@ -11,13 +11,14 @@ from symseg.piece import EPSILON, Floats, Ints, Meter
 # A conditional logit over the cues below; benchmarks/melody.py fits and prints it.
 _WEIGHTS = np.concatenate(
     [
-        [6.0, 2.1, 3.0, -3.8, 0.4, 0.4, -1.0],
-        [0.6, 2.2, -0.5, 1.3],
-        [10.6, -10.7, 0.6, 0.7, 0.8, 0.5, -1.7, -0.1, -5.2],
+        [5.9, 2.0, 3.1, -3.9, 0.4, 0.4, -1.0],
+        [0.5, 2.2, -0.5, 1.3],
+        [10.5, -10.5, 0.6, 0.7, 0.8, 0.6, -1.7, -0.2, -5.1],
     ]
 )
 # Four in five folk songs have a pickup, but many files that start at 0 are aligned as they are.
-_TRUST_IN_FILE = 1.5
+# So the training songs' log odds of a pickup, which the same script prints, are taken back.
+_TRUST_IN_FILE = 1.3
 _STEP = 0.25
 _LEAST_BARS = 4
 _LONGEST_BAR = 16
