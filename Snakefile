@@ -15,6 +15,7 @@ TARGETS = []
 
 include: "rules/common.smk"
 include: "rules/data.smk"
+include: "rules/chain.smk"
 include: "rules/phrases.smk"
 include: "rules/phrase_methods.smk"
 include: "rules/sections.smk"

@@ -43,18 +43,19 @@ phrase_methods:
 
 # The thesis: PCA novelty and change points, on MIDI.
 sections:
-  # The corpora to filter and segment: demo (scores from music21), slms, lmd_matched, clean_midi.
+  # The corpora to filter and segment: demo (fiddle tunes from music21), lmd_matched, clean_midi,
+  # or any with labelled sections, such as slms.
   corpora: [demo]
   # A folder or archive of your own MIDI files, which then runs as the corpus `own`.
   own_midi: null
-  # The corpus on which the methods are scored: demo or slms.
+  # The corpus on which the methods are scored in detail, and their models trained.
   labelled: demo
   # The methods whose boundaries are written for each corpus. The leaderboard has them all.
   methods: [pelt, binseg]
-  demo_scores: 100
+  demo_scores: 100  # tunes
   # A file with any other time signature is left out; null accepts all. SLMS is never filtered.
   meters: ["4/4"]
-  # Parquet files for each corpus, and so parallel jobs.
+  # The parts into which a corpus is cut, for parallel jobs.
   shards: 2
   # Seconds after which one file is given up and reported.
   timeout: 120
@@ -73,7 +74,18 @@ sections:
   # By default it is the one at the 90th percentile of length.
   examples: {}
 
-# Your own labelled music, five pieces at least. Each task that is given some gets a leaderboard
+# results/leaderboard.csv: every method on the corpora of the two studies above, on your own, and on:
+leaderboard:
+  # Further corpora, from docs/corpora.md. config/benchmark.yaml lists them all.
+  corpora: []
+  # Further methods, each as module:function.
+  methods:
+    phrases: []
+    sections: []
+  # The tasks for which the models that the workflow trains are scored beside the shipped ones.
+  trained: [phrases, sections]
+
+# Your own labelled music. Each task that is given some gets a leaderboard
 # in results/<task>/user_<task>/.
 user:
   phrases:
@@ -91,29 +103,6 @@ data:
   # A folder that holds the archives below under their `file` names. If null, an archive is
   # downloaded when a corpus needs it.
   local_folder: null
-  # GitHub's archives aren't byte-stable, so their digests cover the listed members instead.
-  archives:
-    essen:
-      file: essen-folksong-collection.tar.gz
-      url: https://github.com/ccarh/essen-folksong-collection/archive/2d0ca75e87dc7a725556c8090e3681c1fa3a0452.tar.gz
-      sha256: 3465f10b73976daa9b9edc2a565d3f44172ae1052768735d9c03b2f71eb220ef
-      members: ["*.krn"]
-    slms:
-      file: slms-annotations.tar.gz
-      url: https://github.com/m-malandro/SLMS/archive/ff5029cfadf7fa59669e3ee11a50b62d47c98f4f.tar.gz
-      sha256: ac08e9617e8ca823f63cd168b8163bf310adcebd014236a6c0d1da3354781382
-      members:
-        - v1.0.0/markers_qn - 7802 files.json
-        - v1.0.0/SLMS loose (train val test split) - 6134 files.json
-    lmd_matched:
-      file: lmd_matched.tar.gz
-      url: http://hog.ee.columbia.edu/craffel/lmd/lmd_matched.tar.gz
-      sha256: 621ff830aed771f469e5bfa13dc12a33c6ed69090adeda63d0b5c47783af0191
-    lmd_full:
-      file: lmd_full.tar.gz
-      url: http://hog.ee.columbia.edu/craffel/lmd/lmd_full.tar.gz
-      sha256: 6fcfe2ac49ca08f3f214cec86ab138d4fc4dabcd7f27f491a838dae6db45a12b
-    clean_midi:
-      file: clean_midi.tar.gz
-      url: http://hog.ee.columbia.edu/craffel/lmd/clean_midi.tar.gz
-      sha256: de1bb64cbc0cf35545a05b5c3e786aa6890cfa144edffc4b827ff41bf8c33dc5
+  # Each corpus names its archives; docs/data.md lists them. To use another copy, change any of
+  # `file`, `url`, `sha256` and `members`, as in {clean_midi: {file: part.tar.gz, sha256: ...}}.
+  archives: {}

@@ -13,9 +13,9 @@ from functools import cache
 
 import numpy as np
 
+from symseg.corpora.corpus import Request, load_corpus
 from symseg.corpora.duplicates import HeldOutTunes
-from symseg.corpora.lakh import judge_files, midi_sources
-from symseg.corpora.slms import read_slms
+from symseg.corpora.entry import Entry
 from symseg.evaluation.form_scoring import form_scores
 from symseg.sections.bars.form import FormSettings, deal_letters, section_likeness
 from symseg.sections.bars.grid import bar_grid
@@ -89,9 +89,8 @@ def main():
     parser.add_argument("slms_archive")
     parser.add_argument("lmd_full")
     args = parser.parse_args()
-    annotations = read_slms(args.slms_archive)
-    verdicts = judge_files(midi_sources(args.lmd_full, annotations), None, 60, annotations)
-    entries = [verdict.entry for verdict in verdicts if verdict.entry]
+    request = Request("sections", {"slms": args.slms_archive, "lmd_full": args.lmd_full})
+    entries = [item for item in load_corpus("slms").read(request) if isinstance(item, Entry)]
     chosen = choose(sample(entries, "train"))
     print(chosen)
     groups = sample(entries, "validation")

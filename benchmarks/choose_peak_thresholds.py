@@ -9,7 +9,8 @@ import argparse
 
 from symseg.corpora import essen
 from symseg.evaluation.metrics import paper, strict
-from symseg.phrases.references import count_phrases, in_split
+from symseg.evaluation.phrase_counts import count_phrases
+from symseg.phrases.references import in_split
 from symseg.studies.paper.baselines import predict_baselines
 
 

@@ -14,10 +14,12 @@ import numpy as np
 from scipy.optimize import minimize
 
 from symseg.corpora.duplicates import HeldOutTunes
+from symseg.corpora.essen import abc_sources, kern_sources, read_sources
 from symseg.evaluation.metrics import paper
+from symseg.evaluation.phrase_counts import count_phrases
 from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.model import likely_starts
-from symseg.phrases.learned.shipping import distinct_songs, read_editions
+from symseg.phrases.learned.shipping import distinct_songs, merge_editions
 from symseg.phrases.learned.teacher import (
     MelodyEvidence,
     PhraseRuleSettings,
@@ -25,7 +27,7 @@ from symseg.phrases.learned.teacher import (
     fit_style,
     teach,
 )
-from symseg.phrases.references import count_phrases, reference_notes
+from symseg.phrases.references import reference_notes
 
 NEUTRAL = PhraseRuleSettings(*[0.0] * 9, threshold=0.5)
 MOVES = (0.8, 0.4, 0.2, 0.1)
@@ -92,7 +94,8 @@ def climb(validation, best):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kern_archive")
-    validation = Validation(read_editions(parser.parse_args().kern_archive))
+    kern, _ = read_sources("kern", kern_sources(parser.parse_args().kern_archive))
+    validation = Validation(merge_editions(kern, read_sources("abc", abc_sources())[0]))
     chosen = climb(validation, likeliest_weights(validation))
     print(f"{chosen}\nF {validation.f_score(chosen):.2f} on {len(validation.songs)} songs")
     print(f"The package's settings are {'these' if chosen == PhraseRuleSettings() else 'others'}.")

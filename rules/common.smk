@@ -1,14 +1,15 @@
 from symseg.workflow.code_digest import CodeDigests
 from symseg.workflow.data_digest import data_digest
-from symseg.workflow.script_links import timeless_links
 
 ENV = str(ROOT / "envs" / "symseg.yaml")
 
-# Rules set `params: code=code("<script>")` and `script: SCRIPT`. The digest in that param reruns
-# a job when code that it uses changes. The key has braces so that the report takes the script's
-# name for a pattern, and doesn't try to open it.
+# Rules set `params: code=code("<script>")`, a digest of the code that their script uses, and so
+# rerun when that code changes. profiles/default turns off the rerun for a script's file time.
 code = CodeDigests(ROOT / "workflow_scripts")
-SCRIPT = str(timeless_links(ROOT / "workflow_scripts") / "{params.code[{script}]}.py")
+
+
+def script_file(name):
+    return str(ROOT / "workflow_scripts" / f"{name}.py")
 
 
 def archive(name):
@@ -32,7 +33,8 @@ def local_archive_digest(wildcards):
 def reported(path, category):
     """A result that goes into the report, with its caption from rules/captions/<stem>.rst."""
     # The report makes each category a link target, whose name would end at a colon.
-    return report(path, caption=str(caption_file(path)), category=category.replace(":", ","))
+    category = category.replace(":", ",") if isinstance(category, str) else category
+    return report(path, caption=str(caption_file(path)), category=category)
 
 
 def caption_file(path):

@@ -20,7 +20,7 @@ rule retrieve_archive:
         code=code("retrieve_archive"),
         archive=archive_entry,
     script:
-        SCRIPT
+        script_file("retrieve_archive")
 
 
 rule link_archive:
@@ -36,4 +36,4 @@ rule link_archive:
         source=local_archive,
         digest=local_archive_digest,
     script:
-        SCRIPT
+        script_file("link_archive")

@@ -1,46 +1,9 @@
 include: "phrase_methods_common.smk"
 
 
-rule train_unsupervised_phrases:
-    input:
-        songs=phrase_corpus(),
-    output:
-        LEARNED_MODELS["unsupervised"],
-    log:
-        "logs/train_unsupervised_phrases.log",
-    cache: True
-    conda:
-        ENV
-    params:
-        code=code("train_unsupervised_phrases"),
-        steps=PHRASE_METHODS["steps"]["unsupervised"],
-    script:
-        SCRIPT
-
-
-rule train_supervised_phrases:
-    input:
-        songs=phrase_corpus(),
-    output:
-        LEARNED_MODELS["supervised"],
-    log:
-        "logs/train_supervised_phrases.log",
-    cache: True
-    conda:
-        ENV
-    params:
-        code=code("train_supervised_phrases"),
-        steps=PHRASE_METHODS["steps"]["supervised"],
-    script:
-        SCRIPT
-
-
-# An input named after a method is its model. Other methods take the model that they ship.
 rule rank_phrase_methods:
     input:
-        **LEARNED_MODELS,
-        ensemble=rules.bundle_ensemble.output[0],
-        songs=phrase_corpus(),
+        **phrase_leaderboard_inputs(plan.study["phrases"]),
     output:
         reported("results/phrases_leaderboard.csv", LEARNED),
     log:
@@ -48,11 +11,11 @@ rule rank_phrase_methods:
     conda:
         ENV
     params:
-        code=LEADERBOARD_CODE,
+        code=code("rank_phrase_methods", *method_table("phrases").values()),
         corpus=ESSEN_NAME,
-        split="test",
+        runs=phrase_runs(plan.study["phrases"]),
     script:
-        SCRIPT
+        script_file("rank_phrase_methods")
 
 
 rule vary_label_count:
@@ -73,7 +36,7 @@ rule vary_label_count:
         draws=PHRASE_METHODS["draws"],
         max_steps=PHRASE_METHODS["steps"]["adaptation"],
     script:
-        SCRIPT
+        script_file("vary_label_count")
 
 
 rule ablate_phrase_cues:
@@ -91,7 +54,7 @@ rule ablate_phrase_cues:
         corpus=ESSEN_NAME,
         steps=PHRASE_METHODS["steps"]["ablation"],
     script:
-        SCRIPT
+        script_file("ablate_phrase_cues")
 
 
 rule compare_traditions:
@@ -110,7 +73,7 @@ rule compare_traditions:
         corpus=ESSEN_NAME,
         max_steps=PHRASE_METHODS["steps"]["adaptation"],
     script:
-        SCRIPT
+        script_file("compare_traditions")
 
 
 rule inspect_phrase_methods:
@@ -133,13 +96,14 @@ rule inspect_phrase_methods:
         corpus=ESSEN_NAME,
         worst_songs=PHRASE_METHODS["worst_songs"],
     script:
-        SCRIPT
+        script_file("inspect_phrase_methods")
 
 
 # Not part of `all`. Its outputs are the files in src/symseg/phrases/learned/shipped/.
 rule train_shipped_phrases:
     input:
-        archive("essen"),
+        corpora=expand(CORPUS, task="phrases", corpus=["essen_kern", "essen_abc"]),
+        duplicates=expand(DUPLICATES, task="phrases", corpus=["essen_kern", "essen_abc"]),
     output:
         "results/shipped/phrases-{method,supervised|unsupervised}.safetensors",
     log:
@@ -148,10 +112,10 @@ rule train_shipped_phrases:
     conda:
         ENV
     params:
-        code=code("train_shipped_phrases", "music21"),
+        code=code("train_shipped_phrases"),
         method="{method}",
     script:
-        SCRIPT
+        script_file("train_shipped_phrases")
 
 
 TARGETS += [

@@ -7,7 +7,8 @@ wildcard_constraints:
 
 rule build_essen:
     input:
-        archive("essen") if PHRASES["edition"] == "kern" else [],
+        corpus=CORPUS.format(task="phrases", corpus=plan.study["phrases"]),
+        files=f"results/phrases/{plan.study['phrases']}/filter_report.csv",
     output:
         songs=phrase_corpus(),
         traditions=phrase_corpus("traditions"),
@@ -17,12 +18,9 @@ rule build_essen:
     conda:
         ENV
     params:
-        # The ABC edition is part of music21, so it changes with that package's version.
-        code=code("build_essen", "music21"),
-        edition=PHRASES["edition"],
-        max_songs=PHRASES["max_songs"],
+        code=code("build_essen"),
     script:
-        SCRIPT
+        script_file("build_essen")
 
 
 rule split_by_meter:
@@ -37,7 +35,7 @@ rule split_by_meter:
     params:
         code=code("split_by_meter"),
     script:
-        SCRIPT
+        script_file("split_by_meter")
 
 
 rule tokenize_songs:
@@ -53,7 +51,7 @@ rule tokenize_songs:
         code=code("tokenize_songs"),
         grid=PHRASES["grid"],
     script:
-        SCRIPT
+        script_file("tokenize_songs")
 
 
 rule search_grid:
@@ -74,7 +72,7 @@ rule search_grid:
         epochs=PHRASES["epochs"],
         search=PHRASES["search"],
     script:
-        SCRIPT
+        script_file("search_grid")
 
 
 rule train_lstm:
@@ -99,7 +97,7 @@ rule train_lstm:
         meter="{meter}",
         seed="{seed}",
     script:
-        SCRIPT
+        script_file("train_lstm")
 
 
 rule compute_losses:
@@ -115,7 +113,7 @@ rule compute_losses:
     params:
         code=code("compute_losses"),
     script:
-        SCRIPT
+        script_file("compute_losses")
 
 
 rule detect_peaks:
@@ -138,7 +136,7 @@ rule detect_peaks:
         code=code("detect_peaks"),
         grid=PHRASES["peaks"],
     script:
-        SCRIPT
+        script_file("detect_peaks")
 
 
 use rule detect_peaks as detect_meter_peaks with:
@@ -173,7 +171,7 @@ rule apply_baselines:
     params:
         code=code("apply_baselines"),
     script:
-        SCRIPT
+        script_file("apply_baselines")
 
 
 rule bundle_ensemble:
@@ -181,7 +179,7 @@ rule bundle_ensemble:
         **{meter: expand(MODEL, meter=meter, seed=sorted(SEEDS)) for meter in METERS},
         predictions=rules.vote_ensemble.output.ensemble,
     output:
-        "results/models/ensemble.safetensors",
+        ENSEMBLE,
     log:
         "logs/bundle_ensemble.log",
     conda:
@@ -190,7 +188,7 @@ rule bundle_ensemble:
         code=code("bundle_ensemble"),
         grid=PHRASES["grid"],
     script:
-        SCRIPT
+        script_file("bundle_ensemble")
 
 
 rule tabulate_essen:
@@ -208,7 +206,7 @@ rule tabulate_essen:
         code=code("tabulate_essen"),
         corpus=ESSEN_NAME,
     script:
-        SCRIPT
+        script_file("tabulate_essen")
 
 
 rule tabulate_phrases:
@@ -231,7 +229,7 @@ rule tabulate_phrases:
         code=code("tabulate_phrases"),
         corpus=ESSEN_NAME,
     script:
-        SCRIPT
+        script_file("tabulate_phrases")
 
 
 rule plot_phrases:
@@ -251,7 +249,7 @@ rule plot_phrases:
         code=code("plot_phrases"),
         corpus=ESSEN_NAME,
     script:
-        SCRIPT
+        script_file("plot_phrases")
 
 
 TARGETS += [

@@ -2,8 +2,8 @@ from symseg.phrases.meters import METER_GROUPS, meter_slug
 
 PHRASES = config["phrases"]
 # Each edition has its own folder, so that switching back to one retrains nothing.
-ESSEN = f"results/work/essen_{PHRASES['edition']}"
-ESSEN_NAME = {"abc": "Essen, ABC edition", "kern": "Essen, kern edition"}[PHRASES["edition"]]
+ESSEN = f"results/work/{plan.study['phrases']}"
+ESSEN_NAME = load_corpus(plan.study["phrases"]).title
 if PHRASES["max_songs"]:
     ESSEN_NAME += f", sample of {PHRASES['max_songs']}"
 PAPER = "Phrases: the paper"

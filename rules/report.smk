@@ -29,7 +29,7 @@ rule record_provenance:
         data=data_in_use(),
         version=code_version(ROOT),
     script:
-        SCRIPT
+        script_file("record_provenance")
 
 
 rule build_overview:
@@ -46,7 +46,7 @@ rule build_overview:
         code=code("build_overview"),
         captions=overview_captions,
     script:
-        SCRIPT
+        script_file("build_overview")
 
 
 rule build_report:
@@ -64,4 +64,4 @@ rule build_report:
         snakefile=str(ROOT / "Snakefile"),
         python=sys.executable,
     script:
-        SCRIPT
+        script_file("build_report")

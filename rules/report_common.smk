@@ -5,21 +5,20 @@ from symseg.workflow.provenance import code_version
 
 def data_in_use():
     """The digest of each archive and folder that this config reads."""
-    names = {*SECTIONS["corpora"], LABELLED}
-    names |= {"lmd_full"} if "slms" in names else set()
-    names |= {"essen"} if PHRASES["edition"] == "kern" else set()
-    archives = config["data"]["archives"]
-    digests = {name: archives[name]["sha256"] for name in sorted(names & set(archives))}
-    users = [(key, task[key]) for task in config["user"].values() for key in ("music", "labels")]
-    for key, path in [("own_midi", SECTIONS["own_midi"]), *users]:
-        if path:
-            # Music and its labels may share a folder.
-            name = f"{path} ({key})" if path in digests else path
-            digests[name] = data_digest(Path(path).expanduser(), key)
-    return digests
+    return plan.data_digests([*(corpus for _, corpus in plan.scored()), *section_corpora()])
 
 
 def overview_captions(wildcards):
-    """The text of each result's caption, or None for a result without one."""
-    files = map(caption_file, [*TARGETS, "provenance.json"])
-    return [file.read_text("utf-8") if file.exists() else None for file in files]
+    """The text of each result's caption, followed by what its music is."""
+    captions = {}
+    for path in [*TARGETS, *rules.record_provenance.output]:
+        if caption_file(path).exists():
+            captions[str(path)] = caption_file(path).read_text("utf-8") + about_corpora(path)
+    return captions
+
+
+def about_corpora(path):
+    names = [part for part in Path(path).parts if part in corpus_table()]
+    if Path(path).name == "leaderboard_compact.csv":
+        names = dict.fromkeys(corpus for _, corpus in plan.scored())
+    return "".join(f"\n\n``{name}``: {load_corpus(name).about}" for name in names)

@@ -1,7 +1,7 @@
 rule score_form:
     input:
-        shards=every_shard(SHARD),
-        census=CENSUS,
+        corpus=PIECES,
+        census=SECTION_CENSUS,
         boundaries=expand(BOUNDARIES, method=FORM_METHODS, allow_missing=True),
     output:
         section_result("form.csv"),
@@ -13,13 +13,13 @@ rule score_form:
         code=code("score_form"),
         methods=FORM_METHODS,
     script:
-        SCRIPT
+        script_file("score_form")
 
 
 rule plot_song:
     input:
-        shards=every_shard(SHARD),
-        census=CENSUS,
+        corpus=PIECES,
+        census=SECTION_CENSUS,
         boundaries=expand(BOUNDARIES, method=FORM_METHODS, allow_missing=True),
     output:
         section_result("song.png"),
@@ -31,14 +31,15 @@ rule plot_song:
         code=code("plot_song"),
         methods=FORM_METHODS,
     script:
-        SCRIPT
+        script_file("plot_song")
 
 
 rule tune_section_settings:
     input:
-        every_shard(SHARD),
+        corpus=PIECES,
+        duplicates=filled(DUPLICATES, task="sections"),
     output:
-        "results/sections/{corpus}/sections_teacher.safetensors",
+        TEACHER,
     log:
         "logs/tune_section_settings/{corpus}.log",
     cache: True
@@ -48,48 +49,13 @@ rule tune_section_settings:
         code=code("tune_section_settings"),
         corpus="{corpus}",
     script:
-        SCRIPT
-
-
-rule self_train_section_model:
-    input:
-        shards=every_shard(SHARD),
-        teacher=rules.tune_section_settings.output[0],
-    output:
-        "results/sections/{corpus}/sections_unsupervised.safetensors",
-    log:
-        "logs/self_train_section_model/{corpus}.log",
-    cache: True
-    conda:
-        ENV
-    params:
-        code=code("self_train_section_model"),
-        corpus="{corpus}",
-    script:
-        SCRIPT
-
-
-rule train_section_model:
-    input:
-        every_shard(SHARD),
-    output:
-        "results/sections/{corpus}/sections_supervised.safetensors",
-    log:
-        "logs/train_section_model/{corpus}.log",
-    cache: True
-    conda:
-        ENV
-    params:
-        code=code("train_section_model"),
-        corpus="{corpus}",
-    script:
-        SCRIPT
+        script_file("tune_section_settings")
 
 
 rule cross_validate_sections:
     input:
-        shards=every_shard(SHARD),
-        census=CENSUS,
+        corpus=PIECES,
+        census=SECTION_CENSUS,
     output:
         section_result("cross_validation.csv"),
     log:
@@ -99,13 +65,13 @@ rule cross_validate_sections:
     params:
         code=code("cross_validate_sections"),
     script:
-        SCRIPT
+        script_file("cross_validate_sections")
 
 
 rule ablate_sections:
     input:
-        shards=every_shard(SHARD),
-        census=CENSUS,
+        corpus=PIECES,
+        census=SECTION_CENSUS,
     output:
         section_result("section_ablation.csv"),
     log:
@@ -115,15 +81,14 @@ rule ablate_sections:
     params:
         code=code("ablate_sections"),
     script:
-        SCRIPT
+        script_file("ablate_sections")
 
 
-# On SLMS these are the shipped models. They take minutes to train, so `all` leaves them out.
+# On SLMS these are the shipped models.
 rule section_models:
     input:
-        expand(rules.tune_section_settings.output, corpus=LABELLED),
-        expand(rules.self_train_section_model.output, corpus=LABELLED),
-        expand(rules.train_section_model.output, corpus=LABELLED),
+        expand(TEACHER, corpus=LABELLED),
+        expand(TRAINED, task="sections", corpus=LABELLED, method=FORM_METHODS),
 
 
 rule section_experiments:

@@ -5,65 +5,9 @@ include: "section_models.smk"
 TARGETS += section_targets()
 
 
-rule render_demo:
-    output:
-        midi="results/work/demo/midi.zip",
-        annotations="results/work/demo/annotations.json",
-    log:
-        "logs/render_demo.log",
-    conda:
-        ENV
-    params:
-        code=code("render_demo"),
-        size=SECTIONS["demo_scores"],
-    script:
-        SCRIPT
-
-
-rule filter_midi:
-    input:
-        unpack(midi_inputs),
-    output:
-        shards=every_shard(SHARD),
-        census=CENSUS,
-        files="results/sections/{corpus}/filter_report.csv",
-        summary=section_result("filter_summary.csv"),
-    log:
-        "logs/filter_midi/{corpus}.log",
-    wildcard_constraints:
-        corpus="|".join(MIDI_CORPORA),
-    conda:
-        ENV
-    params:
-        code=code("filter_midi"),
-        own=own_midi,
-        meters=accepted_meters,
-        timeout=SECTIONS["timeout"],
-    script:
-        SCRIPT
-
-
-rule shard_corpus:
-    input:
-        "results/work/{corpus}/corpus.parquet",
-    output:
-        shards=every_shard(SHARD),
-        census=CENSUS,
-    log:
-        "logs/shard_corpus/{corpus}.log",
-    wildcard_constraints:
-        corpus=PARQUET_CORPUS,
-    conda:
-        ENV
-    params:
-        code=code("shard_corpus"),
-    script:
-        SCRIPT
-
-
 rule tokenize_shard:
     input:
-        SHARD,
+        PIECES,
     output:
         TOKENS,
     log:
@@ -74,15 +18,16 @@ rule tokenize_shard:
         code=code("tokenize_shard"),
         tokenizer=SECTIONS["tokenizer"],
         engine=SECTIONS["engine"],
+        shards=SECTIONS["shards"],
     script:
-        SCRIPT
+        script_file("tokenize_shard")
 
 
 rule sweep_penalties:
     input:
-        shards=every_shard(SHARD),
+        corpus=PIECES,
         tokens=every_shard(TOKENS),
-        census=CENSUS,
+        census=SECTION_CENSUS,
     output:
         section_result("penalty_sweep.csv"),
     log:
@@ -93,16 +38,16 @@ rule sweep_penalties:
         code=code("sweep_penalties"),
         search=SEARCH_SETTINGS,
     script:
-        SCRIPT
+        script_file("sweep_penalties")
 
 
 rule detect_change_points:
     input:
-        shard=SHARD,
+        corpus=PIECES,
         tokens=TOKENS,
         sweep=deciding_sweep,
     output:
-        SHARD_BOUNDARIES,
+        CHANGE_POINTS,
     log:
         "logs/detect_change_points/{corpus}/{method}/{shard}.log",
     wildcard_constraints:
@@ -113,32 +58,14 @@ rule detect_change_points:
         code=code("detect_change_points"),
         detector=DETECTOR_SETTINGS,
         timeout=SECTIONS["timeout"],
+        shards=SECTIONS["shards"],
     script:
-        SCRIPT
-
-
-rule predict_sections:
-    input:
-        shard=SHARD,
-    output:
-        SHARD_BOUNDARIES,
-    log:
-        "logs/predict_sections/{corpus}/{method}/{shard}.log",
-    wildcard_constraints:
-        method="|".join(name for name in SECTION_METHODS if name not in SEARCHES),
-    conda:
-        ENV
-    params:
-        code=section_method_code,
-        granularity=section_granularity,
-        timeout=SECTIONS["timeout"],
-    script:
-        SCRIPT
+        script_file("detect_change_points")
 
 
 rule gather_boundaries:
     input:
-        every_shard(SHARD_BOUNDARIES),
+        shard_boundaries,
     output:
         BOUNDARIES,
     log:
@@ -149,15 +76,15 @@ rule gather_boundaries:
     params:
         code=code("gather_boundaries"),
     script:
-        SCRIPT
+        script_file("gather_boundaries")
 
 
 rule describe_example:
     input:
-        shards=every_shard(SHARD),
+        corpus=PIECES,
         tokens=every_shard(TOKENS),
-        census=CENSUS,
-        files=rules.filter_midi.output.files,
+        census=SECTION_CENSUS,
+        files=filled(rules.build_corpus.output.files, task="sections"),
         sweep=deciding_sweep,
     output:
         table6_1=section_result("table6_1.csv"),
@@ -178,13 +105,13 @@ rule describe_example:
         detector=DETECTOR_SETTINGS,
         seed=SECTIONS["noise_seed"],
     script:
-        SCRIPT
+        script_file("describe_example")
 
 
 rule tabulate_thesis_scores:
     input:
-        shards=every_shard(SHARD),
-        census=CENSUS,
+        corpus=PIECES,
+        census=SECTION_CENSUS,
         boundaries=expand(BOUNDARIES, method=THESIS_METHODS, allow_missing=True),
         sweep=deciding_sweep,
     output:
@@ -198,13 +125,13 @@ rule tabulate_thesis_scores:
         methods=THESIS_METHODS,
         detector=DETECTOR_SETTINGS,
     script:
-        SCRIPT
+        script_file("tabulate_thesis_scores")
 
 
 rule rank_section_methods:
     input:
-        shards=every_shard(SHARD),
-        census=CENSUS,
+        corpus=PIECES,
+        census=SECTION_CENSUS,
         boundaries=expand(BOUNDARIES, method=SECTION_METHODS, allow_missing=True),
     output:
         section_result("sections_leaderboard.csv"),
@@ -213,10 +140,10 @@ rule rank_section_methods:
     conda:
         ENV
     params:
-        code=code("rank_section_methods", *SECTION_METHODS.values()),
-        methods=list(SECTION_METHODS),
+        code=section_ranking_code,
+        methods=list(SECTION_METHODS.values()),
     script:
-        SCRIPT
+        script_file("rank_section_methods")
 
 
 rule copy_section_leaderboard:

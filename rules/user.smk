@@ -1,57 +1,46 @@
-include: "user_common.smk"
-
-
-rule build_user_corpus:
-    output:
-        corpus="results/work/user_{task}/corpus.parquet",
-        account=reported("results/{task}/user_{task}/user_files.csv", "Your own corpus"),
-    log:
-        "logs/build_user_corpus/{task}.log",
-    wildcard_constraints:
-        task="phrases|sections",
-    conda:
-        ENV
-    params:
-        code=code("build_user_corpus"),
-        corpus=user_corpus,
-    script:
-        SCRIPT
-
-
-rule train_user_phrases:
+rule list_user_files:
     input:
-        "results/work/user_phrases/corpus.parquet",
+        "results/{task}/user_{task}/filter_report.csv",
     output:
-        "results/phrases/user_phrases/{method}.safetensors",
+        reported("results/{task}/user_{task}/user_files.csv", "Your own corpus"),
     log:
-        "logs/train_user_phrases/{method}.log",
-    wildcard_constraints:
-        method="|".join(LEARNED_MODELS),
-    cache: True
+        "logs/list_user_files/{task}.log",
+    localrule: True
     conda:
         ENV
     params:
-        code=user_training_code,
-        method="{method}",
+        code=code("list_user_files"),
     script:
-        SCRIPT
+        script_file("list_user_files")
+
+
+use rule copy_section_leaderboard as copy_user_model with:
+    input:
+        filled(TRAINED, task="phrases", corpus="user_phrases"),
+    output:
+        "results/phrases/user_phrases/{method,supervised|unsupervised}.safetensors",
+    log:
+        "logs/copy_user_model/{method}.log",
 
 
 use rule rank_phrase_methods as rank_user_phrases with:
     input:
-        **{
-            method: rules.train_user_phrases.output[0].format(method=method)
-            for method in LEARNED_MODELS
-        },
-        songs=rules.train_user_phrases.input[0],
+        **phrase_leaderboard_inputs("user_phrases"),
+        account=filled(rules.list_user_files.output[0], task="phrases"),
+        models=expand(rules.copy_user_model.output, method=LEARNED_MODELS),
     output:
-        reported(USER_LEADERBOARDS["phrases"], "Your own corpus"),
+        reported("results/phrases/user_phrases/phrases_leaderboard.csv", "Your own corpus"),
     log:
         "logs/rank_user_phrases.log",
     params:
-        code=LEADERBOARD_CODE,
         corpus="your corpus",
-        split="test",
+        runs=phrase_runs("user_phrases"),
+        code=rules.rank_phrase_methods.params.code,
 
 
-TARGETS += [path for task, path in USER_LEADERBOARDS.items() if config["user"][task]["music"]]
+TARGETS += [
+    f"results/{task}/user_{task}/{name}.csv"
+    for task, given in config["user"].items()
+    for name in (f"{task}_leaderboard", "user_files")
+    if given["music"]
+]

@@ -15,5 +15,5 @@ phrase_methods:
   worst_songs: 1
 
 sections:
-  demo_scores: 12
+  demo_scores: 30
   shards: 1

@@ -1,21 +1,22 @@
-from symseg.core.tables import write_table
-from symseg.corpora.essen import (
-    MAIN_GROUP,
-    Skipped,
-    abc_sources,
-    kern_sources,
-    read_sources,
-    sample,
-)
-from symseg.corpora.store import write_corpus
+from dataclasses import replace
+
+import pandas as pd
+
+from symseg.corpora.duplicates import HeldOutTunes
+from symseg.corpora.essen import MAIN_GROUP
+from symseg.corpora.store import read_corpus, write_corpus
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
-edition, size = snakemake.params.edition, snakemake.params.max_songs
-sources = kern_sources(snakemake.input[0]) if edition == "kern" else abc_sources()
-entries, skipped = read_sources(edition, sources)
-main = [entry for entry in entries if entry.group == MAIN_GROUP]
-others = [entry for entry in entries if entry.group != MAIN_GROUP]
-write_corpus(snakemake.output.songs, sample(main, size))
-write_corpus(snakemake.output.traditions, sample(others, size))
-write_table(snakemake.output.skipped, (tune._asdict() for tune in skipped), Skipped._fields)
+inputs, outputs = snakemake.input, snakemake.output
+songs = list(read_corpus(inputs.corpus))
+tunes = HeldOutTunes((song.id, song) for song in songs if song.split == "test")
+# A duplicate of a test song stays in Table 1, but in no split.
+songs = [
+    replace(s, split="duplicate") if s.split != "test" and tunes.match(s) else s for s in songs
+]
+write_corpus(outputs.songs, (song for song in songs if song.group == MAIN_GROUP))
+write_corpus(outputs.traditions, (song for song in songs if song.group != MAIN_GROUP))
+files = pd.read_csv(inputs.files, dtype=str, keep_default_na=False)
+skipped = files[files["outcome"] != "kept"].rename(columns={"file": "tune", "detail": "reason"})
+skipped[["tune", "group", "reason"]].to_csv(outputs.skipped, index=False)

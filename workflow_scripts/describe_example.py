@@ -1,25 +1,24 @@
 from dataclasses import replace
-from itertools import chain
 
 from symseg.core.errors import SymsegError
 from symseg.core.tables import csv_cell, write_table
-from symseg.corpora.lakh import Census
+from symseg.corpora.census import Census
 from symseg.sections.thesis.change_points import SEARCHES
 from symseg.sections.thesis.novelty import novelty_curve, project
 from symseg.studies.thesis import example
 from symseg.studies.thesis.penalty import PENALTIES, configured_detector
-from symseg.studies.thesis.token_files import read_tokenized
+from symseg.studies.thesis.token_files import read_all_tokenized
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, outputs, params = snakemake.input, snakemake.output, snakemake.params
 census = Census.read(inputs.census)
 name = example.choose_example(inputs.files, params.example)
-tokenized = chain.from_iterable(map(read_tokenized, inputs.shards, inputs.tokens))
+tokenized = read_all_tokenized(inputs.corpus, inputs.tokens)
 entry, tokens = next(pair for pair in tokenized if csv_cell(pair[0].id) == name)
 if not len(tokens.ids):
     raise SymsegError(f"{name} has no note in MidiTok's range; name another in sections.examples")
-title = f"{census.corpus} corpus: {entry.id}"
+title = f"{census.corpus} corpus ({census.title}): {entry.id}"
 
 projection = project(tokens.ids)
 loadings = [{"piece": entry.id} | row for row in example.loading_rows(projection)]

@@ -1,31 +1,36 @@
 from collections import defaultdict
 
+import numpy as np
+
 from symseg.core.errors import SymsegError
-from symseg.corpora.lakh import Census
-from symseg.corpora.shards import read_shards
-from symseg.evaluation.bar_scoring import count_bars
+from symseg.corpora.census import Census
+from symseg.corpora.store import read_corpus
+from symseg.evaluation.conventions import CONVENTIONS, Comparison
 from symseg.evaluation.metrics import strict
 from symseg.evaluation.predictions import read_predictions
-from symseg.segmentation import Segmentation
 from symseg.studies.sections.song_plot import plot_song
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs = snakemake.input
-corpus = Census.read(inputs.census).corpus
+census = Census.read(inputs.census)
 runs = dict(zip(snakemake.params.methods, map(read_predictions, inputs.boundaries), strict=True))
 ranked = defaultdict(list)
-for entry in read_shards(inputs.shards):
+for entry in read_corpus(inputs.corpus):
     if entry.split == "test" and entry.reference is not None:
-        counts = count_bars(entry.piece, runs["supervised"][entry.id].quarters, entry.reference, 0)
-        ranked[entry.group].append((strict(counts[:1]).f_score, entry.id))
+        found = runs["supervised"][entry.id]
+        counts = CONVENTIONS["exact"].counts(
+            Comparison(entry.piece, found, entry.levels[entry.level])
+        )
+        ranked[entry.group].append((strict(np.array([counts])).f_score, entry.id))
 if not ranked:
-    raise SymsegError(f"the corpus '{corpus}' has no labelled test piece to show")
+    raise SymsegError(f"the corpus '{census.corpus}' has no labelled test piece to show")
 
 # The median song of the smallest group, which on SLMS is pop and rock: a typical result.
 songs = sorted(min((len(songs), group, songs) for group, songs in ranked.items())[2])
 name = songs[len(songs) // 2][1]
-entry = next(entry for entry in read_shards(inputs.shards) if entry.id == name)
-rows = {"reference": Segmentation(entry.reference, labels=entry.reference_labels)}
+entry = next(entry for entry in read_corpus(inputs.corpus) if entry.id == name)
+rows = {"reference": entry.levels[entry.level]}
 rows |= {method: predictions[name] for method, predictions in reversed(runs.items())}
-plot_song(entry.piece, rows, f"{corpus} corpus: {name}").savefig(snakemake.output[0])
+title = f"{census.corpus} corpus ({census.title}): {name}"
+plot_song(entry.piece, rows, title).savefig(snakemake.output[0])

@@ -2,8 +2,8 @@ from collections import defaultdict
 from statistics import fmean
 
 from symseg.core.tables import write_table
-from symseg.corpora.lakh import Census
-from symseg.corpora.shards import read_shards
+from symseg.corpora.census import Census
+from symseg.corpora.store import read_corpus
 from symseg.evaluation.form_scoring import form_scores
 from symseg.evaluation.predictions import read_predictions
 from symseg.workflow.job import log_to
@@ -12,7 +12,7 @@ log_to(snakemake.log[0])
 inputs = snakemake.input
 runs = dict(zip(snakemake.params.methods, map(read_predictions, inputs.boundaries), strict=True))
 scores = defaultdict(list)
-for entry in read_shards(inputs.shards):
+for entry in read_corpus(inputs.corpus):
     if entry.split == "test":
         for method, predictions in runs.items():
             for labelling, f in (form_scores(entry, predictions[entry.id]) or {}).items():

@@ -2,7 +2,6 @@ import csv
 from collections import Counter
 
 from symseg.core.tables import write_table
-from symseg.corpora.essen import Skipped
 from symseg.corpora.store import read_corpus
 from symseg.phrases.meters import meter_group
 from symseg.studies.paper.published import METER_SHARES
@@ -25,4 +24,4 @@ rows = [
 write_table(snakemake.output.table1, rows)
 with open(snakemake.input.skipped, newline="", encoding="utf-8") as file:
     skipped = (tune | corpus for tune in csv.DictReader(file))
-    write_table(snakemake.output.skipped, skipped, [*Skipped._fields, *corpus])
+    write_table(snakemake.output.skipped, skipped, ["tune", "group", "reason", *corpus])

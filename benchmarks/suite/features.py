@@ -12,12 +12,12 @@ from benchmarks.suite.measure import symseg
 from symseg.api.batch import segment_files
 from symseg.api.find import segment_document
 from symseg.api.segmenters import ChosenMethod
-from symseg.core.choices import DEFAULT_METHOD, FILE_FORMATS, TABLE_FORMATS, TASKS
+from symseg.core.choices import DEFAULT_METHOD, TASKS
 from symseg.methods import load_method, method_table
 from symseg.prepare.music import only_document
 from symseg.results.files import render_files
 from symseg.results.outline import Outline
-from symseg.results.streams import TABLE_WRITERS
+from symseg.results.table import FILE_FORMATS, TABLE_FORMATS, writer_of
 
 _BARS = (250, 2500)
 _FILES = 10
@@ -109,7 +109,7 @@ def through_api(inputs, args):
                 raise SystemExit(f"{feature}: {skipped[0]}")
             if not writes_files:
                 with output.open("wb") as file:
-                    TABLE_WRITERS[feature.format](answers, file)
+                    writer_of(feature.format)(answers, file)
             return _cpu_seconds() - start, ""
 
     _table(inputs, args, measure)

@@ -12,12 +12,12 @@ from itertools import cycle, islice
 import numpy as np
 
 from symseg.core.sources import find_sources
-from symseg.core.text import decode
 from symseg.corpora.essen import abc_folder
-from symseg.formats.documents import find_documents, read_document, read_text
+from symseg.formats.documents import find_documents, read_document
 from symseg.formats.kern.writer import to_kern
 from symseg.formats.midi.writer import to_midi
 from symseg.formats.musicxml.writer import to_musicxml
+from symseg.formats.table import load_format
 
 MUSIC21 = abc_folder().parent
 WRITERS = {
@@ -94,7 +94,7 @@ class Inputs:
 
 
 def _converted(tune, suffix):
-    return tune if suffix == "abc" else WRITERS[suffix](read_text(decode(tune), "abc").piece)
+    return tune if suffix == "abc" else WRITERS[suffix](load_format("abc").read(tune).piece)
 
 
 def _varied(midi, number):

@@ -12,8 +12,9 @@ import numpy as np
 
 from symseg.corpora.essen import MAIN_GROUP, abc_sources, kern_sources, read_sources
 from symseg.evaluation import metrics
+from symseg.evaluation.phrase_counts import count_phrases
 from symseg.methods import build_segmenter
-from symseg.phrases.references import count_phrases, in_split
+from symseg.phrases.references import in_split
 
 _THRESHOLDS = (0.2, 0.3, 0.35, 0.4, 0.45, 0.5)
 _GAPS = (1.0, 1.5, 1.75, 2.0, 3.0)

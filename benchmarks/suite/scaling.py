@@ -12,6 +12,8 @@ _SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 _CORPORA = {"phrases": ("abc", 400), "sections": ("mid", 150)}  # a second or two of work
 _SOME_SKIPPED = (0, 1)
 
+CENSUS = "results/work/sections/own/census.json"
+
 
 def startup(inputs, args):
     """The median of five turns, then a first call, for which Numba has no compiled code."""
@@ -55,7 +57,7 @@ def cores(inputs, args):
 def workflow_cores(inputs, args):
     count = max(round(3000 * args.scale), 2)
     snakemake = _workflow(inputs, count)
-    filtering = [snakemake(jobs, "-f", "results/work/own/census.json") for jobs in (1, 2)]
+    filtering = [snakemake(jobs, "-f", CENSUS) for jobs in (1, 2)]
     _compare(f"workflow, filtering {count} files", *filtering)
     target = _boundaries("supervised")
     segmenting = [snakemake(jobs, target, "-R", "predict_sections") for jobs in (1, 2)]
@@ -73,7 +75,7 @@ def workflow(inputs, args):
     size = max(round(100 * args.scale), 2)
     for count in (size, 10 * size):
         snakemake = _workflow(inputs, count, size)
-        print(f"{count:6} files, {'filtering':13}{snakemake(1, 'results/work/own/census.json')}")
+        print(f"{count:6} files, {'filtering':13}{snakemake(1, CENSUS)}")
         for method in method_table("sections"):  # the first of pelt and binseg also tokenizes
             print(f"{count:6} files, {method:13}{snakemake(1, _boundaries(method))}")
 

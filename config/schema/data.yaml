@@ -6,7 +6,7 @@ properties:
     description: A folder that holds the archives under their `file` names. If set, nothing is downloaded.
     type: [string, "null"]
   archives:
-    description: The version of each archive.
+    description: Changes to the archives that the corpora name.
     type: object
     additionalProperties:
       description: One archive.
@@ -26,6 +26,6 @@ properties:
           type: string
           pattern: ^[0-9a-f]{64}$
         members:
-          description: Patterns for the members to verify, where the archive isn't byte-stable.
+          description: Patterns for the members to verify, where the archive isn't byte-stable. One that starts with ! excludes.
           type: array
           items: {type: string}

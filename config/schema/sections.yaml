@@ -6,20 +6,20 @@ properties:
     description: The corpora that are filtered and segmented.
     type: array
     uniqueItems: true
-    items: {enum: [demo, slms, lmd_matched, clean_midi, own]}
+    items: {type: string}
   own_midi:
     description: A folder or archive of your own MIDI files. It runs as the corpus `own`.
     type: [string, "null"]
   labelled:
     description: The corpus on which the methods are scored.
-    enum: [demo, slms]
+    type: string
   methods:
-    description: The methods whose boundaries are written for each of `corpora`.
+    description: The methods whose boundaries are written for each of `corpora`, ours or as module:function.
     type: array
     uniqueItems: true
-    items: {type: string, pattern: "^\\w+$"}
+    items: {type: string}
   demo_scores:
-    description: The number of scores in the demo corpus.
+    description: The number of tunes in the demo corpus.
     type: integer
     minimum: 1
   meters:
@@ -28,7 +28,7 @@ properties:
     minItems: 1
     items: {type: string, pattern: "^[1-9][0-9]*/[1-9][0-9]*$"}
   shards:
-    description: The number of Parquet files for a corpus, and so of parallel jobs.
+    description: The number of parts into which a corpus is cut, and so of parallel jobs.
     type: integer
     minimum: 1
     maximum: 256
@@ -65,7 +65,6 @@ properties:
   examples:
     description: For a corpus, the file that its figures show, as filter_report.csv names it.
     type: object
-    propertyNames: {enum: [demo, slms, lmd_matched, clean_midi, own]}
     additionalProperties:
       description: A kept file.
       type: string

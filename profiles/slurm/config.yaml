@@ -28,13 +28,12 @@ groups:
   tabulate_essen: paper
   tabulate_phrases: paper
   plot_phrases: paper
-  train_unsupervised_phrases: learning
-  train_supervised_phrases: learning
+  train_model: learning
   rank_phrase_methods: studies
   inspect_phrase_methods: studies
   tokenize_shard: tokens
   detect_change_points: shards
-  predict_sections: shards
+  predict: shards
   gather_boundaries: section_tables
   describe_example: section_tables
   tabulate_thesis_scores: section_tables
@@ -42,13 +41,15 @@ groups:
   copy_section_leaderboard: section_tables
   score_form: section_tables
   plot_song: section_tables
+  score_corpus: leaderboard
+  rank_methods: leaderboard
 group-components:
   training: 7
   learning: 2
   paper: 2
   studies: 2
   tokens: 4
-  shards: 8
+  shards: 12
   section_tables: 8
 
 # Every job has one thread, which keeps its results repeatable. Memory (MB) and run time (minutes)
@@ -69,21 +70,18 @@ set-resources:
   tabulate_essen: *small
   tabulate_phrases: *small
   plot_phrases: *small
-  train_unsupervised_phrases: &long {mem_mb: attempt * 3000, runtime: attempt * 60}
-  train_supervised_phrases: *long
+  train_model: &long {mem_mb: attempt * 3000, runtime: attempt * 60}
   train_shipped_phrases: *long
   rank_phrase_methods: *medium
   inspect_phrase_methods: *medium
   vary_label_count: *long
   ablate_phrase_cues: *long
   compare_traditions: *long
-  render_demo: *small
-  filter_midi: {mem_mb: attempt * 2000, runtime: attempt * 40}
-  shard_corpus: *medium
+  build_corpus: {mem_mb: attempt * 2000, runtime: attempt * 40}
   tokenize_shard: *medium
   sweep_penalties: *medium
   detect_change_points: *medium
-  predict_sections: {mem_mb: attempt * 2000, runtime: attempt * 15}
+  predict: {mem_mb: attempt * 2000, runtime: attempt * 15}
   gather_boundaries: *small
   describe_example: *medium
   tabulate_thesis_scores: *medium
@@ -92,10 +90,11 @@ set-resources:
   score_form: *medium
   plot_song: *medium
   tune_section_settings: *long
-  train_section_model: *long
-  self_train_section_model: *long
   cross_validate_sections: *long
   ablate_sections: *long
-  build_user_corpus: *long
-  train_user_phrases: *long
-  rank_user_phrases: *long
+  rank_user_phrases: *medium
+  find_duplicates: *medium
+  score_corpus: *medium
+  rank_methods: *medium
+  list_user_files: *small
+  copy_user_model: *small

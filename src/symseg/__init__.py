@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from symseg.core.errors import Skipped, SymsegError
     from symseg.piece import Piece
     from symseg.prepare.boundaries import Boundary
-    from symseg.results.outline import Outline, Result, Segment
+    from symseg.results.outline import Outline, Segment
+    from symseg.results.result import Result
 
 _MODULES = {
     **dict.fromkeys(("find_phrases", "find_sections"), "api.find"),
     "segment_files": "api.batch",
-    **dict.fromkeys(("Outline", "Result", "Segment"), "results.outline"),
+    **dict.fromkeys(("Outline", "Segment"), "results.outline"),
+    "Result": "results.result",
     "Boundary": "prepare.boundaries",
     "Piece": "piece",
     **dict.fromkeys(("Skipped", "SymsegError"), "core.errors"),

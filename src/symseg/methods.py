@@ -1,13 +1,14 @@
 """The one interface for methods, and the table that names them.
 
-A method is a module in `symseg.phrases.methods` or `symseg.sections.methods`, named after its
+A method is a module in its task's folder, such as `symseg.phrases.methods`, named after its
 file. It defines:
 
 - `LABELS`: what it learns from reference boundaries, `"none"`, `"settings"` (a few scalars,
   chosen on validation) or `"training"`;
 - `build(options: Options) -> Segmenter`;
-- if it can be trained, `train(entries, path)`, whose file `Options.model` names. A method that
-  loads a model but is trained elsewhere sets `NEEDS_MODEL = True` instead.
+- if it can be adapted to a user's pieces, `train(entries, path)`, whose file `Options.model` names;
+- if the workflow can train it from scratch, `fit(read_entries, path, settings)`;
+- if it has no model of its own and can't do without one, `NEEDS_MODEL = True`.
 
 A function from outside the package can stand in for one; see `symseg.core.outside_methods`.
 """
@@ -26,7 +27,7 @@ from symseg.core.outside_methods import Function, check_keywords, import_functio
 from symseg.piece import Piece
 from symseg.segmentation import Segmentation
 
-Task = Literal["phrases", "sections"]
+Task = Literal["phrases", "sections", "beats"]
 Method = str | Function  # one of ours by its name, or another as `module:function` or as itself
 # Pieces go in as a batch for speed, but a piece's result never depends on its neighbours.
 Segmenter = Callable[[Sequence[Piece]], list[Segmentation]]

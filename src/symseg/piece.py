@@ -4,6 +4,7 @@ Times are quarter notes from the start of the file. A piece holds no phrase mark
 lyrics or other text events, so no method can read the answer from it.
 """
 
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -33,6 +34,15 @@ class Meter(NamedTuple):
     @property
     def bar_length(self) -> float:
         return 4 * self.numerator / self.denominator
+
+    @property
+    def is_compound(self) -> bool:
+        return self.numerator > 3 and self.numerator % 3 == 0
+
+    @property
+    def beat_length(self) -> float:
+        """6/8 has two beats, and in free meter a beat is a quarter note."""
+        return 4 / self.denominator * (3 if self.is_compound else 1)
 
 
 class Key(NamedTuple):
@@ -86,6 +96,10 @@ class Piece:
     def bar_at(self, quarters: Floats) -> Ints:
         """The index of the bar that holds each time; 0 throughout without bar lines."""
         return np.maximum(np.searchsorted(self.bar_starts, quarters + EPSILON) - 1, 0)
+
+    def meter_at(self, quarter: float) -> Meter:
+        begun = bisect_right(self.meters, quarter + EPSILON, key=lambda meter: meter.quarter)
+        return self.meters[begun - 1] if begun else Meter(0.0)
 
     def seconds_at(self, quarters: Floats) -> Floats:
         starts, speeds = np.array([(0.0, DEFAULT_TEMPO), *self.tempos]).T

@@ -43,7 +43,7 @@ def test_both_branches_give_the_tables_of_a_local_run(tmp_path):
 
 def test_a_failed_job_is_retried_with_more_memory(tmp_path):
     project = Project(tmp_path)
-    project.on_first_write("skipped.csv", "os._exit(1)")
+    project.on_first_write("filter_report.csv", "os._exit(1)")
     project.run("results/table1.csv", *SLURM, *PROMPTLY)
     (_, first_state, first_memory), (_, _, second_memory), *_ = jobs_of(project)
     assert first_state == "FAILED"
@@ -57,7 +57,7 @@ def test_a_cancelled_job_is_reported(tmp_path):
     command = project.command("results/table1.csv", *SLURM, *PROMPTLY, "--retries", 0)
     with project.running(command) as run:
         project.wait_for(reached.exists, run)
-        ((job_id, _, _),) = jobs_of(project)
+        job_id, _, _ = jobs_of(project)[-1]
         subprocess.run(["scancel", job_id], check=True)
         assert run.wait(300) != 0
     error = (tmp_path / "background.log").read_text().partition("Error in group essen")[2]

@@ -16,13 +16,14 @@ from tunes import put
 
 import symseg
 from symseg.core.sources import Source
+from symseg.corpora.corpus import Request, load_corpus
+from symseg.corpora.entry import LeftOut
 from symseg.corpora.store import read_corpus, write_corpus
-from symseg.corpora.user import read_entries
 from symseg.evaluation.metrics import count_hits_within
+from symseg.evaluation.phrase_counts import count_phrases
 from symseg.formats.documents import Document
 from symseg.formats.labels.cells import read_position
 from symseg.formats.labels.label_file import LabelFile
-from symseg.phrases.references import count_phrases
 
 # After a pickup, bar n starts at quarter 4n - 3. A quarter note lasts a second.
 TUNE = "X:1\nM:4/4\nL:1/4\nQ:1/4=60\nK:C\nG|" + "CDEF|G2zA|" * 12
@@ -49,10 +50,12 @@ def workbook(*rows, formats=(), copies=1):
 
 def entry(here, name, content, task="phrases", tune=TUNE, music="t.abc"):
     put(here, {music: tune, name: content})
-    entries, skipped = read_entries(task, music, labels=name)
-    if skipped:
-        raise symseg.SymsegError(skipped[0].reason)
-    return entries[0]
+    request = Request(task, {}, {"music": music, "labels": name})
+    items = list(load_corpus(f"user_{task}").read(request))
+    for item in items:
+        if isinstance(item, LeftOut):
+            raise symseg.SymsegError(item.detail)
+    return items[0]
 
 
 SAVED = {

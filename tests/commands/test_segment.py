@@ -12,8 +12,9 @@ import pytest
 from tunes import AFTER_RESTS, abc, every_format, kern, midi, midi_track, put, run, zipped
 
 from symseg.cli.main import main
-from symseg.core.choices import TABLE_FORMATS, TASKS
+from symseg.core.choices import TASKS
 from symseg.methods import method_table
+from symseg.results.table import TABLE_FORMATS
 
 RESTS = ("--method", "rests")
 

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from symseg.corpora.essen import abc_sources, kern_sources, read_sources, split_of
+from symseg.corpora.entry import split_of
+from symseg.corpora.essen import SongText, abc_sources, kern_sources, read_sources
 from symseg.evaluation.metrics import paper
+from symseg.evaluation.phrase_counts import count_phrases
 from symseg.formats.abc.reader import read_abc
 from symseg.formats.kern.reader import read_kern
 from symseg.phrases.methods.rests import notes_after_rests
-from symseg.phrases.references import count_phrases
 
 KERN = "**kern *M3/4 *G: {4d =1 4.g 8f# [4a =2 4a] 4b} {4r =3 12cc 12dd 12cc 2B-} == *-"
 ABC = "X:1\nM:3/4\nL:1/8\nK:G\nD2 | G3F A2- | A2 B2\nz2 | (3cdc _B,4 |]\n"
@@ -30,7 +31,10 @@ def test_a_bar_line_left_out_at_a_line_end_does_not_give_the_phrase_away():
 
 def test_variants_share_a_split_and_the_splits_have_their_shares():
     ids = [f"E{number:04}" for number in range(3000)]
-    assert all(split_of(name) == split_of(name + "A") == split_of(name + "BC") for name in ids)
+    for name in ids[:30]:
+        texts = (f"X:1\nN:{name}{variant}\nK:C\nC\nD\n" for variant in ("", "A", "BC"))
+        songs, _ = read_sources("abc", (SongText("book", "essen", text) for text in texts))
+        assert [song.split for song in songs] == [split_of(name)] * 3
     _, sizes = np.unique([split_of(name) for name in ids], return_counts=True)
     assert sizes / 3000 == pytest.approx([0.1, 0.8, 0.1], abs=0.02)
 

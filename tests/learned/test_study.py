@@ -4,7 +4,7 @@ import pytest
 
 from symseg.core.errors import SymsegError
 from symseg.corpora.store import write_corpus
-from symseg.methods import method_table
+from symseg.methods import build_segmenter
 from symseg.phrases.learned.model import SHIPPED
 from symseg.studies.phrases.experiments import draw_songs
 from symseg.studies.phrases.inspection import calibration
@@ -12,22 +12,22 @@ from symseg.studies.phrases.leaderboard import leaderboard
 from symseg.studies.phrases.scoring import labelled_songs, load_models
 
 
-def test_the_leaderboard_ranks_every_method_that_can_run(compose):
-    rows = list(leaderboard([compose(seed) for seed in range(5)], {}))
+def test_the_leaderboard_ranks_the_methods(compose):
+    songs, names = [compose(seed) for seed in range(5)], ["rests", "supervised", "lbdm"]
+    runs = {
+        name: {song.id: build_segmenter("phrases", name)([song.piece])[0] for song in songs}
+        for name in names
+    }
+    rows = list(leaderboard(songs, runs, dict.fromkeys(names, 1.0)))
     overall = {
         row["method"]: row for row in rows if (row["meter"], row["convention"]) == ("all", "paper")
     }
-    assert set(overall) == set(method_table("phrases")) - {"ensemble"}
+    assert set(overall) == set(names)
     scores = [row["f_score"] for row in overall.values()]
     assert scores == sorted(scores, reverse=True)
     # Without rests, only the first of four phrase starts is found.
     assert (overall["rests"]["recall"], overall["rests"]["labels"]) == (25, "none")
     assert {row["meter"] for row in rows} == {"all", "4/4"}
-
-
-def test_a_bad_model_stops_the_leaderboard(tmp_path, compose):
-    with pytest.raises(SymsegError, match="no such model file"):
-        list(leaderboard([compose(0)], {"supervised": tmp_path / "absent"}))
 
 
 def test_only_labelled_songs_of_the_split_are_scored(tmp_path, compose):

@@ -1,5 +1,7 @@
 """Meter that stops in mid-piece, and returns."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from tunes import document, notes_of, put, read, run, xml_note, xml_score
@@ -61,11 +63,13 @@ def test_a_part_without_meter_isnt_cut_to_four_beats():
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(("task", "name"), [(t, name) for t in TASKS for name in method_table(t)])
 def test_every_shipped_method_takes_it(task, name):
-    if hasattr(load_method(task, name), "NEEDS_MODEL"):
-        pytest.skip("ships without a model")
+    needs_model = hasattr(load_method(task, name), "NEEDS_MODEL")
+    model = (
+        Path(__file__).parents[1] / "stored/format1/ensemble.safetensors" if needs_model else None
+    )
     piece = from_document(document("t.krn", kern())).for_task(task).subject
     assert piece.meters == METERS
-    (found,) = ChosenMethod(task, name, None)([piece])
+    (found,) = ChosenMethod(task, name, model)([piece])
     assert np.all(np.diff([0, *found.quarters, piece.end]) > 0)
 
 

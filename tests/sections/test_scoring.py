@@ -5,17 +5,21 @@ from band import band_piece
 from hypothesis import given
 from hypothesis import strategies as st
 
+from symseg.corpora.corpus import Protocol, load_corpus
 from symseg.corpora.entry import Entry
-from symseg.evaluation.bar_scoring import SLMS_MARGIN, count_bars
+from symseg.evaluation.conventions import CONVENTIONS, Comparison
 from symseg.evaluation.form_scoring import form_scores, pairwise_f, section_name
+from symseg.evaluation.tally import Tally
 from symseg.segmentation import Segmentation
-from symseg.studies.sections.leaderboard import Tally, leaderboard_rows
+from symseg.studies.sections.leaderboard import leaderboard_rows
 
 PIECE = band_piece()  # pitched notes start from quarter 0 to quarter 191
 
 
 def counts(predicted, reference, margin=0):
-    return count_bars(PIECE, np.array(predicted), np.array(reference), margin).tolist()
+    found, wanted = Segmentation(np.array(predicted)), Segmentation(np.array(reference))
+    comparison = Comparison(PIECE, found, wanted, margin=margin)
+    return [CONVENTIONS[name].counts(comparison) for name in ("exact", "one_bar")]
 
 
 def test_one_decision_for_each_bar_line():
@@ -29,7 +33,7 @@ def test_the_tolerance_matches_one_to_one():
 def test_the_opening_and_the_margins_are_ignored():
     lines = [0, 60, 64, 124, 128]
     assert counts(lines, lines)[0] == [4, 4, 4]
-    assert counts(lines, lines, SLMS_MARGIN)[0] == [2, 2, 2]
+    assert counts(lines, lines, load_corpus("slms").tasks["sections"].margin)[0] == [2, 2, 2]
 
 
 def test_the_leaderboard_pools_counts_and_scores_trained_methods_on_the_test_split_only():
@@ -39,8 +43,8 @@ def test_the_leaderboard_pools_counts_and_scores_trained_methods_on_the_test_spl
         for name, quarters in references.items()
     ]
     run = dict.fromkeys(references, Segmentation(np.array([32.0])))
-    tally = Tally(entries, {"taught": run, "rule": run}, 0)
-    rows = leaderboard_rows(tally, {"taught": "training", "rule": "none"})
+    tally = Tally(entries, {"taught": run, "rule": run}, Protocol(("exact",)))
+    rows = leaderboard_rows(tally, {"taught": "training", "rule": "none"}, "test")
     assert [(row["method"], row["split"], row["files"], round(row["f_exact"])) for row in rows] == [
         ("taught", "test", 2, 67),
         ("rule", "test", 2, 67),

@@ -6,6 +6,7 @@ from band import band_piece, true_boundaries
 
 from symseg.core.errors import SymsegError
 from symseg.core.weights import save_weights
+from symseg.corpora.corpus import Protocol
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, build_segmenter
 from symseg.sections.bars import teacher
@@ -71,16 +72,23 @@ def test_a_wrong_model_is_refused(tmp_path):
         supervised.build(Options(tmp_path / "model"))
 
 
-def test_cross_validation_predicts_each_piece_once_without_training_on_it(monkeypatch):
-    entries = songs(TRUE, 3) + songs(TRUE, 3, "test")
+def test_cross_validation_predicts_each_piece_once_without_training_on_its_tune(monkeypatch):
+    def retuned(entry, seed):
+        pitch = np.random.default_rng(seed).integers(60, 80, len(entry.piece))
+        return replace(entry, piece=replace(entry.piece, pitch=pitch))
+
+    # Each tune is there twice, once in each split.
+    entries = [retuned(e, int(e.id[-1])) for e in songs(TRUE, 6) + songs(TRUE, 6, "test")]
     predicted = []
 
     def spy(lessons, recipe, held_out):
         held_out = {entry.id for entry in held_out}
-        assert {lesson.id for lesson in lessons} == {entry.id for entry in entries} - held_out
+        assert {lesson.id for lesson in lessons} == {
+            e.id for e in entries if e.id[-1] not in {name[-1] for name in held_out}
+        }
         predicted.extend(held_out)
         return {}
 
     monkeypatch.setattr(experiments, "_train_and_predict", spy)
-    experiments.cross_validate(lambda: entries, 0)
+    experiments.cross_validate(lambda: entries, Protocol(("exact",)))
     assert sorted(predicted) == sorted(entry.id for entry in entries)

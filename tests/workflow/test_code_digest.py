@@ -64,3 +64,19 @@ def test_no_job_takes_a_lazy_name_from_the_top_package_which_the_digest_could_no
     for path in files:
         for names in re.findall(r"^ *from symseg import (.*)", path.read_text(), re.MULTILINE):
             assert not set(names.split(", ")) & set(symseg.__all__), path
+
+
+@pytest.mark.parametrize("name", ["mine.py", "aid.py", "table.txt"])
+def test_a_users_method_is_followed_through_its_modules_and_files(
+    digests, tmp_path, monkeypatch, name
+):
+    own = {"mine.py": "import aid\n", "aid.py": "TABLE = 'table.txt'\n", "table.txt": "1\n"}
+    monkeypatch.chdir(tmp_path)
+    before = digests(own)("job", "mine:method")
+    assert before == digests(own)("job", "mine.py:method")
+    assert before != digests(own | {name: own[name] + "X = 2\n"})("job", "mine:method")
+
+
+def test_a_reader_that_only_the_table_of_formats_names_is_covered():
+    parts = CodeDigests(ROOT / "workflow_scripts").parts("build_corpus", "symseg.corpora.user")
+    assert "symseg.formats.musicxml.reader" in parts

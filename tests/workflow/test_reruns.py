@@ -118,7 +118,7 @@ def test_an_edit_to_the_model_retrains_in_spite_of_the_cache(history):
 def test_the_penalty_repeats_no_tokenizing_and_nothing_of_phrases(history):
     jobs = set(history.jobs["penalty"])
     assert "detect_change_points" in jobs
-    assert not {"tokenize_shard", "filter_midi", "render_demo"} & jobs
+    assert not {"tokenize_shard", "build_corpus", "train_model"} & jobs
     rule_files = (history.project.folder / "rules").glob("phrase*.smk")
     phrase_rules = "".join(path.read_text() for path in rule_files)
     assert not [rule for rule in jobs if f" {rule}:" in phrase_rules or f" {rule} " in phrase_rules]

@@ -54,6 +54,7 @@ def test_values_typed_on_the_command_line_get_their_types():
         ({"phrases": {"epochs": 1.5}}, "phrases.epochs: 1.5 is not"),
         ({"phrases": {"epochs": {"a": 1}}}, "phrases.epochs: .* is not"),
         ({"phrases": {"model": {"dropout": float("nan")}}}, "phrases.model.dropout: 'nan'"),
+        ({"leaderboard": {"methods": {"phrases": ["mine"]}}}, "leaderboard.methods.phrases.0"),
         ({"phrase": None}, "phrase: unknown key"),
         ({"data": {"archives": {"esen": {"file": "x"}}}}, "data.archives.esen"),
     ],
@@ -85,3 +86,12 @@ def test_the_slurm_profile_sizes_every_rule_that_it_submits():
     assert set(profile["set-resources"]) == rules - local
     assert set(profile["groups"]) <= rules - local
     assert all("attempt" in sizes["mem_mb"] for sizes in profile["set-resources"].values())
+
+
+def test_each_rule_digests_the_script_that_it_runs():
+    text = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk"))
+    run = set(re.findall(r'script_file\("(\w+)"\)', text))
+    assert run == {path.stem for path in (ROOT / "workflow_scripts").glob("*.py")}
+    assert run == set(re.findall(r'\bcode\(\s*"(\w+)"', text))
+    for body in re.findall(r"^rule \w+:\n((?: .*\n)+)", text, re.MULTILINE):
+        assert len(set(re.findall(r'\b(?:code|script_file)\(\s*"(\w+)"', body))) <= 1

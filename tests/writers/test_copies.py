@@ -35,7 +35,7 @@ from symseg.formats.music21_stream import read_stream
 from symseg.formats.musicxml.writer import to_musicxml
 from symseg.prepare.music import from_document
 from symseg.results.files import render_files
-from symseg.results.outline import describe
+from symseg.results.result import describe
 from symseg.segmentation import Segmentation
 
 DUET = (

@@ -17,7 +17,7 @@ from symseg.formats.musicxml.writer import to_musicxml
 from symseg.piece import Meter, Piece, Track
 from symseg.prepare.music import from_document, from_object
 from symseg.results.files import render_files
-from symseg.results.outline import describe
+from symseg.results.result import describe
 from symseg.segmentation import Segmentation
 
 WRITERS = {"t.krn": to_kern, "t.xml": to_musicxml}

@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 
 from symseg.api.find import segment_document
 from symseg.api.segmenters import ChosenMethod
-from symseg.core.choices import COPY_FORMATS, DEFAULT_METHOD, FILE_FORMATS
+from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath, path_list
 from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Book, Document, find_books, find_documents
 from symseg.methods import Method, Task
-from symseg.prepare.music import TrackChoice
+from symseg.prepare.tasks import TrackChoice
 from symseg.results.folder import OutputFolder
 from symseg.results.names import Stems
 from symseg.results.outline import Outline
+from symseg.results.table import COPY_FORMATS, FILE_FORMATS
 
 _log = logging.getLogger(__name__)
 

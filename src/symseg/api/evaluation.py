@@ -1,43 +1,30 @@
 """Score methods, or another tool's predictions, against a user's labelled files."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-import numpy as np
+import pickle
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any
 
 from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath
+from symseg.corpora.corpus import Protocol
+from symseg.corpora.entry import Entry
 from symseg.corpora.labelled import read_labelled
-from symseg.corpora.labelled_batch import Given, Progress, collect
-from symseg.corpora.positions import Reference, resolve
-from symseg.evaluation import metrics
-from symseg.evaluation.bar_scoring import TOLERANCES, count_bars
+from symseg.corpora.labelled_batch import Given, Progress, map_labelled
+from symseg.corpora.positions import resolve
+from symseg.corpora.user import check_scorable, entry_of
+from symseg.evaluation.predictions import predict_with
+from symseg.evaluation.tally import Score, Tally
 from symseg.formats.documents import Document
 from symseg.formats.labels.label_file import LabelFile
-from symseg.methods import Method, Task, is_outside, method_name
-from symseg.piece import Floats, Ints
-from symseg.prepare.music import Music, TrackChoice
-
-_CONVENTIONS = {
-    "phrases": {"paper": metrics.paper, "strict": metrics.strict},
-    "sections": dict.fromkeys(TOLERANCES, metrics.strict),
-}
-
-
-class Score(NamedTuple):
-    """In percent, with a 95% bootstrap interval of F."""
-
-    method: str
-    convention: str
-    pieces: int
-    precision: float
-    recall: float
-    f_score: float
-    f_low: float
-    f_high: float
+from symseg.methods import Method, Task, method_name
+from symseg.piece import Floats
+from symseg.prepare.tasks import TASK_TABLE, TrackChoice
+from symseg.segmentation import Segmentation
 
 
 @dataclass(frozen=True)
@@ -63,7 +50,7 @@ def evaluate(
     """Compare boundaries with the files' own marks, or with those in `labels`.
 
     Without `methods` or `predictions` it scores the default method. Every row covers the same
-    pieces: one that fails for any of them is left out for all.
+    pieces. Where a method fails on one, that is reported, and counts as finding no boundary.
     """
     check_task(task)
     chosen: list[Method] = list(dict.fromkeys(methods)) or [DEFAULT_METHOD] * (
@@ -72,34 +59,68 @@ def evaluate(
     if model is not None and len(chosen) > 1:
         raise SymsegError("a model belongs to one method; score the others in a call of their own")
     segmenters = [ChosenMethod(task, name, model, granularity, settings) for name in chosen]
-    names = list(map(method_name, chosen))
+    names = [*map(method_name, chosen), *([] if predictions is None else [str(predictions)])]
     files = [None if path is None else LabelFile(path, task) for path in (labels, predictions)]
+    # By row, since two functions may share a name.
+    runs: dict[str, dict[str, Segmentation]] = {str(row): {} for row in range(len(names))}
+    sources: list[str] = []
+    skipped: list[Skipped] = []
 
-    def work(document: Document, given: Given) -> Ints:
+    def report(outcome: str | Skipped) -> None:
+        if isinstance(outcome, Skipped):
+            skipped.append(outcome)
+        if progress:
+            progress(outcome)
+
+    def work(document: Document, given: Given) -> tuple[Entry, Floats | None]:
         music, reference = read_labelled(document, task, track, given[0])
-        found = [segmenter([music.subject])[0].quarters for segmenter in segmenters]
-        found += [] if given[1] is None else [resolve(music, given[1]).quarters]
-        return np.array([_count(music, quarters, reference) for quarters in found])
+        check_scorable(music)
+        theirs = None if given[1] is None else music.view.to_file(resolve(music, given[1]).quarters)
+        return entry_of(music, reference), theirs
 
-    counts, skipped = collect(work, paths, files, jobs, progress, not any(map(is_outside, chosen)))
-    scores = []
-    for row, name in enumerate(
-        names + [str(predictions)] * (predictions is not None) if counts else []
-    ):
-        for column, (convention, score) in enumerate(_CONVENTIONS[task].items()):
-            own = np.array(counts)[:, row, column]
-            interval = metrics.bootstrap_f(own, score)
-            scores.append(Score(name, convention, len(own), *score(own)[:3], *interval))
-    return Evaluation(scores, skipped)
+    with _Spool() as entries:
+        for answer in map_labelled(work, paths, files, jobs):
+            if isinstance(answer, Skipped):
+                report(answer)
+                continue
+            source, (entry, theirs) = answer
+            key = f"{len(sources):09}"  # two folders may hold the same name
+            sources.append(source)
+            entries.add(replace(entry, id=key))
+            if theirs is not None:
+                runs[str(len(chosen))][key] = Segmentation(theirs)
+            if not chosen:
+                report(source)
+        for row, segmenter in enumerate(segmenters):
+            answers = predict_with(task, entries, segmenter, jobs, reuse=not segmenter.is_outside)
+            for source, prediction in zip(sources, answers, strict=True):
+                runs[str(row)][prediction.record["source"]] = prediction.found
+                if prediction.error:
+                    reason = f"{names[row]} is scored as finding no boundary: {prediction.error}"
+                    report(Skipped(source, reason))
+                if segmenter is segmenters[-1]:
+                    report(source)
+        tally = Tally(entries, runs, Protocol(TASK_TABLE[task].conventions))
+    scores = [
+        tally.score(run, convention)._replace(method=name)
+        for run, name in zip(runs, names, strict=True)
+        for convention in tally.conventions
+    ]
+    return Evaluation(scores if sources else [], skipped)
 
 
-def _count(music: Music, found: Floats, reference: Reference) -> Ints:
-    """Hits, predictions and references, in a row for each convention."""
-    subject = music.subject
-    if music.melody:
-        wanted = reference.quarters if reference.spans is None else reference.spans
-        counts = metrics.count_songs([subject.note_at(found)], [subject.note_at(wanted)])
-        return np.repeat(counts, 2, axis=0)
-    if not len(subject.bar_starts):
-        raise SymsegError("it has no bar lines, by which sections are scored")
-    return count_bars(subject, found, reference.quarters, margin=0.0)
+class _Spool(ExitStack):
+    """Entries in a scratch file, so that memory doesn't grow with their notes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._file = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._count = 0
+
+    def add(self, entry: Entry) -> None:
+        pickle.dump(entry, self._file)
+        self._count += 1
+
+    def __iter__(self) -> Iterator[Entry]:
+        self._file.seek(0)
+        return (pickle.load(self._file) for _ in range(self._count))

@@ -10,8 +10,9 @@ from symseg.core.errors import SymsegError
 from symseg.core.sources import StrPath
 from symseg.formats.documents import Document
 from symseg.methods import Method, Segmenter, Task
-from symseg.prepare.music import TrackChoice, from_document, from_object, only_document
-from symseg.results.outline import Result, segment_music
+from symseg.prepare.music import from_document, from_object, only_document
+from symseg.prepare.tasks import TrackChoice
+from symseg.results.result import Result, segment_music
 
 
 def find_phrases(

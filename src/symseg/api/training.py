@@ -7,10 +7,16 @@ from symseg.api.segmenters import check_task
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath, path_list
-from symseg.corpora.labelled_batch import Progress
-from symseg.corpora.user import read_entries
+from symseg.corpora.entry import Entry
+from symseg.corpora.labelled import read_labelled
+from symseg.corpora.labelled_batch import Given, Progress, map_labelled
+from symseg.corpora.prepared import as_seen
+from symseg.corpora.user import entry_of
+from symseg.formats.documents import Document
+from symseg.formats.labels.label_file import LabelFile
 from symseg.methods import Task, load_method
-from symseg.prepare.music import TrackChoice
+from symseg.prepare.music import from_document
+from symseg.prepare.tasks import TrackChoice
 from symseg.results.output import Guard
 
 
@@ -44,9 +50,26 @@ def train(
     needs_labels = module.LABELS == "training"
     if labels is not None and not needs_labels:
         raise SymsegError(f"the method '{method}' uses no labels")
+
+    def work(document: Document, given: Given) -> Entry:
+        if needs_labels:
+            entry = entry_of(*read_labelled(document, task, track, given[0]))
+        else:
+            entry = entry_of(from_document(document).for_task(task, track))
+        return as_seen(entry, task)
+
     inputs = path_list(paths)
+    entries: list[Entry] = []
+    skipped: list[Skipped] = []
     with Guard([*inputs, *filter(None, [labels])], overwrite).staged(Path(output)) as draft:
-        entries, skipped = read_entries(task, inputs, needs_labels, labels, track, jobs, progress)
+        files = [None if labels is None else LabelFile(labels, task)]
+        for answer in map_labelled(work, inputs, files, jobs):
+            if isinstance(answer, Skipped):
+                skipped.append(answer)
+            else:
+                entries.append(answer[1])
+            if progress:
+                progress(answer if isinstance(answer, Skipped) else answer[0])
         if not entries:
             hint = "; for music without labels, use the method 'unsupervised'"
             raise SymsegError("no piece to train on" + hint * needs_labels)

@@ -3,7 +3,6 @@
 import codecs
 import csv
 import logging
-import os
 import sys
 import time
 from collections.abc import Sequence
@@ -13,9 +12,9 @@ from tqdm import tqdm
 
 from symseg.core.errors import Skipped
 from symseg.core.markup import printable
-from symseg.core.sources import ARCHIVE_SUFFIXES
+from symseg.core.sources import ARCHIVE_SUFFIXES, list_files
 from symseg.core.tables import csv_cell
-from symseg.formats.documents import FORMATS
+from symseg.formats.table import FORMATS
 
 _LOG_INTERVAL = 15.0  # seconds between lines of progress, where standard error is a log
 _UNIT = " pieces"
@@ -72,9 +71,8 @@ def _count_pieces(paths: Sequence[str]) -> int | None:
     """None if there are archives or tune books, which would have to be read first."""
     total = 0
     for path in paths:
-        walk = os.walk(path) if os.path.isdir(path) else [("", [], [os.path.basename(path)])]
-        for name in (name.lower() for _, _, names in walk for name in names):
-            if name.endswith((".abc", *ARCHIVE_SUFFIXES)):
+        for file in list_files(path, (*FORMATS, *ARCHIVE_SUFFIXES)):
+            if file.name.lower().endswith((".abc", *ARCHIVE_SUFFIXES)):
                 return None
-            total += name.endswith(tuple(FORMATS)) and not name.startswith(".")
+            total += 1
     return total

@@ -5,20 +5,21 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from symseg.core.choices import DEFAULT_METHOD, FILE_FORMATS, TABLE_FORMATS, TASKS
+from symseg.core.choices import DEFAULT_METHOD, TASKS
+from symseg.results.table import CONVERSIONS, FILE_FORMATS, RENDERINGS, TABLE_FORMATS
 
 _EXIT_CODES = "exit code: 0 every piece was done, 1 some or all were skipped, 2 nothing could start"
-_FORMATS = """\
+_PER_PIECE = {
+    "annotated": "a copy in the piece's own format, with marks added",
+    ", ".join(CONVERSIONS): "the same, converted if the piece is in another format",
+    **{name: row.about for name, row in RENDERINGS.items()},
+}
+_FORMATS = f"""\
 formats for all pieces at once, to standard output or to the file -o:
-  table (default), jsonl, csv, parquet
+  {", ".join(TABLE_FORMATS)} (default: table)
 
 formats with files for each piece, in the folder -o (default: the current one):
-  annotated              a copy in the piece's own format, with marks added
-  midi, musicxml, kern   the same, converted if the piece is in another format
-  png, svg               a picture
-  html                   one page with the picture, which plays each segment
-  lab, jams              timed intervals, for mir_eval
-"""
+""" + "".join(f"  {names:<22} {about}\n" for names, about in _PER_PIECE.items())
 _EXAMPLES = {
     "phrases": """\
   symseg phrases tune.krn

@@ -15,19 +15,19 @@ from symseg.api.find import segment_document
 from symseg.api.segmenters import ChosenMethod
 from symseg.cli.account import Account
 from symseg.cli.console import discard_output
-from symseg.core.choices import COPY_FORMATS, FILE_FORMATS, TABLE_FORMATS
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.markup import printable
 from symseg.core.tables import csv_cell
 from symseg.core.workers import Failure, map_isolated
-from symseg.formats.documents import FORMATS, Document
+from symseg.formats.documents import Document
+from symseg.formats.table import FORMATS
 from symseg.prepare.music import only_document
 from symseg.results.outline import Outline
 from symseg.results.output import Guard, check_writable
-from symseg.results.streams import TABLE_WRITERS
+from symseg.results.table import COPY_FORMATS, FILE_FORMATS, TABLE_FORMATS, writer_of
 
 if TYPE_CHECKING:
-    from symseg.api.evaluation import Score
+    from symseg.evaluation.tally import Score
 
 
 def run_command(args: Namespace) -> int:
@@ -101,13 +101,13 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
 
     if args.output and not formats:
         with guard.open(Path(args.output)) as file:
-            TABLE_WRITERS[table](outlines(), file)
+            writer_of(table)(outlines(), file)
             if not account.done:
                 raise SymsegError(f"{args.output}: not written, since no piece was segmented")
         return account.close("segmented", f"wrote {args.output}")
     remaining = outlines()
     try:
-        TABLE_WRITERS[table](remaining, sys.stdout.buffer)
+        writer_of(table)(remaining, sys.stdout.buffer)
         sys.stdout.flush()
     except BrokenPipeError:
         if not formats:
@@ -143,7 +143,7 @@ def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
     outline, data = answer
     guard.write({target: data})
     account.record(outline)
-    TABLE_WRITERS["table"]([outline], sys.stdout.buffer)
+    writer_of("table")([outline], sys.stdout.buffer)
     return account.close("segmented", f"wrote {target}")
 
 

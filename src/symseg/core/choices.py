@@ -2,6 +2,4 @@
 
 TASKS = ("phrases", "sections")
 DEFAULT_METHOD = "supervised"
-TABLE_FORMATS = ("table", "jsonl", "csv", "parquet")
-COPY_FORMATS = ("annotated", "midi", "musicxml", "kern")
-FILE_FORMATS = (*COPY_FORMATS, "png", "svg", "html", "lab", "jams")
+MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi")

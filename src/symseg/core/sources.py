@@ -12,13 +12,13 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from symseg.core.choices import MIDI_SUFFIXES
 from symseg.core.errors import SymsegError
 from symseg.core.limits import MAX_FILE_BYTES, MAX_TAR_MEMBER_BYTES, check_limit
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Iterable[StrPath]
 
-MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi")
 _TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 ARCHIVE_SUFFIXES = (".zip", *_TAR_SUFFIXES)
 # zipfile raises RuntimeError for a password or an unknown compression, ValueError for an offset.

@@ -15,7 +15,7 @@ import cloudpickle
 from symseg.core.errors import SymsegError
 from symseg.core.worker_process import Assignment, Failure, Worker, WorkerLost, may_fork
 
-__all__ = ["DEFAULT_TIMEOUT", "Failure", "map_isolated"]
+__all__ = ["DEFAULT_TIMEOUT", "Failure", "close_spare", "map_isolated"]
 
 DEFAULT_TIMEOUT = 120.0
 # How far the others may run ahead of a slow item, for each worker. This bounds the memory.
@@ -117,6 +117,6 @@ class _Pool:
 
 
 @atexit.register
-def _close_spare() -> None:
+def close_spare() -> None:
     if spare := _spare.pop(os.getpid(), None):
         spare.close()

@@ -46,15 +46,19 @@ class Published(NamedTuple):
 
 @dataclass(frozen=True)
 class Corpus:
-    about: str  # one plain sentence, which tables and pictures repeat
+    title: str  # a few words, for tables and pictures
+    about: str  # one plain sentence, which the report repeats
     read: Callable[[Request], Iterable[Entry | LeftOut]]
     tasks: Mapping[str, Protocol | None]  # None where it has no references
     archives: Mapping[str, Archive] = field(default_factory=dict)
     # For each setting that `read` needs, its key in the config, such as "sections.meters".
     settings: Mapping[str, str] = field(default_factory=dict)
+    paths: tuple[str, ...] = ()  # the settings that name users' files; the first must be set
     packages: tuple[str, ...] = ()  # whose data it reads without importing them
     size: int | str | None = None  # the files in the whole corpus, where a part may stand in
     may_train: bool = True  # False where its terms allow only scoring
+    adapts: bool = False  # too small to train on from scratch, so the shipped models are adapted
+    main_group: str | None = None  # if given, the only one to train on
     published: tuple[Published, ...] = ()
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symseg.core.errors import UnreadableError
 from symseg.core.text import decode
 from symseg.corpora.archives import read_members
-from symseg.corpora.entry import Entry
+from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.formats.abc.book import split_tunebook
 from symseg.formats.abc.reader import read_abc
 from symseg.formats.kern.reader import read_kern
@@ -31,22 +31,16 @@ _ABC_TRADITIONS = {
 READERS = {"kern": read_kern, "abc": read_abc}
 
 
-class Source(NamedTuple):
+class SongText(NamedTuple):
     name: str  # the kern file's path, or the ABC book and the tune's place in it
     group: str
     text: str
 
 
-class Skipped(NamedTuple):
-    tune: str
-    group: str
-    reason: str
-
-
-def kern_sources(archive: str | Path) -> Iterator[Source]:
+def kern_sources(archive: str | Path) -> Iterator[SongText]:
     for name, data in sorted(read_members(archive, ["*.krn"])):
         group = _KERN_TRADITIONS.get(name.rpartition("/")[0], MAIN_GROUP)
-        yield Source(name, group, decode(data))
+        yield SongText(name, group, decode(data))
 
 
 def abc_folder() -> Path:
@@ -56,20 +50,14 @@ def abc_folder() -> Path:
     return Path(spec.origin).parent / "corpus" / "essenFolksong"
 
 
-def abc_sources() -> Iterator[Source]:
+def abc_sources() -> Iterator[SongText]:
     for book in sorted(abc_folder().glob("*.abc")):
         group = _ABC_TRADITIONS.get(book.stem, MAIN_GROUP)
         for number, text in enumerate(split_tunebook(decode(book.read_bytes())), 1):
-            yield Source(f"{book.name}#{number}", group, text)
+            yield SongText(f"{book.name}#{number}", group, text)
 
 
-def split_of(tune_id: str) -> str:
-    """Variants of a tune, such as E0001A and E0001B, are one family and share a split."""
-    family = tune_id.rstrip(string.ascii_uppercase)
-    return {0: "test", 1: "validation"}.get(zlib.crc32(family.encode()) % 10, "train")
-
-
-def read_sources(edition: str, sources: Iterable[Source]) -> tuple[list[Entry], list[Skipped]]:
+def read_sources(edition: str, sources: Iterable[SongText]) -> tuple[list[Entry], list[LeftOut]]:
     entries, skipped = [], []
     for source in sources:
         try:
@@ -77,14 +65,25 @@ def read_sources(edition: str, sources: Iterable[Source]) -> tuple[list[Entry], 
             if tune.reference is None:
                 raise UnreadableError("no phrase marks")
         except UnreadableError as error:
-            skipped.append(Skipped(source.name, source.group, str(error)))
+            skipped.append(LeftOut(source.name, "unreadable", str(error), source.group))
             continue
-        split = split_of(tune.id or source.name)
+        # Variants of a tune, such as E0001A and E0001B, are one family.
+        split = split_of((tune.id or source.name).rstrip(string.ascii_uppercase))
         entries.append(Entry(source.name, tune.piece, tune.reference, split, source.group))
     return entries, skipped
 
 
-def sample(entries: list[Entry], size: int | None) -> list[Entry]:
+def read_edition(
+    edition: str, sources: Iterable[SongText], size: int | None
+) -> Iterator[Entry | LeftOut]:
+    """At most `size` of the paper's songs, and as many of the other traditions together."""
+    entries, left_out = read_sources(edition, sources)
+    yield from _sample([entry for entry in entries if entry.group == MAIN_GROUP], size)
+    yield from _sample([entry for entry in entries if entry.group != MAIN_GROUP], size)
+    yield from left_out
+
+
+def _sample(entries: list[Entry], size: int | None) -> list[Entry]:
     """At most `size` entries, in their order, chosen by a hash of their ids."""
     chosen = set(sorted(entries, key=lambda entry: zlib.crc32(entry.id.encode()))[:size])
     return [entry for entry in entries if entry in chosen]

@@ -1,6 +1,6 @@
 """Work through a user's labelled files, and account for each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from symseg.core.errors import Skipped, SymsegError
@@ -17,16 +17,13 @@ Progress = Callable[[str | Skipped], None]
 _NAMED = 5
 
 
-def collect(
+def map_labelled(
     work: Callable[[Document, Given], Answer],
     paths: Paths,
     files: Sequence[LabelFile | None],
-    jobs: int,
-    progress: Progress | None,
-    reuse: bool = True,
-) -> tuple[list[Answer], list[Skipped]]:
-    """`work` gets each piece with its entry in each of the `files`."""
-    report = progress or (lambda _: None)
+    jobs: int = 1,
+) -> Iterator[tuple[str, Answer] | Skipped]:
+    """Each piece's name with its answer. `work` gets its entry in each of the `files`."""
     inputs, tables = path_list(paths), [file for file in files if file]
     for document in find_documents(inputs) if tables else ():
         for table in tables:
@@ -37,22 +34,12 @@ def collect(
             raise SymsegError(document.source.fault)
         return work(document, [file.take(document) if file else None for file in files])
 
-    answers: list[Answer] = []
-    skipped: list[Skipped] = []
-
-    def skip(source: str, reason: str) -> None:
-        skipped.append(Skipped(source, reason))
-        report(skipped[-1])
-
-    for document, answer in map_isolated(attempt, find_documents(inputs), jobs, reuse=reuse):
-        if isinstance(answer, Failure):
-            skip(document.name, answer.reason)
-        else:
-            answers.append(answer)
-            report(document.name)
+    for document, answer in map_isolated(attempt, find_documents(inputs), jobs):
+        name = document.name
+        yield Skipped(name, answer.reason) if isinstance(answer, Failure) else (name, answer)
     # One mistyped row would otherwise cost its piece a boundary, unnoticed.
     for table in tables:
         if names := table.unclaimed():
             more = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
-            skip(str(table.path), f"no piece was found for {', '.join(names[:_NAMED])}{more}")
-    return answers, skipped
+            listed = ", ".join(names[:_NAMED]) + more
+            yield Skipped(str(table.path), f"no piece was found for {listed}")

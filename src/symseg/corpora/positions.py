@@ -1,19 +1,16 @@
 """Where in a piece the positions of a label file lie."""
 
-from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from symseg.core.errors import SymsegError
 from symseg.formats.labels.cells import UNITS, Position, Positions
-from symseg.piece import EPSILON, Floats, Ints, Meter, Piece
+from symseg.piece import EPSILON, Floats, Piece
 from symseg.prepare.boundaries import bar_numbers
 from symseg.prepare.music import Music
 
-_HAND_TIMING = 0.06  # quarter notes by which a played note may come before its mark
-_ROUNDING = 1e-3
 _OVERRUN = 4  # quarter notes past the end, where a closing mark may lie
 
 
@@ -47,8 +44,8 @@ def resolve(music: Music, positions: Positions) -> Reference:
     return _in_subject(music, marks)
 
 
-def at_quarters(music: Music, quarters: Iterable[float]) -> Reference:
-    return _in_subject(music, [_Mark(quarter) for quarter in quarters])
+def at_quarters(music: Music, names: Mapping[float, str]) -> Reference:
+    return _in_subject(music, [_Mark(*mark) for mark in names.items()])
 
 
 def _is_start(position: Position) -> bool:
@@ -61,16 +58,13 @@ def _goes_by_bar(position: Position) -> bool:
     return not is_exact and (position.seconds is None or position.beat is not None)
 
 
-def _written_onsets(music: Music) -> Floats:
-    """In the time of the file, but on the grid: these give a played note its bar."""
-    return music.subject.onset + (music.melody.start if music.melody else 0.0)
-
-
 def _opening(music: Music, positions: Positions) -> Position | None:
     """Bar 1 opens the first segment, pickup and all, unless another row does."""
     if any(map(_is_start, positions)):
         return None
-    first_bar = max(1, int(bar_numbers(music.piece, _written_onsets(music)[:1])[0]))
+    first_bar = max(
+        1, int(bar_numbers(music.piece, music.view.written(music.subject.onset)[:1])[0])
+    )
     early = (p for p in positions if _goes_by_bar(p) and (p.bar or 0) <= first_bar)
     opening = min(early, key=lambda position: (position.bar, position.beat or 1), default=None)
     return opening if opening and opening.beat in (None, 1) else None
@@ -86,16 +80,18 @@ def _with_typed_times(piece: Piece, positions: Positions) -> Positions:
 
 
 def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
-    piece, onsets = music.piece, music.onsets
+    piece, onsets = music.piece, music.view.struck
     if position.quarter is not None:
         quarter = position.quarter
-    elif position.note is not None and (music.melody or position.bar is None):
+    elif position.note is not None and (music.view.is_melody or position.bar is None):
         if position.note >= len(onsets):
             raise SymsegError(f"it doesn't have a note {position.note:g}")
         quarter = onsets[int(position.note)]
     elif position.seconds is not None and position.beat is None:
         quarter = _quarter_at(piece, position.seconds)
-        if music.melody and quarter < piece.end:  # times are tapped, so take the nearest note
+        if (
+            music.view.is_melody and quarter < piece.end
+        ):  # times are tapped, so take the nearest note
             after = int(np.searchsorted(onsets, quarter))
             around = onsets[max(after - 1, 0) : after + 1]
             quarter = around[np.abs(around - quarter).argmin()]
@@ -103,7 +99,7 @@ def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
         quarter = _beat_time(piece, position.bar or 0, position.beat, counts_eighths)
     else:
         quarter, end = _bar_times(piece, position.bar or 0)
-        if music.melody:
+        if music.view.is_melody:
             return _Mark(quarter, position.name, end)
     if quarter > piece.end + _OVERRUN:
         unit = "quarter" if position.quarter is not None else "seconds"
@@ -114,11 +110,14 @@ def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
 
 def _check_agreement(music: Music, position: Position, quarter: float) -> None:
     """Someone who corrects our table may change one column and forget the other."""
-    unit, given = ("note", position.note) if music.melody else ("bar", position.bar)
+    unit, given = ("note", position.note) if music.view.is_melody else ("bar", position.bar)
     if given is None:
         return
     at = np.array([quarter])
-    if given != (_notes_at(music, at) if music.melody else bar_numbers(music.piece, at))[0]:
+    if (
+        given
+        != (music.view.notes_from(at) if music.view.is_melody else bar_numbers(music.piece, at))[0]
+    ):
         raise SymsegError(
             f"{unit} {given:g} is not at quarter {quarter:g}; give only one of the two"
         )
@@ -131,32 +130,21 @@ def _bar_times(piece: Piece, bar: float) -> tuple[float, float]:
     return float(lines[index]), float(lines[index + 1]) if index + 1 < len(lines) else piece.end
 
 
-def _meter_at(piece: Piece, quarter: float) -> Meter:
-    """In free meter, beats are quarter notes."""
-    begun = bisect_right(piece.meters, quarter + EPSILON, key=lambda meter: meter.quarter)
-    meter = piece.meters[begun - 1] if begun else None
-    return meter if meter and meter.numerator and meter.denominator else Meter(0.0, 4, 4)
-
-
-def _is_compound(meter: Meter) -> bool:
-    return meter.numerator > 3 and meter.numerator % 3 == 0
-
-
 def _counts_eighths(piece: Piece, positions: Positions) -> bool:
     """6/8 has two beats, unless the labels count further."""
     for position in positions:
         index = int(position.bar or 0) - (not piece.pickup)
         if position.beat and 0 <= index < len(piece.bar_starts):
-            meter = _meter_at(piece, piece.bar_starts[index])
-            if _is_compound(meter) and position.beat >= meter.numerator / 3 + 1:
+            meter = piece.meter_at(piece.bar_starts[index])
+            if meter.is_compound and position.beat >= meter.numerator / 3 + 1:
                 return True
     return False
 
 
 def _beat_time(piece: Piece, bar: float, beat: float, counts_eighths: bool) -> float:
     start, end = _bar_times(piece, bar)
-    meter = _meter_at(piece, start)
-    length = 4 / meter.denominator * (3 if _is_compound(meter) and not counts_eighths else 1)
+    meter = piece.meter_at(start)
+    length = 4 / meter.denominator if counts_eighths else meter.beat_length
     quarter = start + (beat - 1) * length
     # 2.67 stands for two and two thirds.
     if abs((exact := start + round((beat - 1) * 12) / 12 * length) - quarter) < 0.01 * length:
@@ -171,18 +159,9 @@ def _quarter_at(piece: Piece, seconds: float) -> float:
     return float(np.interp(seconds, piece.seconds_at(knots), knots))
 
 
-def _notes_at(music: Music, quarters: Floats) -> Ints:
-    """The first note at or after each time. A played note may also come a little before it."""
-    onsets = music.onsets
-    notes = np.searchsorted(onsets, quarters - _ROUNDING)
-    early_by = np.where(notes > 0, quarters - onsets[notes - 1], np.inf)
-    late_by = np.where(notes < len(onsets), onsets[notes % len(onsets)] - quarters, np.inf)
-    return np.asarray(notes - (music.played & (early_by < np.minimum(late_by, _HAND_TIMING))))
-
-
 def _in_subject(music: Music, marks: list[_Mark]) -> Reference:
     subject = music.subject
-    if music.melody:
+    if music.view.is_melody:
         times, spans = _phrase_starts(music, marks)
     else:
         times = np.array([mark.quarter for mark in marks])
@@ -203,13 +182,16 @@ def _phrase_starts(music: Music, marks: list[_Mark]) -> tuple[Floats, Floats]:
     """
     onsets = np.append(music.subject.onset, np.inf)
     waits = np.diff(onsets, prepend=onsets[0]).round(6)
-    quarters, written = np.array([mark.quarter for mark in marks]), _written_onsets(music) + EPSILON
+    quarters, written = (
+        np.array([mark.quarter for mark in marks]),
+        music.view.written(music.subject.onset) + EPSILON,
+    )
     ends = np.searchsorted(written, [mark.until or 0.0 for mark in marks])
     is_bar = np.array([mark.until is not None for mark in marks], bool)
     in_bar = np.maximum(
         np.searchsorted(written, quarters), ends > 1
     )  # the first note is no boundary
-    firsts = np.where(is_bar, in_bar, _notes_at(music, quarters))
+    firsts = np.where(is_bar, in_bar, music.view.notes_from(quarters))
     lasts = np.maximum(firsts, np.where(is_bar, ends - 1, 0))
     notes = firsts.copy()
     waits[firsts[~is_bar]] = -1  # taken

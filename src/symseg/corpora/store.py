@@ -1,9 +1,9 @@
 """Corpora as Parquet: one row for each piece, with its reference beside it."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,7 @@ FORMAT_VERSION = b"2"
 # Format 1 lacks some columns, whose fields then keep their defaults.
 _READABLE_VERSIONS = (b"1", FORMAT_VERSION)
 _VERSION_KEY = b"symseg_corpus_version"
-_ROWS_IN_MEMORY = 128
+_ROWS_IN_MEMORY, _NOTES_IN_MEMORY = 128, 1_000_000
 
 
 def _records(**fields: pa.DataType) -> pa.DataType:
@@ -58,8 +58,12 @@ _SCHEMA = pa.schema(
 )
 
 
-def entries_table(entries: Iterable[Entry]) -> pa.Table:
-    return pa.Table.from_pylist(list(map(_row, entries)), _SCHEMA)
+class Shard(NamedTuple):
+    """One of `total` runs of neighbouring entries, so that jobs can share a corpus."""
+
+    path: str | Path
+    number: int = 0
+    total: int = 1
 
 
 def _row(entry: Entry) -> dict[str, Any]:
@@ -68,28 +72,55 @@ def _row(entry: Entry) -> dict[str, Any]:
     return vars(entry) | vars(entry.piece) | {"reference_spans": spans, "other_levels": levels}
 
 
-def open_corpus_writer(path: str | Path) -> pq.ParquetWriter:
-    """A writer that takes `entries_table`s, for filling several shards in one pass."""
-    return pq.ParquetWriter(path, _SCHEMA, compression="zstd")
+@contextmanager
+def corpus_writer(path: str | Path) -> Iterator[Callable[[Entry], None]]:
+    """Gives a function that adds one entry."""
+    waiting: list[Entry] = []
+
+    def flush() -> None:
+        if waiting:
+            writer.write_table(pa.Table.from_pylist(list(map(_row, waiting)), _SCHEMA))
+        waiting.clear()
+
+    def add(entry: Entry) -> None:
+        waiting.append(entry)
+        notes = sum(len(held.piece) for held in waiting)
+        if len(waiting) == _ROWS_IN_MEMORY or notes > _NOTES_IN_MEMORY:
+            flush()
+
+    with pq.ParquetWriter(path, _SCHEMA, compression="zstd") as writer:
+        yield add
+        flush()
 
 
 def write_corpus(path: str | Path, entries: Iterable[Entry]) -> None:
-    remaining = iter(entries)
-    with open_corpus_writer(path) as writer:
-        while chunk := list(islice(remaining, _ROWS_IN_MEMORY)):
-            writer.write_table(entries_table(chunk))
+    with corpus_writer(path) as add:
+        for entry in entries:
+            add(entry)
 
 
-def read_corpus(path: str | Path) -> Iterator[Entry]:
+def read_corpus(source: str | Path | Shard, splits: Collection[str] = ("all",)) -> Iterator[Entry]:
     """Stream the entries, so that memory doesn't grow with the corpus."""
-    with pq.ParquetFile(path, pre_buffer=False) as file:
+    shard = source if isinstance(source, Shard) else Shard(source)
+    arrays = [*_FLOAT_ARRAYS, *_INT_ARRAYS, "reference"]
+    for table in _row_groups(shard):
+        if "all" not in splits:
+            table = table.filter([split in splits for split in table["split"].to_pylist()])
+        columns = {name: table[name].to_numpy() for name in arrays}
+        for index, row in enumerate(table.drop_columns(arrays).to_pylist()):
+            yield _entry(row | {name: column[index] for name, column in columns.items()})
+
+
+def _row_groups(shard: Shard) -> Iterator[pa.Table]:
+    with pq.ParquetFile(shard.path, pre_buffer=False) as file:
         if (file.schema_arrow.metadata or {}).get(_VERSION_KEY) not in _READABLE_VERSIONS:
-            raise SymsegError(f"{path}: not a corpus, or one from a later symseg")
-        for batch in file.iter_batches(_ROWS_IN_MEMORY, use_threads=False):
-            arrays = [*_FLOAT_ARRAYS, *_INT_ARRAYS, "reference"]
-            columns = {name: batch[name].to_numpy(zero_copy_only=False) for name in arrays}
-            for index, row in enumerate(batch.drop_columns(arrays).to_pylist()):
-                yield _entry(row | {name: column[index] for name, column in columns.items()})
+            raise SymsegError(f"{shard.path}: not a corpus, or one from a later symseg")
+        first, end = (file.metadata.num_rows * (shard.number + i) // shard.total for i in (0, 1))
+        for group in range(file.num_row_groups):
+            size = file.metadata.row_group(group).num_rows
+            if max(first, 0) < min(end, size):
+                yield file.read_row_group(group, use_threads=False)[max(first, 0) : end]
+            first, end = first - size, end - size
 
 
 def _entry(row: dict[str, Any]) -> Entry:

@@ -1,54 +1,72 @@
-"""A user's files as a corpus, for training and for the workflow's leaderboards."""
+"""A user's files as a corpus: for training, for scoring, and for the workflow."""
 
-import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
 
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.markup import printable
-from symseg.core.sources import Paths, StrPath
-from symseg.corpora.entry import Entry
+from symseg.corpora.corpus import Corpus, Protocol, Request
+from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.corpora.labelled import read_labelled
-from symseg.corpora.labelled_batch import Given, Progress, collect
+from symseg.corpora.labelled_batch import Given, map_labelled
+from symseg.corpora.positions import Reference
 from symseg.formats.documents import Document
 from symseg.formats.labels.label_file import LabelFile
 from symseg.methods import Task
-from symseg.prepare.music import TrackChoice, from_document
+from symseg.prepare.music import Music
+from symseg.prepare.tasks import TASK_TABLE
 
-_SPLITS = ("test", "validation", "train", "train", "train")
 
-
-def read_entries(
-    task: Task,
-    paths: Paths,
-    needs_labels: bool = True,
-    labels: StrPath | None = None,
-    track: TrackChoice = None,
-    jobs: int = 1,
-    progress: Progress | None = None,
-) -> tuple[list[Entry], list[Skipped]]:
-    """A user's files as a corpus, all in the training split."""
-
-    def work(document: Document, given: Given) -> Entry:
-        name = printable(document.source.relative + (document.number and f"#{document.number}"))
-        if not needs_labels:
-            piece = from_document(document).for_task(task, track).subject
-            return Entry(name, piece, split="train", group="user")
-        music, (quarters, spans, names) = read_labelled(document, task, track, given[0])
-        return Entry(name, music.subject, quarters, "train", "user", names, spans)
-
-    return collect(
-        work, paths, [None if labels is None else LabelFile(labels, task)], jobs, progress
+def entry_of(music: Music, reference: Reference | None = None) -> Entry:
+    """Named by its path below the folder that was given, so that the folder may move."""
+    assert music.document
+    document, view = music.document, music.view
+    name = printable(document.source.relative + (document.number and f"#{document.number}"))
+    entry = Entry(name, music.piece, group="user", played=view.played, melody_track=view.track)
+    if reference is None:
+        return entry
+    spans = reference.spans
+    return replace(
+        entry,
+        reference=view.to_file(reference.quarters),
+        reference_labels=reference.names,
+        reference_spans=None if spans is None else view.to_file(np.ravel(spans)).reshape(-1, 2),
     )
 
 
-def assign_splits(entries: Sequence[Entry], skipped: Sequence[Skipped]) -> list[Entry]:
-    """Deal the pieces out in the order of a hash, so that even a small corpus fills each split."""
-    if len(entries) < len(_SPLITS):
-        causes = "".join(f"; {source}: {reason}" for source, reason in skipped[:3])
-        raise SymsegError(
-            f"{len(entries)} labelled pieces found, but {len(_SPLITS)} are needed{causes}"
-        )
-    dealt = sorted(entries, key=lambda entry: zlib.crc32(entry.id.encode()))
-    splits = {entry: _SPLITS[rank % len(_SPLITS)] for rank, entry in enumerate(dealt)}
-    return [replace(entry, split=splits[entry]) for entry in entries]
+def check_scorable(music: Music) -> None:
+    if not music.view.is_melody and not len(music.piece.bar_starts):
+        raise SymsegError("it has no bar lines, by which sections are scored")
+
+
+def user_corpus(task: Task) -> Corpus:
+    def read(request: Request) -> Iterator[Entry | LeftOut]:
+        labels, track = request.settings["labels"], request.settings.get("track")
+
+        def work(document: Document, given: Given) -> Entry:
+            music, reference = read_labelled(document, task, track, given[0])
+            check_scorable(music)
+            # Without its suffix, so that one piece in two formats stays in one split.
+            family = f"{PurePosixPath(document.source.relative).with_suffix('')}#{document.number}"
+            return replace(entry_of(music, reference), split=split_of(family.removesuffix("#")))
+
+        files = [LabelFile(labels, task) if labels else None]
+        for answer in map_labelled(work, request.settings["music"], files):
+            if isinstance(answer, Skipped):
+                yield LeftOut(answer.source, "skipped", answer.reason)
+            else:
+                yield answer[1]
+
+    keys = ("music", "labels", "track") if task == "phrases" else ("music", "labels")
+    return Corpus(
+        title="your corpus",
+        about=f"The labelled music of user.{task}.music.",
+        read=read,
+        tasks={task: Protocol(TASK_TABLE[task].conventions)},
+        settings={key: f"user.{task}.{key}" for key in keys},
+        paths=("music", "labels"),
+        adapts=True,
+    )

@@ -1,10 +1,11 @@
 """Scores for boundaries, in percent.
 
 A song's result is three counts: hits, predicted boundaries and reference boundaries, all of
-them inner boundaries. A convention turns an array of counts, shaped (songs, 3), into scores:
+them inner boundaries. An average turns an array of counts, shaped (songs, 3), into scores:
 
 - `paper`: the first note counts as a hit; P, R and F are means over songs.
-- `strict`: inner boundaries only, with counts pooled over songs.
+- `by_piece`: the same means, without that hit.
+- `strict`: the counts are pooled over songs.
 
 The R-value always comes from the overall P and R.
 """
@@ -29,7 +30,7 @@ class Scores(NamedTuple):
     r_value: float
 
 
-Convention = Callable[[Ints], Scores]
+Average = Callable[[Ints], Scores]
 _NO_SONGS = Scores(math.nan, math.nan, math.nan, math.nan)
 
 
@@ -90,12 +91,16 @@ def r_value(precision: float, recall: float) -> float:
 
 
 def paper(counts: Ints) -> Scores:
+    return by_piece(counts + 1)
+
+
+def by_piece(counts: Ints) -> Scores:
     if not len(counts):
         return _NO_SONGS
-    hits, predicted, reference = counts.T + 1
-    precision = 100 * float(np.mean(hits / predicted))
-    recall = 100 * float(np.mean(hits / reference))
-    f_score = 100 * float(np.mean(2 * hits / (predicted + reference)))
+    hits, predicted, reference = counts.T
+    precision = 100 * float(np.mean(hits / np.maximum(predicted, 1)))
+    recall = 100 * float(np.mean(hits / np.maximum(reference, 1)))
+    f_score = 100 * float(np.mean(2 * hits / np.maximum(predicted + reference, 1)))
     return Scores(precision, recall, f_score, r_value(precision, recall))
 
 
@@ -109,13 +114,13 @@ def strict(counts: Ints) -> Scores:
     return Scores(precision, recall, f_score, r_value(precision, recall))
 
 
-def bootstrap_f(counts: Ints, convention: Convention) -> tuple[float, float]:
+def bootstrap_f(counts: Ints, average: Average) -> tuple[float, float]:
     """A seeded 95% percentile interval of F, from resampling the songs."""
     if not len(counts):
         return math.nan, math.nan
     generator = np.random.default_rng(0)
     samples = [
-        convention(counts[generator.integers(len(counts), size=len(counts))]).f_score
+        average(counts[generator.integers(len(counts), size=len(counts))]).f_score
         for _ in range(BOOTSTRAP_SAMPLES)
     ]
     low, high = np.percentile(samples, [2.5, 97.5])

@@ -1,51 +1,107 @@
-"""A method's results on a corpus, as JSON Lines: one line for each piece."""
+"""A method's answers on a corpus, and their JSON Lines: one line for each piece.
+
+A piece on which a method fails counts as one segment, so that a failure can't raise a score.
+"""
 
 import json
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from symseg.core.workers import Failure, map_isolated
+from symseg.core.workers import DEFAULT_TIMEOUT, Failure, map_isolated
 from symseg.corpora.entry import Entry
-from symseg.piece import Piece
-from symseg.prepare.boundaries import boundary_records
+from symseg.corpora.prepared import view_of
+from symseg.methods import Segmenter
+from symseg.prepare.boundaries import as_record, locate
+from symseg.prepare.tasks import TASK_TABLE
 from symseg.segmentation import Segmentation
 
-Predictions = dict[str, Segmentation]
-Extra = TypeVar("Extra")
+
+class Prediction(NamedTuple):
+    record: dict[str, Any]  # as it is stored, in the file's time
+    cpu_seconds: float = 0.0
+
+    @property
+    def error(self) -> str:
+        return str(self.record.get("error", ""))
+
+    @property
+    def found(self) -> Segmentation:
+        quarters = np.array([item["quarter"] for item in self.record.get("boundaries", ())], float)
+        labels = tuple(self.record["labels"]) if "labels" in self.record else None
+        return Segmentation(quarters, labels=labels)
 
 
-def write_predictions(
-    path: str | Path,
-    items: Iterable[tuple[Entry, Extra]],
-    segment: Callable[[Piece, Extra], Segmentation],
-    timeout: float,
-) -> None:
-    """A piece on which `segment` fails gets a line with the `error`."""
+Job = tuple[Entry, Any]  # with whatever else the method needs for that piece
 
-    def describe(item: tuple[Entry, Extra]) -> dict[str, Any]:
-        return _record(item[0].piece, segment(item[0].piece, item[1]))
 
+def predict(
+    task: str,
+    jobs: Iterable[Job],
+    segmenter_for: Callable[[Any], Segmenter],
+    workers: int = 1,
+    timeout: float = DEFAULT_TIMEOUT,
+    reuse: bool = True,
+) -> Iterator[Prediction]:
+    """In order. The method is given the prepared pieces alone, never their references."""
+
+    def work(batch: Sequence[Job]) -> list[Prediction]:
+        views = [view_of(entry, task) for entry, _ in batch]
+        began = time.process_time()
+        answers = segmenter_for(batch[0][1])([view.piece for view in views])
+        share = (time.process_time() - began) / len(batch)
+        return [
+            Prediction(
+                {"source": entry.id, "boundaries": list(map(as_record, locate(view, found)))}
+                | ({"labels": found.labels} if found.labels else {}),
+                share,
+            )
+            for (entry, _), view, found in zip(batch, views, answers, strict=True)
+        ]
+
+    def in_batches(jobs: Iterator[Job], size: int) -> Iterator[Prediction]:
+        batches = iter(lambda: list(islice(jobs, size)), [])
+        for batch, answers in map_isolated(work, batches, workers, timeout, reuse):
+            if not isinstance(answers, Failure):
+                yield from answers
+            elif len(batch) > 1:  # find the piece that is to blame
+                yield from in_batches(iter(batch), 1)
+            else:
+                yield Prediction({"source": batch[0][0].id, "error": answers.reason})
+
+    return in_batches(iter(jobs), TASK_TABLE[task].batch)
+
+
+def predict_with(
+    task: str,
+    entries: Iterable[Entry],
+    segmenter: Segmenter,
+    workers: int = 1,
+    timeout: float = DEFAULT_TIMEOUT,
+    reuse: bool = True,
+) -> Iterator[Prediction]:
+    jobs = ((entry, None) for entry in entries)
+    return predict(task, jobs, lambda _: segmenter, workers, timeout, reuse)
+
+
+def write_predictions(path: str | Path, predictions: Iterable[Prediction]) -> list[float]:
+    """Returns each piece's CPU time, which is kept apart so that the file is repeatable."""
+    seconds = []
     with open(path, "w", encoding="utf-8") as file:
-        for (entry, _), result in map_isolated(describe, items, timeout=timeout):
-            record = {"error": result.reason} if isinstance(result, Failure) else result
-            print(json.dumps({"source": entry.id} | record), file=file)
+        for prediction in predictions:
+            print(json.dumps(prediction.record), file=file)
+            seconds.append(prediction.cpu_seconds)
+    return seconds
 
 
-def _record(piece: Piece, found: Segmentation) -> dict[str, Any]:
-    record: dict[str, Any] = {"boundaries": boundary_records(piece, found)}
-    return record | ({"labels": found.labels} if found.labels else {})
+def stored_predictions(path: str | Path) -> Iterator[Prediction]:
+    with open(path, encoding="utf-8") as file:
+        yield from map(Prediction, map(json.loads, file))
 
 
-def read_predictions(*paths: str | Path) -> Predictions:
-    """A piece that failed counts as one section, so that a failure can't raise a score."""
-    predictions = {}
-    for path in paths:
-        with open(path, encoding="utf-8") as file:
-            for record in map(json.loads, file):
-                quarters = np.array([item["quarter"] for item in record.get("boundaries", ())])
-                labels = tuple(record["labels"]) if "labels" in record else None
-                predictions[record["source"]] = Segmentation(quarters, labels=labels)
-    return predictions
+def read_predictions(path: str | Path) -> dict[str, Segmentation]:
+    return {item.record["source"]: item.found for item in stored_predictions(path)}

@@ -1,29 +1,17 @@
-"""From paths to single pieces: each format's suffixes, its reader, and its books of tunes."""
+"""From paths to single pieces: a file holds one, or is a book of several."""
 
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from symseg.core.errors import UnreadableError
-from symseg.core.limits import MAX_TEXT_BYTES, check_limit
-from symseg.core.sources import MIDI_SUFFIXES, Paths, Source, StrPath, find_sources, path_list
+from symseg.core.sources import Paths, Source, StrPath, find_sources, path_list
 from symseg.core.text import decode, encode_like
-from symseg.formats.abc.book import book_contents
-from symseg.formats.abc.reader import read_abc
-from symseg.formats.kern.reader import read_kern
-from symseg.formats.kern.works import split_segments
-from symseg.formats.musicxml.container import parse_xml, score_text
-from symseg.formats.musicxml.reader import read_musicxml
 from symseg.formats.reading import Reading
-
-FORMATS = {
-    **dict.fromkeys(MIDI_SUFFIXES, "midi"),
-    **dict.fromkeys((".musicxml", ".xml", ".mxl"), "musicxml"),
-    **dict.fromkeys((".krn", ".kern", ".hum"), "kern"),
-    ".abc": "abc",
-}
+from symseg.formats.table import FORMATS, load_format
 
 
 @dataclass(frozen=True)
@@ -45,6 +33,10 @@ class Document:
     def format(self) -> str:
         return FORMATS.get(self.suffix, "")
 
+    @property
+    def module(self) -> Any:
+        return load_format(self.format)
+
 
 class Book:
     """The pieces of one file. Most files hold one."""
@@ -53,9 +45,10 @@ class Book:
         """`wanted` picks one piece by its number."""
         self.source = source
         self.is_whole = not wanted
-        notation = Document(source).format
-        self._text = decode(source.data) if notation in ("abc", "kern") else ""
-        self._header, pieces = _split(self._text, notation)
+        contents = None if source.fault else getattr(Document(source).module, "contents", None)
+        self._text = decode(source.data) if contents else ""
+        header, pieces = contents(self._text) if contents else ("", [("", "")])
+        self._header: str = header
         numbers = [number for number, _ in pieces]
         if len(set(numbers) - {""}) < len(numbers):
             numbers = [str(place) for place in range(1, len(numbers) + 1)]
@@ -69,7 +62,7 @@ class Book:
         for number in self._numbers:
             if not number or self.source.fault:
                 yield Document(self.source, number)
-            elif number in self._texts:
+            elif self._text and number in self._texts:
                 data = (self._header + self._texts[number]).encode()
                 yield Document(replace(self.source, data=data), number)
             else:
@@ -87,12 +80,6 @@ class Book:
             parts += [self._text[reached:start], new]
             reached = start + len(text)
         return encode_like(self.source.data, "".join(parts) + self._text[reached:])
-
-
-def _split(text: str, notation: str) -> tuple[str, list[tuple[str, str]]]:
-    if notation != "abc":
-        return "", [("", segment) for segment in split_segments(text)]
-    return book_contents(text)
 
 
 def split_number(path: StrPath) -> tuple[str, str]:
@@ -116,17 +103,5 @@ def read_document(document: Document) -> Reading:
     data = document.source.data
     if document.source.fault or not data:
         raise UnreadableError(document.source.fault or "the file is empty")
-    if document.format == "midi":
-        from symseg.formats.midi.reader import read_marked_midi
-
-        return read_marked_midi(data)
-    if document.format == "musicxml":
-        return read_text(score_text(data), document.format)
-    check_limit(len(data), MAX_TEXT_BYTES, "bytes of kern or ABC for one piece")
-    return read_text(decode(data), document.format)
-
-
-def read_text(text: str, notation: str) -> Reading:
-    if notation == "musicxml":
-        return read_musicxml(parse_xml(text))
-    return read_kern(text) if notation == "kern" else read_abc(text)
+    reading: Reading = document.module.read(data)
+    return reading

@@ -13,6 +13,7 @@ Edit = tuple[int, int, str]  # the text between two offsets, and what takes its 
 class Marks(NamedTuple):
     phrases: Sequence[tuple[int, int]] = ()  # the index of each one's first and last note
     sections: Mapping[float, str] = {}
+    names: Mapping[float, str] = {}  # of every segment, phrase or section, by its start
 
 
 def phrase_places(reading: Reading, marks: Marks) -> list[tuple[Place, Place]]:

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from symseg.core.errors import UnreadableError
-from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, check_limit
+from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, MAX_TEXT_BYTES, check_limit
+from symseg.core.text import decode
 from symseg.formats.ties import tied_notes
 from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Key, Meter, Piece, Tempo, Track
 
@@ -70,6 +71,11 @@ def parse_meter(time: float, text: str) -> Meter:
     if denominator > _LARGEST_METER:
         raise UnreadableError(f"impossible meter {match[0][:40]}")
     return Meter(time, numerator, denominator)
+
+
+def score_source(data: bytes) -> str:
+    check_limit(len(data), MAX_TEXT_BYTES, "bytes of kern or ABC for one piece")
+    return decode(data)
 
 
 class ReadingBuilder:

@@ -1,10 +1,9 @@
-"""Compare predicted phrase starts with a corpus's own."""
+"""A corpus's own phrase starts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from symseg.core.errors import SymsegError
 from symseg.corpora.entry import Entry
-from symseg.evaluation.metrics import count_songs
 from symseg.piece import Ints
 
 
@@ -12,15 +11,6 @@ def reference_notes(entry: Entry) -> Ints:
     if entry.reference is None:
         raise SymsegError(f"{entry.id}: no phrase marks")
     return entry.piece.note_at(entry.reference)
-
-
-def count_phrases(entries: Iterable[Entry], predicted: Iterable[Ints]) -> Ints:
-    return count_songs(predicted, map(_accepted_notes, entries))
-
-
-def _accepted_notes(entry: Entry) -> Ints:
-    spans = entry.reference_spans
-    return reference_notes(entry) if spans is None else entry.piece.note_at(spans)
 
 
 def in_split(entries: Sequence[Entry], split: str) -> list[Entry]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symseg.piece import EPSILON, Floats, Ints, Piece
+from symseg.prepare.view import View
 from symseg.segmentation import Segmentation
 
 
@@ -28,14 +29,15 @@ def nearest_lines(lines: Floats, quarters: Floats) -> Ints:
     return np.searchsorted((lines[:-1] + lines[1:]) / 2, quarters + EPSILON)
 
 
-def locate(piece: Piece, segmentation: Segmentation) -> list[Boundary]:
-    quarters, confidence = segmentation.quarters, segmentation.confidence
-    unknown = [None] * len(quarters)
+def locate(view: View, segmentation: Segmentation) -> list[Boundary]:
+    """From the view's time to the file's. Notes are counted as the method saw them."""
+    own, confidence = segmentation.quarters, segmentation.confidence
+    quarters, unknown = view.to_file(own), [None] * len(own)
     columns = zip(
-        piece.note_at(quarters).tolist(),
+        view.piece.note_at(own).tolist(),
         quarters.round(6).tolist(),
-        bar_numbers(piece, quarters).tolist(),
-        piece.seconds_at(quarters).round(6).tolist(),
+        bar_numbers(view.file, view.written(own)).tolist(),
+        view.file.seconds_at(quarters).round(6).tolist(),
         unknown if confidence is None else confidence.astype(float).round(4).tolist(),
         segmentation.labels[1:] if segmentation.labels else unknown,
         strict=True,
@@ -46,7 +48,3 @@ def locate(piece: Piece, segmentation: Segmentation) -> list[Boundary]:
 def as_record(boundary: Boundary) -> dict[str, Any]:
     """For JSON, without what the method doesn't give."""
     return {name: value for name, value in boundary._asdict().items() if value is not None}
-
-
-def boundary_records(piece: Piece, segmentation: Segmentation) -> list[dict[str, Any]]:
-    return [as_record(boundary) for boundary in locate(piece, segmentation)]

@@ -1,35 +1,21 @@
 """A result as music: the original with marks added, another format, or one file a segment."""
 
-import io
-import zipfile
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from symseg.core.errors import UnreadableError
-from symseg.core.limits import MAX_UNPACKED_BYTES, check_limit
-from symseg.core.sources import READ_FAULTS
-from symseg.core.text import decode, encode_like
-from symseg.formats.abc.marker import mark_abc
-from symseg.formats.documents import read_text
-from symseg.formats.kern.cutter import cut_kern
-from symseg.formats.kern.marker import mark_kern
-from symseg.formats.kern.writer import to_kern
+from symseg.core.errors import SymsegError
 from symseg.formats.marks import Marks
-from symseg.formats.musicxml.container import is_compressed, score_member, score_text
-from symseg.formats.musicxml.cutter import cut_musicxml
-from symseg.formats.musicxml.marker import mark_musicxml
-from symseg.formats.musicxml.writer import to_musicxml
 from symseg.formats.notation import notated_tracks
+from symseg.formats.table import FORMAT_TABLE, load_format
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.melody.extract import changes_within, extract_melody
 from symseg.prepare.music import Music
-from symseg.results.outline import Result
+from symseg.prepare.view import View
+from symseg.results.outline import Segmented
 
-_MARKERS = {"kern": mark_kern, "abc": mark_abc, "musicxml": mark_musicxml}
 _ROUNDING = 2e-4  # quarter notes by which notation may move a note
-_CUTTERS = {"kern": cut_kern, "musicxml": cut_musicxml}
-_NOTATIONS = {"kern": to_kern, "musicxml": to_musicxml}
 
 
 def original_bytes(music: Music, file_format: str) -> bytes | None:
@@ -37,82 +23,73 @@ def original_bytes(music: Music, file_format: str) -> bytes | None:
     return document.source.data if document and document.format == file_format else None
 
 
-def marked_copy(result: Result, file_format: str, repack: bool = True) -> bytes:
-    """`repack` keeps compressed MusicXML compressed."""
-    original = original_bytes(result.music, file_format)
-    if file_format == "midi":
-        from symseg.formats.midi.marking import mark_midi
-        from symseg.formats.midi.writer import to_midi
-
-        markers = {segment.start.quarter: segment.name for segment in result.segments}
-        return mark_midi(original or to_midi(result.music.piece), markers)
-    if original is None:
-        return _converted(result, file_format)
-    melody, reading = result.music.melody, result.music.reading
-    marks = _marks(result, melody.notes if melody else None, _starts(result))
-    if file_format != "musicxml":
-        return encode_like(original, _MARKERS[file_format](decode(original), reading, marks))
-    score = mark_musicxml(score_text(original), reading, marks).encode()
-    try:
-        return _repacked(original, score) if repack and is_compressed(original) else score
-    except READ_FAULTS as error:  # in a member that reading the score didn't touch
-        raise UnreadableError(f"compressed MusicXML: {error}") from error
+def marked_copy(result: Segmented, file_format: str, repack: bool = True) -> bytes:
+    """`repack` keeps a compressed file compressed."""
+    music, module = result.music, load_format(file_format)
+    if not hasattr(module, "mark"):
+        raise SymsegError(f"no marks can be put into {file_format}; choose another format")
+    data = _in_file_time(music, file_format)
+    if data is None:
+        return _converted(result, module)
+    if not repack and hasattr(module, "unpacked"):
+        data = module.unpacked(data)
+    return bytes(
+        module.mark(data, music.reading, _marks(result, music.view.notes, _starts(result)))
+    )
 
 
-def _repacked(original: bytes, score: bytes) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(original)) as old, zipfile.ZipFile(buffer, "w") as new:
-        check_limit(
-            sum(member.file_size for member in old.infolist()), MAX_UNPACKED_BYTES, "bytes unpacked"
-        )
-        replaced = score_member(old)
-        for member in old.infolist():
-            new.writestr(member, score if member is replaced else old.read(member))
-    return buffer.getvalue()
+def _in_file_time(music: Music, file_format: str) -> bytes | None:
+    """The original, or a conversion that needs no written rhythm and so keeps every time."""
+    original = original_bytes(music, file_format)
+    if original is None and FORMAT_TABLE[file_format].played:
+        return bytes(load_format(file_format).write(music.piece))
+    return original
 
 
-def _starts(result: Result) -> Floats:
+def _starts(result: Segmented) -> Floats:
     return np.array([segment.start.quarter for segment in result.segments])
 
 
-def _marks(result: Result, melody_notes: Ints | None, starts: Floats) -> Marks:
-    if result.task == "sections" or melody_notes is None:
-        names = [segment.name for segment in result.segments]
-        return Marks(sections=dict(zip(starts.tolist(), names, strict=True)))
+def _marks(result: Segmented, melody_notes: Ints, starts: Floats) -> Marks:
+    names = dict(zip(starts.tolist(), (segment.name for segment in result.segments), strict=True))
+    if not result.music.view.is_melody:
+        return Marks(sections=names, names=names)
     firsts = np.array([segment.start.note for segment in result.segments])
     lasts = np.append(firsts[1:], len(melody_notes)) - 1
-    return Marks(phrases=np.column_stack([melody_notes[firsts], melody_notes[lasts]]).tolist())
+    return Marks(np.column_stack([melody_notes[firsts], melody_notes[lasts]]).tolist(), names=names)
+
+
+def _notated(view: View) -> View:
+    """What goes into notation: a score whole, and of MIDI only the melody, in written rhythm."""
+    if not view.played:
+        return View.whole(view.file)
+    melody = view if view.is_melody else extract_melody(view.file, played=True)
+    tempos = changes_within(view.file.tempos, melody.start, melody.start + melody.piece.end)
+    return replace(melody, piece=replace(melody.piece, tempos=tempos))
+
+
+def _notated_starts(result: Segmented, notated: View) -> Floats:
+    """A phrase starts at its note, and a section on the grid."""
+    if result.music.view.is_melody:
+        return notated.from_file(_starts(result))
+    return np.maximum(_starts(result) - notated.start, 0)
 
 
 def loses_accompaniment(music: Music, file_format: str) -> bool:
-    """Of MIDI, only the melody is put into notation."""
-    if not music.played or file_format not in _NOTATIONS:
-        return False
-    return len((music.melody or extract_melody(music.piece, played=True)).notes) < len(music.piece)
+    row = FORMAT_TABLE[file_format]
+    return row.is_written and not row.played and len(_notated(music.view).piece) < len(music.piece)
 
 
-def _written_form(result: Result) -> tuple[Piece, Ints | None, Floats]:
-    """What goes into notation, with its melody's notes and the segments' starts in its time."""
-    music, starts = result.music, _starts(result)
-    if not music.played:
-        return music.piece, music.melody.notes if music.melody else None, starts
-    melody = music.melody or extract_melody(music.piece, played=True)
-    tempos = changes_within(music.piece.tempos, melody.start, melody.start + melody.piece.end)
-    piece = replace(melody.piece, tempos=tempos)
-    if music.melody:
-        starts = piece.onset[[segment.start.note for segment in result.segments]]
-    else:
-        starts = np.maximum(starts - melody.start, 0)
-    return piece, np.arange(len(piece)), starts
-
-
-def _converted(result: Result, file_format: str) -> bytes:
-    piece, melody_notes, starts = _written_form(result)
-    text = _NOTATIONS[file_format](piece)
-    reading = read_text(text, file_format)
-    if melody_notes is not None:
-        melody_notes = _counterparts(piece, reading.piece)[melody_notes]
-    return _MARKERS[file_format](text, reading, _marks(result, melody_notes, starts)).encode()
+def _converted(result: Segmented, module: Any) -> bytes:
+    view = result.music.view
+    notated = _notated(view)
+    data = module.write(notated.piece)
+    reading = module.read(data)
+    notes = view.notes
+    if view.is_melody:
+        notes = _counterparts(notated.piece, reading.piece)[notated.notes.searchsorted(notes)]
+    marks = _marks(result, notes, _notated_starts(result, notated))
+    return bytes(module.mark(data, reading, marks))
 
 
 def _counterparts(piece: Piece, notated: Piece) -> Ints:
@@ -128,34 +105,21 @@ def _counterparts(piece: Piece, notated: Piece) -> Ints:
     return counterparts
 
 
-def segment_copies(result: Result, file_format: str) -> list[bytes | None]:
+def segment_copies(result: Segmented, file_format: str) -> list[bytes | None]:
     """Each segment as a file of its own; None where it has no notes to write."""
-    music, starts = result.music, _starts(result)
-    if file_format == "midi":
-        from symseg.formats.midi.cutting import cut_midi
-        from symseg.formats.midi.writer import to_midi
-
-        piece = music.piece
-        bars = (
-            piece.bar_starts[piece.bar_at(starts)]
-            if piece.meters and len(piece.bar_starts)
-            else starts
-        )
-        return [
-            *cut_midi(
-                original_bytes(music, "midi") or to_midi(piece), starts.tolist(), bars.tolist()
-            )
-        ]
-    if music.reading.has_durations and (original := original_bytes(music, file_format)):
-        text = score_text(original) if file_format == "musicxml" else decode(original)
-        scores = _CUTTERS[file_format](text, music.reading, starts.tolist())
-        return [score.encode() if score else None for score in scores]
-    piece, _, starts = _written_form(result)
+    music, module = result.music, load_format(file_format)
+    can_cut = hasattr(module, "cut") and (
+        music.reading.has_durations or FORMAT_TABLE[file_format].played
+    )
+    if can_cut and (data := _in_file_time(music, file_format)):
+        return list(module.cut(data, music.reading, _starts(result)))
+    notated = _notated(music.view)
+    piece, starts = notated.piece, _notated_starts(result, notated)
     ends = [*starts[1:].tolist(), piece.end]
     excerpts = [
         _excerpt(piece, *span) for span in zip([0.0, *starts[1:].tolist()], ends, strict=True)
     ]
-    return [_NOTATIONS[file_format](part).encode() if len(part) else None for part in excerpts]
+    return [module.write(part) if len(part) else None for part in excerpts]
 
 
 def _excerpt(piece: Piece, start: float, end: float) -> Piece:

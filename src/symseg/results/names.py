@@ -9,12 +9,14 @@ from pathlib import PurePosixPath
 from symseg.core.markup import legible
 from symseg.core.sources import ARCHIVE_SUFFIXES
 from symseg.formats.documents import Document
+from symseg.formats.table import FORMAT_TABLE
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]|^\.+')
 _LONGEST_STEM = 200  # bytes; file systems allow 255 for the whole name
 _LETTERS = "[A-Z]{1,3}"
+_SUFFIXES = "|".join(row.suffixes[0][1:] for row in FORMAT_TABLE.values() if row.is_written)
 _SEGMENT = re.compile(
-    rf"(.+\.(?:phrase|section))-\d\d+(?:-{_LETTERS})?(?:\.melody)?\.(?:mid|musicxml|krn)", re.DOTALL
+    rf"(.+\.(?:phrase|section))-\d\d+(?:-{_LETTERS})?(?:\.melody)?\.(?:{_SUFFIXES})", re.DOTALL
 )
 
 

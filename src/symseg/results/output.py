@@ -10,7 +10,8 @@ from typing import IO
 
 from symseg.core.errors import SymsegError
 from symseg.core.sources import ARCHIVE_SUFFIXES, StrPath
-from symseg.formats.documents import FORMATS, split_number
+from symseg.formats.documents import split_number
+from symseg.formats.table import FORMATS
 
 _Identity = tuple[int, int]  # the same under any link, spelling or letter case
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from symseg.core.markup import escaped
 from symseg.piece import EPSILON
-from symseg.results.outline import Result
+from symseg.results.outline import Segmented
 from symseg.results.pictures import drawing, heading, svg_document
 from symseg.results.style import clock, segment_colours, summary
 
 
-def to_page(result: Result) -> bytes:
+def to_page(result: Segmented) -> bytes:
     buttons = [
         f'<button data-segment="{index}" aria-pressed="false" style="--colour: {colour}">'
         f"<b>{escaped(segment.name)}</b>bar {segment.start.bar}, {clock(segment.start.seconds)}"
@@ -35,13 +35,12 @@ def to_page(result: Result) -> bytes:
     return page.encode()
 
 
-def _sounds(result: Result) -> list[list[list[float]]]:
+def _sounds(result: Segmented) -> list[list[list[float]]]:
     """For each segment its notes: start and length in seconds, pitch, loudness, and 1 for drums.
 
     Phrases play the melody alone.
     """
-    piece, melody = result.music.piece, result.music.melody
-    notes = melody.notes if melody else np.arange(len(piece))
+    piece, notes = result.music.piece, result.music.view.notes
     onset = piece.onset[notes]
     start = piece.seconds_at(onset)
     length = piece.seconds_at(onset + piece.duration[notes]) - start

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from symseg.core.markup import escaped
 from symseg.piece import Piece
-from symseg.results.outline import Result
+from symseg.results.outline import Segmented
 from symseg.results.roll import piano_roll
 from symseg.results.style import WIDTH, segment_colours, summary
 
@@ -17,15 +17,15 @@ _FONT = "DejaVu Sans"
 _MOST_ENGRAVED_NOTES, _MOST_ENGRAVED_BARS = 1000, 300
 
 
-def heading(result: Result) -> str:
+def heading(result: Segmented) -> str:
     return result.title or PurePath(result.source).name or result.task.capitalize()
 
 
-def drawing(result: Result) -> tuple[str, float]:
+def drawing(result: Segmented) -> tuple[str, float]:
     """SVG elements without a heading, and their height."""
-    melody = result.music.melody
+    melody = result.music.view
     if (
-        melody
+        melody.is_melody
         and len(melody.piece) <= _MOST_ENGRAVED_NOTES
         and max(len(melody.piece.bar_starts), melody.piece.end / 8) <= _MOST_ENGRAVED_BARS
     ):
@@ -41,7 +41,7 @@ def svg_document(body: str, height: float) -> str:
     )
 
 
-def to_svg(result: Result) -> bytes:
+def to_svg(result: Segmented) -> bytes:
     body, height = drawing(result)
     title, subtitle = escaped(heading(result)[:95]), escaped(summary(result)[:160])
     texts = (
@@ -52,7 +52,7 @@ def to_svg(result: Result) -> bytes:
     return svg_document(whole, height + _HEADING).encode()
 
 
-def to_png(result: Result) -> bytes:
+def to_png(result: Segmented) -> bytes:
     import resvg_py
 
     # Matplotlib's copy of the font is there even on a server with no fonts of its own.
@@ -66,7 +66,7 @@ def to_png(result: Result) -> bytes:
     )
 
 
-def _score(result: Result, melody: Piece) -> tuple[str, float]:
+def _score(result: Segmented, melody: Piece) -> tuple[str, float]:
     from symseg.results.staff import draw_flag, engrave_melody
 
     root, heads = engrave_melody(melody)

@@ -8,7 +8,7 @@ import numpy as np
 
 from symseg.core.markup import escaped
 from symseg.piece import Floats
-from symseg.results.outline import Result, Segment
+from symseg.results.outline import Segment, Segmented
 from symseg.results.style import WIDTH, clock, segment_colours, short_name
 
 _MARGIN, _BAND, _NOTES, _AXIS = 16, 26, 190, 34
@@ -32,7 +32,7 @@ class _Layout:
         return _MARGIN + within * self.scale, row * _ROW
 
 
-def piano_roll(result: Result) -> tuple[str, float]:
+def piano_roll(result: Segmented) -> tuple[str, float]:
     """The drawing, `WIDTH` wide, and its height."""
     piece = result.music.piece
     rows = min(math.ceil(piece.end / _ROW_QUARTERS[result.task]), _MOST_ROWS)
@@ -63,9 +63,9 @@ def _band(layout: _Layout, segment: Segment, index: int, colour: str) -> Iterato
         start += max(width / layout.scale, 1e-6)
 
 
-def _notes(layout: _Layout, result: Result) -> Iterator[str]:
+def _notes(layout: _Layout, result: Segmented) -> Iterator[str]:
     """Drums lie in a few rows at the bottom. For phrases, the melody is black."""
-    piece, melody = result.music.piece, result.music.melody
+    piece, view = result.music.piece, result.music.view
     is_drum = np.array([track.is_drum for track in piece.tracks])[piece.track]
     pitched = piece.pitch[~is_drum]
     low, high = (pitched.min() - 2, pitched.max() + 2) if len(pitched) else (0, 1)
@@ -76,7 +76,7 @@ def _notes(layout: _Layout, result: Result) -> Iterator[str]:
     width = np.where(
         is_drum, 0, np.minimum(piece.duration * layout.scale - 0.6, WIDTH - _MARGIN - x)
     )
-    in_front = np.isin(np.arange(len(piece)), melody.notes) if melody else ~is_drum
+    in_front = np.isin(np.arange(len(piece)), view.notes) if view.is_melody else ~is_drum
     for chosen, colour in ((~in_front, "#9aa3ad"), (in_front, "#1c2430")):
         strokes = zip(x[chosen].tolist(), y[chosen].tolist(), width[chosen].tolist(), strict=True)
         path = "".join(f"M{x:.1f} {y:.1f}h{max(width, 0.8):.1f}" for x, y, width in strokes)
@@ -86,7 +86,7 @@ def _notes(layout: _Layout, result: Result) -> Iterator[str]:
         )
 
 
-def _axis(layout: _Layout, result: Result) -> Iterator[str]:
+def _axis(layout: _Layout, result: Segmented) -> Iterator[str]:
     """The bar and the time at which each segment starts, where there is room."""
     starts = [segment.start for segment in result.segments]
     xs, tops = layout.place(np.array([start.quarter for start in starts]))

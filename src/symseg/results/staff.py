@@ -35,7 +35,7 @@ ET.register_namespace("", SVG)
 ET.register_namespace("xlink", "http://www.w3.org/1999/xlink")
 
 
-class Head(NamedTuple):
+class NoteHead(NamedTuple):
     """A drawn note. A tied note has several."""
 
     note: int
@@ -46,7 +46,7 @@ class Head(NamedTuple):
     top: float  # of its staff
 
 
-def engrave_melody(melody: Piece) -> tuple[ET.Element, list[Head]]:
+def engrave_melody(melody: Piece) -> tuple[ET.Element, list[NoteHead]]:
     """The SVG's root, and its notes in order, for the caller to colour or mark."""
     is_barred = len(melody.bar_starts) > 1
     breaks: Floats = melody.bar_starts if is_barred else melody.onset[::_LONGEST_UNBROKEN]
@@ -75,11 +75,11 @@ def engrave_melody(melody: Piece) -> tuple[ET.Element, list[Head]]:
                     [_TRANSLATION.findall(g.attrib["transform"])[0] for g in glyphs], float
                 ).min(axis=0)
                 note = bisect_right(first_lines, int(line[1])) - 1
-                heads.append(Head(note, element, staff, x, y, top))
+                heads.append(NoteHead(note, element, staff, x, y, top))
     return root, heads
 
 
-def draw_flag(head: Head, text: str, attributes: dict[str, str]) -> None:
+def draw_flag(head: NoteHead, text: str, attributes: dict[str, str]) -> None:
     """A pole just before the note, with the text on a flag above it."""
     flag = ET.SubElement(head.staff, f"{{{SVG}}}g", attributes)
     x, y, width = head.x - 110, min(head.top - 760, head.y - 520), 190 + 190 * len(text)

@@ -3,7 +3,7 @@
 import codecs
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
@@ -85,11 +85,3 @@ def write_text(outlines: Iterable[Outline], file: IO[bytes]) -> None:
             lines.append(f"  {name:<16}{cells}{confidence:>12}".rstrip())
         file.write("".join(line + "\n" for line in lines).encode())
         file.flush()
-
-
-TABLE_WRITERS: dict[str, Callable[[Iterable[Outline], IO[bytes]], None]] = {
-    "table": write_text,
-    "jsonl": write_jsonl,
-    "csv": write_csv,
-    "parquet": write_parquet,
-}

@@ -1,6 +1,7 @@
 """A digest of the code that a script uses, so that a rule reruns when that code changes.
 
-It follows the script's imports through the package, late imports included. It covers:
+It follows the script's imports through the package, with late imports and the modules that a table
+names. It covers:
 
 - each module's syntax tree, so comments, docstrings and layout don't count;
 - data files that lie in the package and whose name a module spells out;
@@ -9,6 +10,8 @@ It follows the script's imports through the package, late imports included. It c
 
 import ast
 import hashlib
+import os
+import re
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -23,6 +26,7 @@ PACKAGE = Path(__file__).parents[1]
 _DISTRIBUTIONS = {"bs4": "beautifulsoup4", "sklearn": "scikit-learn", "yaml": "pyyaml"}
 # These run the job but can't change its result.
 _PLUMBING = {"snakemake", "tqdm"}
+_MODULE_NAME = re.compile(rf"{PACKAGE.name}(\.\w+)+")
 
 
 class _Source(NamedTuple):
@@ -42,28 +46,35 @@ class CodeDigests:
             if path.is_file() and path.suffix not in (".py", ".pyc", ".nbi", ".nbc")
         ]
 
-    def __call__(self, script: str, *modules: str) -> dict[str, str]:
-        """`modules` names those that the script loads by name, such as a method's."""
+    def __call__(self, script: str, *modules: str) -> str:
+        """`modules` names those that the script loads by name, or a `module:function`."""
         parts = self.parts(script, *modules)
-        digest = hashlib.sha256(repr(sorted(parts.items())).encode()).hexdigest()
-        return {"{script}": script, "digest": digest}  # rules/common.smk explains the braces
+        return hashlib.sha256(repr(sorted(parts.items())).encode()).hexdigest()
 
     def parts(self, script: str, *modules: str) -> dict[str, str]:
         """The digest or version of everything that the script depends on, by name."""
         entry = self._parse(self._scripts / f"{script}.py")
         parts = {"script": entry.digest}
         strings = set(entry.strings)
-        pending = [*entry.imports, *modules]
+        pending = [*entry.imports, *(_module_of(name) for name in modules)]
+        folders = [Path(name.rpartition(":")[0]).parent for name in modules if ":" in name]
         while pending:
             name = pending.pop()
             top = name.partition(".")[0]
-            if top != self._package.name:
+            homes = [self._package.parent] if top == self._package.name else folders
+            path = _first_path(homes, name)
+            if not (path or _first_path(homes, top)):
                 if top not in sys.stdlib_module_names and top not in _PLUMBING:
                     parts[top] = self._version(top)
-            elif name not in parts and (path := self._module_path(name)):
+            elif name not in parts and path:
                 source = self._parse(path)
                 parts[name] = source.digest
                 strings |= source.strings
+                if top != self._package.name:  # such as the weights of a user's own method
+                    files = filter(os.path.isfile, source.strings)
+                    parts |= {f"file {file}": file_digest(file) for file in files}
+                # A table may name the modules that it imports.
+                pending += filter(_MODULE_NAME.fullmatch, source.strings)
                 parent = name.rpartition(".")[0] or name
                 anchor = name if path.stem == "__init__" else parent
                 pending += [parent, *(util.resolve_name(other, anchor) for other in source.imports)]
@@ -73,10 +84,18 @@ class CodeDigests:
                 parts[path.relative_to(self._package).as_posix()] = file_digest(path)
         return parts
 
-    def _module_path(self, name: str) -> Path | None:
-        base = self._package.joinpath(*name.split(".")[1:])
-        candidates = (base / "__init__.py", base.with_suffix(".py"))
-        return next((path for path in candidates if path.is_file()), None)
+
+def _module_of(name: str) -> str:
+    module = name.rpartition(":")[0] or name
+    return Path(module).stem if module.endswith(".py") else module
+
+
+def _first_path(folders: list[Path], name: str) -> Path | None:
+    bases = [folder.joinpath(*name.split(".")) for folder in folders]
+    candidates = (
+        path for base in bases for path in (base / "__init__.py", base.with_suffix(".py"))
+    )
+    return next((path for path in candidates if path.is_file()), None)
 
 
 def _version(package: str) -> str:

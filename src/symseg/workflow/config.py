@@ -13,6 +13,7 @@ from snakemake.utils import update_config
 from symseg.core.errors import SymsegError
 from symseg.sections.thesis.tokenizer_settings import changed_settings
 from symseg.workflow.config_files import Config, read_config
+from symseg.workflow.plan import default_archives
 
 DEFAULTS = Path(__file__).with_name("defaults.yaml")
 
@@ -27,6 +28,7 @@ def load_schema(root: Path) -> Config:
 def resolve_config(config: Config, root: Path) -> None:
     """Complete `config` in place from the config.yaml in `root`, or name every fault in it."""
     schema, resolved = load_schema(root), read_config(DEFAULTS)
+    resolved["data"]["archives"] = default_archives()
     try:
         for changes in (read_config(root / "config.yaml"), config):
             update_config(resolved, _filled_in(changes, schema))

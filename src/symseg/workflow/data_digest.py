@@ -7,10 +7,11 @@ from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
+from symseg.core.choices import MIDI_SUFFIXES
 from symseg.core.digest import file_digest
-from symseg.core.sources import ARCHIVE_SUFFIXES, MIDI_SUFFIXES, Source, list_files
-from symseg.formats.documents import FORMATS
+from symseg.core.sources import ARCHIVE_SUFFIXES, Source, list_files
 from symseg.formats.labels.intervals import INTERVAL_SUFFIXES
+from symseg.formats.table import FORMATS
 
 # What is read from a folder, by the config key that names it.
 _SUFFIXES: dict[str, Collection[str]] = {

@@ -49,6 +49,10 @@ sections:
   granularity: 0
   noise_seed: 0
   examples: {}
+leaderboard:
+  corpora: []
+  methods: {phrases: [], sections: []}
+  trained: [phrases, sections]
 user:
   phrases:
     music: null
@@ -59,28 +63,4 @@ user:
     labels: null
 data:
   local_folder: null
-  archives:
-    essen:
-      file: essen-folksong-collection.tar.gz
-      url: https://github.com/ccarh/essen-folksong-collection/archive/2d0ca75e87dc7a725556c8090e3681c1fa3a0452.tar.gz
-      sha256: 3465f10b73976daa9b9edc2a565d3f44172ae1052768735d9c03b2f71eb220ef
-      members: ["*.krn"]
-    slms:
-      file: slms-annotations.tar.gz
-      url: https://github.com/m-malandro/SLMS/archive/ff5029cfadf7fa59669e3ee11a50b62d47c98f4f.tar.gz
-      sha256: ac08e9617e8ca823f63cd168b8163bf310adcebd014236a6c0d1da3354781382
-      members:
-        - v1.0.0/markers_qn - 7802 files.json
-        - v1.0.0/SLMS loose (train val test split) - 6134 files.json
-    lmd_matched:
-      file: lmd_matched.tar.gz
-      url: http://hog.ee.columbia.edu/craffel/lmd/lmd_matched.tar.gz
-      sha256: 621ff830aed771f469e5bfa13dc12a33c6ed69090adeda63d0b5c47783af0191
-    lmd_full:
-      file: lmd_full.tar.gz
-      url: http://hog.ee.columbia.edu/craffel/lmd/lmd_full.tar.gz
-      sha256: 6fcfe2ac49ca08f3f214cec86ab138d4fc4dabcd7f27f491a838dae6db45a12b
-    clean_midi:
-      file: clean_midi.tar.gz
-      url: http://hog.ee.columbia.edu/craffel/lmd/clean_midi.tar.gz
-      sha256: de1bb64cbc0cf35545a05b5c3e786aa6890cfa144edffc4b827ff41bf8c33dc5
+  archives: {}

@@ -6,6 +6,7 @@ import sys
 from types import TracebackType
 
 from symseg.core.errors import SymsegError
+from symseg.core.workers import close_spare
 
 
 def log_to(path: str) -> None:
@@ -22,6 +23,7 @@ def _log_usage() -> None:
     """The figures from which to size a cluster profile."""
     import resource
 
+    close_spare()  # a child's usage counts only once it has ended
     usages = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
     seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
     unit = 1 if sys.platform == "darwin" else 1024

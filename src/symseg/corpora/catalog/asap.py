@@ -68,6 +68,7 @@ def _beat_numbers(downbeats: list[int], count: int) -> list[int]:
 
 
 CORPUS = Corpus(
+    title="ASAP piano performances",
     about="Piano performances of classical works, played with no metronome.",
     read=_read,
     tasks={"beats": Protocol(("beat", "downbeat"))},

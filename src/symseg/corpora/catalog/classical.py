@@ -41,6 +41,7 @@ def _entry(name: str, data: bytes) -> Entry | LeftOut:
 
 
 CORPUS = Corpus(
+    title="classical phrases",
     about="Movements from Frescobaldi to Poulenc, with phrases that span the whole texture.",
     read=_read,
     tasks={"phrases": Protocol(("one_quarter",))},

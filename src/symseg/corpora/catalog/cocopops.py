@@ -61,6 +61,7 @@ def _entry(half: str, song: str, text: str) -> Entry | LeftOut:
 
 
 CORPUS = Corpus(
+    title="CoCoPops",
     about="Melodies and chords of pop and rock hits, with named sections such as verse and chorus.",
     read=_read,
     tasks={"sections": Protocol(("exact", "one_bar"))},

@@ -55,6 +55,7 @@ def _entry(name: str, text: str, meters: Collection[str] | None) -> Entry | Left
 
 
 CORPUS = Corpus(
+    title="fiddle tunes from music21",
     about="Fiddle tunes from music21 with their repeats played; each strain played is a section.",
     read=_read,
     tasks={"sections": Protocol(("exact", "one_bar"))},

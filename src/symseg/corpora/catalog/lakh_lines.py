@@ -11,7 +11,7 @@ from symseg.core.workers import Failure, map_isolated
 from symseg.corpora.archives import read_members
 from symseg.corpora.corpus import Corpus, Protocol, Request
 from symseg.corpora.entry import Entry, LeftOut, split_of
-from symseg.corpora.lakh import CLEAN_MIDI, EXPECTED_FILES
+from symseg.corpora.lakh import CLEAN_MIDI, CLEAN_MIDI_FILES
 from symseg.corpora.titles import title_family
 
 
@@ -45,9 +45,10 @@ def _files(archive: Path) -> Iterator[tuple[str, bytes] | LeftOut]:
 
 
 CORPUS = Corpus(
+    title="Lakh karaoke lines",
     about="Pop melodies from karaoke MIDI files, where each line of the lyrics is a phrase.",
     read=_read,
     tasks={"phrases": Protocol(("strict", "paper"))},
     archives={"clean_midi": CLEAN_MIDI},
-    size=EXPECTED_FILES["clean_midi"],
+    size=CLEAN_MIDI_FILES,
 )

@@ -54,6 +54,7 @@ def _entry(name: str, text: str) -> Entry | LeftOut:
 
 
 CORPUS = Corpus(
+    title="Nottingham dance tunes",
     about="British and American dance tunes as written, without repeats, in their lettered parts.",
     read=_read,
     tasks={"sections": Protocol(("exact", "one_bar"))},

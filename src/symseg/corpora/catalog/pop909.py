@@ -51,6 +51,7 @@ def _with_beats(song: ArrangedSong) -> Entry:
 
 
 CORPUS = Corpus(
+    title="POP909",
     about="Piano arrangements of Chinese pop songs, with sections of about 4 to 8 bars.",
     read=_read,
     tasks={"sections": Protocol(("exact", "one_bar")), "beats": Protocol(("beat", "downbeat"))},

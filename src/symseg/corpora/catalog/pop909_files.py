@@ -30,6 +30,7 @@ def _as_it_is(song: ArrangedSong) -> Entry | LeftOut:
 
 
 CORPUS = Corpus(
+    title="POP909 files as they are",
     about="POP909's sections in its MIDI files as they are, whose bar lines are false.",
     read=_read,
     tasks={"sections": Protocol(("half_second",))},

@@ -71,6 +71,7 @@ def _entry(name: str, analysis: str, notes: bytes) -> Entry | LeftOut:
 
 
 CORPUS = Corpus(
+    title="sonata form",
     about="Piano sonatas by Beethoven and Mozart, in parts such as exposition and development.",
     read=_read,
     tasks={"sections": Protocol(("one_bar", "exact"))},

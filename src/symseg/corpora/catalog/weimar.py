@@ -81,6 +81,7 @@ def _key(text: str) -> Key | None:
 
 
 CORPUS = Corpus(
+    title="Weimar jazz solos",
     about="Jazz solos from the Weimar Jazz Database, with the phrases that its transcribers heard.",
     read=_read,
     tasks={"phrases": Protocol(("strict", "paper"))},

@@ -72,7 +72,7 @@ def _joined(spines: list[_Spine]) -> _Spine:
 
 
 def read_kern(text: str) -> Reading:
-    reader = _Reader()
+    reader = _SpineReader()
     for index, raw_line in enumerate(lines_of(text)):
         line = raw_line.strip()
         try:
@@ -90,7 +90,7 @@ def read_kern(text: str) -> Reading:
     return reader.finish()
 
 
-class _Reader:
+class _SpineReader:
     def __init__(self) -> None:
         self.reading = ReadingBuilder()
         self.spines: list[_Spine] = []

@@ -79,3 +79,25 @@ def parse_xml(text: str) -> ET.Element:
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     with open_zip_member(archive, member, MAX_UNPACKED_BYTES) as file:
         return file.read(member.file_size + 1)
+
+
+def packed_like(original: bytes, score: bytes) -> bytes:
+    """Compressed if the original is, with its other members."""
+    if not is_compressed(original):
+        return score
+    try:
+        return _repacked(original, score)
+    except READ_FAULTS as error:  # in a member that reading the score didn't touch
+        raise UnreadableError(f"compressed MusicXML: {error}") from error
+
+
+def _repacked(original: bytes, score: bytes) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(original)) as old, zipfile.ZipFile(buffer, "w") as new:
+        check_limit(
+            sum(member.file_size for member in old.infolist()), MAX_UNPACKED_BYTES, "bytes unpacked"
+        )
+        replaced = score_member(old)
+        for member in old.infolist():
+            new.writestr(member, score if member is replaced else old.read(member))
+    return buffer.getvalue()

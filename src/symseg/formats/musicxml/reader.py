@@ -50,7 +50,7 @@ class _Part:
 def read_musicxml(root: ET.Element) -> Reading:
     if root.tag not in ("score-partwise", "score-timewise"):
         raise UnreadableError(f"not a MusicXML score: its root element is <{root.tag[:40]}>")
-    reader = _Reader({note: place for place, note in enumerate(root.iter("note"))})
+    reader = _PartReader({note: place for place, note in enumerate(root.iter("note"))})
     title = root.findtext("movement-title") or root.findtext("work/work-title") or ""
     reader.reading.title = title.strip()
     listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
@@ -94,7 +94,7 @@ def _describe_part(entry: ET.Element) -> _Part:
     )
 
 
-class _Reader:
+class _PartReader:
     def __init__(self, places: dict[ET.Element, int]) -> None:
         self._places = places
         self.reading = ReadingBuilder()

@@ -1,7 +1,8 @@
 """A network that scores whole phrases, taught by rules of thumb that fit themselves to a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
@@ -21,3 +22,12 @@ def train(entries: Sequence[Entry], path: Path) -> None:
 
     start = PhraseModel.load(_MODEL, "unsupervised")
     learn_without_labels(by_tradition(entries), start=start).save(path, "unsupervised")
+
+
+def fit(
+    read_entries: Callable[[], Iterable[Entry]], path: Path, settings: Mapping[str, Any]
+) -> None:
+    from symseg.phrases.learned.learning import by_tradition, learn_without_labels
+
+    songs = [song for song in read_entries() if song.split == "train"]
+    learn_without_labels(by_tradition(songs), settings["steps"]).save(path, "unsupervised")

@@ -1,32 +1,27 @@
 """One track as a melody, in a form that doesn't depend on the file's format."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import dropwhile
 from typing import TypeVar
 
 import numpy as np
 
-from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Ints, Meter, Piece, Tempo
+from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Meter, Piece, Tempo
 from symseg.prepare.melody.choice import choose_track, describe_track, pitched_tracks
 from symseg.prepare.melody.pickup import find_pickup
 from symseg.prepare.melody.skyline import skyline
 from symseg.prepare.melody.timing import follows_beat, snap_onsets, written_durations
+from symseg.prepare.view import View
 
 _DECIMALS = 9
 Change = TypeVar("Change", Meter, Tempo)
 
 
-@dataclass(frozen=True, eq=False)
-class Melody:
-    piece: Piece  # one voice in written rhythm, from its first note at 0 to the end of its last
-    notes: Ints  # where each of its notes is in the whole piece
-    track: int
-    start: float  # the time in the whole piece that is 0 here
-    choice: str | None  # in words, which notes were taken; None if there were no others
+def extract_melody(piece: Piece, track: int | str | None = None, played: bool = False) -> View:
+    """One voice in written rhythm, from its first note at 0 to the end of its last.
 
-
-def extract_melody(piece: Piece, track: int | str | None = None, played: bool = False) -> Melody:
-    """`played` is for MIDI, whose rhythm and bar lines may differ from the written ones."""
+    `played` is for MIDI, whose rhythm and bar lines may differ from the written ones.
+    """
     chosen = choose_track(piece, track)
     notes = skyline(piece, chosen)
     onset, duration = piece.onset[notes], piece.duration[notes]
@@ -58,7 +53,9 @@ def extract_melody(piece: Piece, track: int | str | None = None, played: bool = 
         tempos=(),
         tracks=(piece.tracks[chosen],),
     )
-    return Melody(line, notes, chosen, start, _describe_choice(piece, chosen, len(notes)))
+    return View(
+        line, piece, notes, played, start, chosen, _describe_choice(piece, chosen, len(notes))
+    )
 
 
 def _with_hidden_pickup(piece: Piece, onset: Floats, duration: Floats) -> Floats:

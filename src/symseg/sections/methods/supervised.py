@@ -1,7 +1,8 @@
 """Networks trained on SLMS weigh how bars compare, and a decoder weighs whole sections."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
@@ -25,3 +26,15 @@ def train(entries: Sequence[Entry], path: Path) -> None:
     save_model(
         path, "supervised", model, {"adapted_to_pieces": len({lesson.id for lesson in lessons})}
     )
+
+
+def fit(
+    read_entries: Callable[[], Iterable[Entry]], path: Path, settings: Mapping[str, Any]
+) -> None:
+    from symseg.sections.bars.examples import count_groups, prepare_lessons
+    from symseg.sections.bars.training import SectionRecipe, train_model
+
+    sizes = count_groups(read_entries())
+    with prepare_lessons(read_entries(), sizes) as lessons:
+        model = train_model(lessons, SectionRecipe())
+    save_model(path, "supervised", model, {"corpus": settings["corpus"], "pieces": sizes})

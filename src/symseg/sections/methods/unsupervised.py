@@ -1,7 +1,8 @@
 """Networks that learnt from a ten-setting rule's guesses, and never from a reference."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
@@ -26,3 +27,17 @@ def train(entries: Sequence[Entry], path: Path) -> None:
         model = train_model(lessons, ADAPTING, load_model(SHIPPED, "unsupervised"))
     facts = {"adapted_to_pieces": len({lesson.id for lesson in lessons})}
     save_model(path, "unsupervised", model, facts)
+
+
+def fit(
+    read_entries: Callable[[], Iterable[Entry]], path: Path, settings: Mapping[str, Any]
+) -> None:
+    from symseg.sections.bars.examples import count_groups, prepare_lessons
+    from symseg.sections.bars.teacher import load_settings, with_guesses
+    from symseg.sections.bars.training import SELF_TRAINING, train_model
+
+    sizes = count_groups(read_entries())
+    guessed = with_guesses(read_entries(), load_settings(settings["teacher"]))
+    with prepare_lessons(guessed, sizes) as lessons:
+        model = train_model(lessons, SELF_TRAINING)
+    save_model(path, "unsupervised", model, {"corpus": settings["corpus"], "pieces": sizes})

@@ -6,10 +6,11 @@ import numpy as np
 
 from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import paper
+from symseg.evaluation.phrase_counts import count_phrases
 from symseg.methods import Options
 from symseg.phrases.methods import ioi, lbdm, rests
 from symseg.phrases.paper.constraints import bar_notes
-from symseg.phrases.references import count_phrases, in_split
+from symseg.phrases.references import in_split
 from symseg.piece import Ints
 from symseg.studies.paper.predictions import PredictedStarts
 

@@ -8,9 +8,10 @@ from matplotlib.figure import Figure
 
 from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import paper
+from symseg.evaluation.phrase_counts import count_phrases
 from symseg.phrases.paper.curve_files import Curve
 from symseg.phrases.paper.curves import normalize
-from symseg.phrases.references import count_phrases, reference_notes
+from symseg.phrases.references import reference_notes
 from symseg.piece import Floats
 from symseg.results.engraving import engrave_image
 from symseg.studies.paper.predictions import PredictedStarts

@@ -6,8 +6,9 @@ from typing import Any
 from symseg.core.tables import Row
 from symseg.corpora.entry import Entry
 from symseg.evaluation.metrics import Scores, bootstrap_f, paper, strict
+from symseg.evaluation.phrase_counts import count_phrases
 from symseg.phrases.meters import METER_GROUPS, meter_group
-from symseg.phrases.references import count_phrases, in_split
+from symseg.phrases.references import in_split
 from symseg.studies.paper import published
 from symseg.studies.paper.predictions import PredictedStarts
 

@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 
 from symseg.core.tables import Row
 from symseg.corpora.entry import Entry
+from symseg.evaluation.phrase_counts import count_phrases
 from symseg.phrases.learned.cues import CUE_GROUPS
 from symseg.phrases.learned.learning import (
     by_tradition,
@@ -16,7 +17,6 @@ from symseg.phrases.learned.learning import (
 from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.model import PhraseModel, likely_starts
 from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, fit_style
-from symseg.phrases.references import count_phrases
 from symseg.piece import Floats, Ints
 from symseg.studies.phrases.scoring import count_with, summary
 

@@ -1,54 +1,44 @@
-"""Every phrase method on one labelled corpus."""
+"""Every phrase method on one corpus, by meter."""
 
-import logging
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 
-import numpy as np
-
-from symseg.core.errors import SymsegError
 from symseg.core.tables import Row
+from symseg.corpora.corpus import Protocol
 from symseg.corpora.entry import Entry
-from symseg.evaluation.metrics import bootstrap_f, paper
-from symseg.methods import Options, build_segmenter, load_method, method_table
+from symseg.corpora.prepared import view_of
+from symseg.evaluation.metrics import r_value
+from symseg.evaluation.tally import ALL, Tally
+from symseg.methods import load_method
 from symseg.phrases.meters import METER_GROUPS, meter_group
-from symseg.studies.phrases.scoring import CONVENTIONS, count_with
-
-_log = logging.getLogger(__name__)
+from symseg.segmentation import Segmentation
 
 
-def leaderboard(songs: Sequence[Entry], models: Mapping[str, str | Path]) -> Iterator[Row]:
-    """The best method first. `models` names the files to use in place of shipped models."""
-    results = []
-    for name in method_table("phrases"):
-        model = Path(models[name]) if name in models else None
-        try:
-            segment = build_segmenter("phrases", name, Options(model))
-        except SymsegError as error:
-            if model:
-                raise
-            _log.warning("%s is left out: %s", name, error)
-            continue
-        segment([songs[0].piece])  # loads and compiles, which the time leaves out
-        began = time.process_time()
-        counts = count_with(segment, songs)
-        results.append((name, counts, 1000 * (time.process_time() - began) / len(songs)))
+def leaderboard(
+    songs: Iterable[Entry],
+    runs: Mapping[str, Mapping[str, Segmentation]],
+    milliseconds: Mapping[str, float],
+) -> Iterator[Row]:
+    """The best method first."""
 
-    groups = np.array([meter_group(song.piece) for song in songs])
-    for name, counts, milliseconds in sorted(results, key=lambda result: -paper(result[1]).f_score):
-        for meter in ("all", *(group for group in METER_GROUPS if group in groups)):
-            chosen = counts if meter == "all" else counts[groups == meter]
-            for convention, score in CONVENTIONS.items():
-                low, high = bootstrap_f(chosen, score)
+    def meter_of(song: Entry) -> str:
+        return meter_group(view_of(song, "phrases").piece)
+
+    tally = Tally(songs, runs, Protocol(("paper", "strict")), meter_of)
+    for name in sorted(runs, key=lambda name: -tally.score(name, "paper").f_score):
+        for meter in (ALL, *(group for group in METER_GROUPS if group in tally.groups)):
+            for convention in tally.conventions:
+                score = tally.score(name, convention, meter)
                 yield {
                     "method": name,
                     "labels": load_method("phrases", name).LABELS,
                     "meter": meter,
                     "convention": convention,
-                    **score(chosen)._asdict(),
-                    "f_score_low": low,
-                    "f_score_high": high,
-                    "songs": len(chosen),
-                    "ms_per_song": milliseconds if meter == "all" else None,
+                    "precision": score.precision,
+                    "recall": score.recall,
+                    "f_score": score.f_score,
+                    "r_value": r_value(score.precision, score.recall),
+                    "f_score_low": score.f_low,
+                    "f_score_high": score.f_high,
+                    "songs": score.pieces,
+                    "ms_per_song": milliseconds[name] if meter == ALL else None,
                 }

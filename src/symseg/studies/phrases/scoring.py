@@ -7,20 +7,19 @@ from typing import Any
 from symseg.core.errors import SymsegError
 from symseg.core.tables import Row, write_table
 from symseg.corpora.entry import Entry
+from symseg.corpora.prepared import as_seen
 from symseg.corpora.store import read_corpus
 from symseg.evaluation.metrics import bootstrap_f, paper, strict
+from symseg.evaluation.phrase_counts import count_phrases
 from symseg.methods import Segmenter
 from symseg.phrases.learned.model import PhraseModel
-from symseg.phrases.references import count_phrases
 from symseg.piece import Ints
-
-CONVENTIONS = {"paper": paper, "strict": strict}
 
 
 def labelled_songs(path: str | Path, split: str | None) -> list[Entry]:
-    """The songs of one split that have phrase marks; None takes every split."""
+    """The songs of one split that have phrase marks, as methods see them; None takes all."""
     labelled = (entry for entry in read_corpus(path) if entry.reference is not None)
-    if songs := [entry for entry in labelled if split in (None, entry.split)]:
+    if songs := [as_seen(entry, "phrases") for entry in labelled if split in (None, entry.split)]:
         return songs
     raise SymsegError(f"{path}: no labelled songs" + (f" in the {split} split" if split else ""))
 

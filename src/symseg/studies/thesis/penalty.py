@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from symseg.corpora.entry import Entry
-from symseg.evaluation.bar_scoring import count_bars
+from symseg.evaluation.conventions import CONVENTIONS, Comparison
 from symseg.evaluation.metrics import strict
 from symseg.sections.thesis.change_points import SEARCHES, Search
 from symseg.sections.thesis.detector import DEFAULT_PENALTIES, Detector
@@ -31,9 +31,10 @@ def sweep_penalties(
         files += 1
         bars += len(entry.piece.bar_starts)
         for row, detector in enumerate(detectors):
-            quarters = detector.segment(entry.piece, tokens).quarters
-            counts[row] += count_bars(entry.piece, quarters, entry.reference, margin)
-            sections[row] += len(quarters) + 1
+            answer = detector.segment(entry.piece, tokens)
+            comparison = Comparison(entry.piece, answer, entry.levels[entry.level], margin=margin)
+            counts[row] += [CONVENTIONS[name].counts(comparison) for name in ("exact", "one_bar")]
+            sections[row] += len(answer.quarters) + 1
     return [
         {
             "method": detector.search,

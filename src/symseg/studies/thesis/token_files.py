@@ -1,7 +1,7 @@
 """Tokens as Parquet: a row for each piece of a corpus shard, in the same order."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from symseg.core.errors import SymsegError
 from symseg.corpora.entry import Entry
-from symseg.corpora.store import read_corpus
+from symseg.corpora.store import Shard, read_corpus
 from symseg.sections.thesis.tokenizers import Tokenizer
 from symseg.sections.thesis.tokens import TOKEN_TYPES, Tokens
 
@@ -26,7 +26,7 @@ _SCHEMA = pa.schema(
 )
 
 
-def write_tokens(path: str | Path, shard: str | Path, tokenize: Tokenizer) -> None:
+def write_tokens(path: str | Path, shard: str | Path | Shard, tokenize: Tokenizer) -> None:
     rows = (_row(entry.id, tokenize(entry.piece)) for entry in read_corpus(shard))
     with pq.ParquetWriter(path, _SCHEMA, compression="zstd") as writer:
         while chunk := list(islice(rows, _ROWS_IN_MEMORY)):
@@ -38,9 +38,14 @@ def _row(name: str, tokens: Tokens) -> dict[str, object]:
     return {"id": name, "note": notes, **dict(zip(TOKEN_TYPES, ids.T.copy(), strict=True))}
 
 
-def read_tokenized(shard: str | Path, path: str | Path) -> Iterator[tuple[Entry, Tokens]]:
+def read_tokenized(shard: str | Path | Shard, path: str | Path) -> Iterator[tuple[Entry, Tokens]]:
     """Each entry of a shard with its stored tokens."""
     return zip(read_corpus(shard), _read_tokens(path), strict=True)
+
+
+def read_all_tokenized(corpus: str | Path, paths: Iterable[str]) -> Iterator[tuple[Entry, Tokens]]:
+    """`paths` has the tokens of every shard, in order."""
+    return zip(read_corpus(corpus), chain.from_iterable(map(_read_tokens, paths)), strict=True)
 
 
 def _read_tokens(path: str | Path) -> Iterator[Tokens]:

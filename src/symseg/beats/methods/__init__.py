@@ -1,0 +1,1 @@
+"""One beat method a module; see `symseg.methods`."""

@@ -1,0 +1,82 @@
+"""The Segmented Lakh MIDI Subset: its loose split and its markers, by each file's md5."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from symseg.corpora import lakh
+from symseg.corpora.archives import Archive, github_archive, read_members
+from symseg.corpora.corpus import Corpus, Protocol, Published, Request
+from symseg.corpora.entry import Entry, LeftOut
+from symseg.piece import EPSILON
+
+_MARKERS = "v1.0.0/markers_qn - 7802 files.json"
+_SPLIT = "v1.0.0/SLMS loose (train val test split) - 6134 files.json"
+_SPLIT_NAMES = {"train": "train", "val": "validation", "test": "test"}
+_PAPER = "quoted from Eldeeb and Malandro 2025: the whole SLMS test split"
+
+
+def read(request: Request) -> Iterator[Entry | LeftOut]:
+    members = dict(read_members(request.archives["slms"], [_MARKERS, _SPLIT]))
+    markers, parts = json.loads(members[_MARKERS]), json.loads(members[_SPLIT])
+    part_of = {digest: part for part, digests in parts.items() for digest in digests}
+    sources = lakh.midi_sources(request.archives["lmd_full"], part_of)
+    # The protocol has no filter by meter.
+    for item in lakh.judge_files(sources, None, request.settings.get("timeout")):
+        if isinstance(item, Entry):
+            digest = PurePosixPath(item.id).stem
+            group, _, split = part_of[digest].rpartition("_")
+            item = replace(_marked(item, markers[digest]), split=_SPLIT_NAMES[split], group=group)
+        yield item
+
+
+def _marked(entry: Entry, markers: list[tuple[float, str]]) -> Entry:
+    """A marker at or before the first note names the first section, and is no boundary."""
+    name_at = {round(quarter, 4): name for quarter, name in sorted(markers)}
+    start = entry.piece.onset[0] + EPSILON
+    opening = [name for quarter, name in name_at.items() if quarter <= start]
+    inner = {q: name for q, name in name_at.items() if start < q < entry.piece.end}
+    return replace(
+        entry,
+        reference=np.array(list(inner), np.float64),
+        reference_labels=(opening[-1] if opening else "", *inner.values()),
+        level="coarse",
+    )
+
+
+CORPUS = Corpus(
+    title="SLMS",
+    about="Lakh MIDI files with their sequencers' section markers: one sequencer's 19th-century "
+    "songs (tubb), and mostly pop and rock (non_tubb).",
+    read=read,
+    # Its markers weren't checked near either end of a file.
+    tasks={"sections": Protocol(("exact", "one_bar"), margin=64.0)},
+    archives={
+        "slms": github_archive(
+            "slms-annotations.tar.gz",
+            "m-malandro/SLMS",
+            "ff5029cfadf7fa59669e3ee11a50b62d47c98f4f",
+            "ac08e9617e8ca823f63cd168b8163bf310adcebd014236a6c0d1da3354781382",
+            _MARKERS,
+            _SPLIT,
+        ),
+        "lmd_full": Archive(
+            "lmd_full.tar.gz",
+            "http://hog.ee.columbia.edu/craffel/lmd/lmd_full.tar.gz",
+            "6fcfe2ac49ca08f3f214cec86ab138d4fc4dabcd7f27f491a838dae6db45a12b",
+        ),
+    },
+    settings={"timeout": "sections.timeout"},
+    size=6134,
+    published=tuple(
+        Published("sections", method, "exact", f_score, _PAPER, group, labels, files)
+        for method, labels, scores in (
+            ("CBM on rendered audio", "none", (37.2, 54.4)),
+            ("ensemble of four CNNs", "training", (85.6, 71.6)),
+        )
+        for group, files, f_score in zip(("tubb", "non_tubb"), (236, 193), scores, strict=True)
+    ),
+)

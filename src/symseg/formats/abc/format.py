@@ -1,0 +1,19 @@
+"""ABC's row in the table of formats."""
+
+from symseg.core.text import decode, encode_like
+from symseg.formats.abc.book import book_contents
+from symseg.formats.abc.marker import mark_abc
+from symseg.formats.abc.reader import read_abc
+from symseg.formats.marks import Marks
+from symseg.formats.reading import Reading, score_source
+
+MARKS = {"sections": "P: fields"}
+contents = book_contents
+
+
+def read(data: bytes) -> Reading:
+    return read_abc(score_source(data))
+
+
+def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:
+    return encode_like(data, mark_abc(decode(data), reading, marks))

@@ -1,0 +1,29 @@
+"""MIDI's row in the table of formats."""
+
+from symseg.formats.marks import Marks
+from symseg.formats.midi.cutting import cut_midi
+from symseg.formats.midi.marking import mark_midi
+from symseg.formats.midi.reader import read_marked_midi
+from symseg.formats.reading import Reading
+from symseg.piece import Floats, Piece
+
+MARKS = {"phrases": "markers", "sections": "markers"}
+read = read_marked_midi
+
+
+def write(piece: Piece) -> bytes:
+    from symseg.formats.midi.writer import to_midi  # imports symusic
+
+    return to_midi(piece)
+
+
+def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:
+    return mark_midi(data, marks.names)
+
+
+def cut(data: bytes, reading: Reading, starts: Floats) -> list[bytes]:
+    """Each segment starts at its bar line."""
+    piece = reading.piece
+    has_bars = piece.meters and len(piece.bar_starts)
+    origins = piece.bar_starts[piece.bar_at(starts)] if has_bars else starts
+    return cut_midi(data, starts.tolist(), origins.tolist())

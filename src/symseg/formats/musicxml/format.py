@@ -1,0 +1,33 @@
+"""MusicXML's row in the table of formats."""
+
+from symseg.formats.marks import Marks
+from symseg.formats.musicxml.container import packed_like, parse_xml, score_text
+from symseg.formats.musicxml.cutter import cut_musicxml
+from symseg.formats.musicxml.marker import mark_musicxml
+from symseg.formats.musicxml.reader import read_musicxml
+from symseg.formats.musicxml.writer import to_musicxml
+from symseg.formats.reading import Reading
+from symseg.piece import Floats, Piece
+
+MARKS = {"phrases": "breath marks, or slurs over the whole melody", "sections": "rehearsal marks"}
+
+
+def read(data: bytes) -> Reading:
+    return read_musicxml(parse_xml(score_text(data)))
+
+
+def write(piece: Piece) -> bytes:
+    return to_musicxml(piece).encode()
+
+
+def unpacked(data: bytes) -> bytes:
+    return score_text(data).encode()
+
+
+def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:
+    return packed_like(data, mark_musicxml(score_text(data), reading, marks).encode())
+
+
+def cut(data: bytes, reading: Reading, starts: Floats) -> list[bytes | None]:
+    scores = cut_musicxml(score_text(data), reading, starts.tolist())
+    return [score.encode() if score else None for score in scores]

@@ -1,0 +1,22 @@
+from pathlib import Path
+
+from symseg.corpora.census import Census
+from symseg.corpora.prepared import as_seen
+from symseg.corpora.training_set import training_set
+from symseg.methods import load_method
+from symseg.workflow.job import log_to
+
+log_to(snakemake.log[0])
+inputs, params, path = snakemake.input, snakemake.params, Path(snakemake.output[0])
+method, group = load_method(params.task, params.method), Census.read(inputs.census).main_group
+
+
+def read_entries():
+    entries = training_set(inputs.corpus, inputs.duplicates)
+    return (as_seen(entry, params.task) for entry in entries if group in (None, entry.group))
+
+
+if params.settings["adapts"]:
+    method.train(list(read_entries()), path)
+else:
+    method.fit(read_entries, path, params.settings | {"teacher": inputs.get("teacher")})
