@@ -24,6 +24,7 @@ from symseg.corpora.entry import Entry
 from symseg.formats.documents import find_documents, read_document
 from symseg.prepare.melody import choice, pickup
 from symseg.prepare.melody.extract import extract_melody
+from symseg.prepare.view import View
 
 
 def fit(cases):
@@ -59,7 +60,7 @@ def track_cases(archive):
 
 def pickup_cases(archive):
     for entry in essen.read_sources("kern", essen.kern_sources(archive))[0]:
-        piece = extract_melody(entry.piece).piece
+        piece = extract_melody(View.whole(entry.piece)).piece
         if len(piece.meters) == 1 and len(piece.bar_starts) > 4 and entry.group == "essen":
             options, cues = pickup.pickup_cues(
                 piece.onset, piece.duration, piece.pitch, piece.meters[0]

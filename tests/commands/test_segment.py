@@ -41,7 +41,7 @@ def test_the_jsonl_of_phrases(capfd):
     ]
     assert (done.code, lines(done), done.err) == (
         0,
-        [{"source": "t.krn", "boundaries": boundaries}],
+        [{"source": "t.krn", "boundaries": boundaries, "grid": "file"}],
         "",
     )
 

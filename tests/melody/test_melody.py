@@ -20,13 +20,14 @@ from tunes import (
 from symseg.core.errors import SymsegError
 from symseg.piece import Meter
 from symseg.prepare.melody.extract import extract_melody
+from symseg.prepare.view import View
 
 BASS = [(2 + bar * 3, 3, 43 + 7 * (bar % 2)) for bar in range(16)]
 CHORDS = [(3 + beat, 1, pitch) for beat in range(45) for pitch in (79, 83, 86)]
 
 
 def melody_of(name, content, track=None):
-    return extract_melody(read(name, content).piece, track, played=name.endswith(".mid"))
+    return extract_melody(View.whole(read(name, content).piece, name.endswith(".mid")), track)
 
 
 def form(melody):
@@ -104,7 +105,7 @@ def test_the_melody_is_chosen_over_bass_chords_and_drums():
 @given(shift=st.integers(-12, 12))
 def test_the_choice_doesnt_depend_on_the_key(shift):
     piece = read("t.mid", band()).piece
-    assert extract_melody(replace(piece, pitch=piece.pitch + shift), played=True).track == 0
+    assert extract_melody(View.whole(replace(piece, pitch=piece.pitch + shift), True)).track == 0
 
 
 @pytest.mark.parametrize(

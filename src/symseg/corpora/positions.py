@@ -63,7 +63,8 @@ def _opening(music: Music, positions: Positions) -> Position | None:
     if any(map(_is_start, positions)):
         return None
     first_bar = max(
-        1, int(bar_numbers(music.piece, music.view.written(music.subject.onset)[:1])[0])
+        1,
+        int(bar_numbers(music.view.barred.piece, music.view.to_barred(music.subject.onset[:1]))[0]),
     )
     early = (p for p in positions if _goes_by_bar(p) and (p.bar or 0) <= first_bar)
     opening = min(early, key=lambda position: (position.bar, position.beat or 1), default=None)
@@ -184,7 +185,7 @@ def _phrase_starts(music: Music, marks: list[_Mark]) -> tuple[Floats, Floats]:
     waits = np.diff(onsets, prepend=onsets[0]).round(6)
     quarters, written = (
         np.array([mark.quarter for mark in marks]),
-        music.view.written(music.subject.onset) + EPSILON,
+        music.view.grid_to_file(music.subject.onset) + EPSILON,
     )
     ends = np.searchsorted(written, [mark.until or 0.0 for mark in marks])
     is_bar = np.array([mark.until is not None for mark in marks], bool)

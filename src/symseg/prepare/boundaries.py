@@ -36,7 +36,7 @@ def locate(view: View, segmentation: Segmentation) -> list[Boundary]:
     columns = zip(
         view.piece.note_at(own).tolist(),
         quarters.round(6).tolist(),
-        bar_numbers(view.file, view.written(own)).tolist(),
+        bar_numbers(view.barred.piece, view.to_barred(own)).tolist(),
         view.file.seconds_at(quarters).round(6).tolist(),
         unknown if confidence is None else confidence.astype(float).round(4).tolist(),
         segmentation.labels[1:] if segmentation.labels else unknown,

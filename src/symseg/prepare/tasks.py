@@ -14,23 +14,30 @@ TrackChoice = int | str | None
 
 
 class TaskRow(NamedTuple):
-    view: Callable[[Piece, TrackChoice, bool], View]  # from a piece, a track and `played`
+    view: Callable[[View, TrackChoice], View]  # on top of the whole piece
     conventions: tuple[str, ...]  # unless the corpus has its own
     batch: int = 1  # pieces that a method is given at once, where that is faster
+    needs_bars: bool = True
 
 
-def _whole(piece: Piece, _: TrackChoice, played: bool) -> View:
-    return View.whole(piece, played)
+def regrid(view: View) -> View:
+    """The whole piece under its true bars; see `View.with_grid`. The file's own are trusted."""
+    return view
+
+
+def _whole(view: View, _: TrackChoice) -> View:
+    return view
 
 
 TASK_TABLE = {
     "phrases": TaskRow(extract_melody, ("paper", "strict"), batch=64),
     "sections": TaskRow(_whole, ("exact", "one_bar")),
-    "beats": TaskRow(_whole, ("beat", "downbeat")),
+    "beats": TaskRow(_whole, ("beat", "downbeat"), needs_bars=False),
 }
 
 
 def view_for(task: str, piece: Piece, track: TrackChoice = None, played: bool = False) -> View:
     if not np.any(piece.duration):
         raise SymsegError("it holds no notes that last any time")
-    return TASK_TABLE[task].view(piece, track, played)
+    row, whole = TASK_TABLE[task], View.whole(piece, played)
+    return row.view(regrid(whole) if row.needs_bars else whole, track)

@@ -1,24 +1,31 @@
 """What a method sees of a piece, with the map to and from the file's notes and times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from symseg.piece import Floats, Ints, Piece
+from symseg.prepare.time_map import TimeMap
 
+FILE_GRID = "file"
 _HAND_TIMING = 0.06  # quarter notes by which a played note may come before its mark
 _ROUNDING = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """Methods, labels and writers all cross between the two pieces through this map."""
+    """Methods, labels and writers all cross between the two pieces through this map.
+
+    Views stack: each but the whole file is derived from another.
+    """
 
     piece: Piece  # what the method sees
     file: Piece  # what the reader gave
     notes: Ints  # for each note of `piece`, its index in `file`
     played: bool = False  # the file's notes may be off the grid
-    start: float = 0.0  # the time in the file that is 0 here
+    base: "View | None" = None
+    time: TimeMap = field(default_factory=lambda: TimeMap.shift(0.0))  # to the base's
+    grid: str = FILE_GRID  # in a word, whose bars are reported
     track: int | None = None  # of a melody, whose boundaries stand on its notes
     choice: str | None = None  # in words, which notes were taken; None if there were no others
 
@@ -26,9 +33,22 @@ class View:
     def whole(cls, piece: Piece, played: bool = False) -> "View":
         return cls(piece, piece, np.arange(len(piece)), played)
 
+    def derive(self, piece: Piece, notes: Ints, time: TimeMap) -> "View":
+        """A view on top of this one. `notes` and `time` lead from `piece` to this view's."""
+        return replace(self, piece=piece, notes=self.notes[notes], base=self, time=time)
+
+    def with_grid(self, piece: Piece, time: TimeMap, grid: str) -> "View":
+        """The same notes in the same order, under the bars that are reported from now on."""
+        return replace(self.derive(piece, np.arange(len(piece)), time), grid=grid)
+
     @property
     def is_melody(self) -> bool:
         return self.track is not None
+
+    @property
+    def barred(self) -> "View":
+        """The view whose bars and beats are reported: the file, or a grid laid over it."""
+        return self if self.base is None or self.base.grid != self.grid else self.base.barred
 
     @property
     def struck(self) -> Floats:
@@ -42,26 +62,40 @@ class View:
         melody_end = float(self.file.onset[last] + self.file.duration[last])
         return melody_end if self.is_melody else self.file.end
 
-    def written(self, quarters: Floats) -> Floats:
-        """The same times in the file, but on its grid: these give a played note its bar."""
-        return quarters + self.start
+    def to_barred(self, quarters: Floats) -> Floats:
+        """The same times among the reported bars: these give a played note its bar and beat."""
+        if self.base is None or self.barred is self:
+            return quarters
+        return self.base.to_barred(self.time.to_source(quarters))
+
+    def grid_to_file(self, quarters: Floats) -> Floats:
+        """By the time maps alone, wherever the notes are struck."""
+        if self.base is None:
+            return quarters
+        return self.base.grid_to_file(self.time.to_source(quarters))
+
+    def grid_from_file(self, quarters: Floats) -> Floats:
+        if self.base is None:
+            return quarters
+        return self.time.from_source(self.base.grid_from_file(quarters))
 
     def to_file(self, quarters: Floats) -> Floats:
         """A melody's boundary lies where its next note is struck."""
         if not self.is_melody:
-            return self.written(quarters)
+            return self.grid_to_file(quarters)
         return np.append(self.struck, self.end)[self.piece.note_at(quarters)]
 
     def from_file(self, quarters: Floats) -> Floats:
+        """What is heard more than once maps to its first time."""
         if not self.is_melody:
-            return quarters - self.start
+            return self.grid_from_file(quarters)
         return np.append(self.piece.onset, self.piece.end)[self.notes_from(quarters)]
 
     def notes_from(self, quarters: Floats) -> Ints:
         """The first note at or after each time in the file. If played, it may be a little early."""
-        struck = self.struck
+        struck, first_heard = np.unique(self.struck, return_index=True)
         notes = np.searchsorted(struck, quarters - _ROUNDING)
         early_by = np.where(notes > 0, quarters - struck[notes - 1], np.inf)
         late_by = np.where(notes < len(struck), struck[notes % len(struck)] - quarters, np.inf)
         is_early = early_by < np.minimum(late_by, _HAND_TIMING)
-        return np.asarray(notes - (self.played & is_early))
+        return np.append(first_heard, len(self.notes))[notes - (self.played & is_early)]

@@ -63,8 +63,9 @@ def _notated(view: View) -> View:
     """What goes into notation: a score whole, and of MIDI only the melody, in written rhythm."""
     if not view.played:
         return View.whole(view.file)
-    melody = view if view.is_melody else extract_melody(view.file, played=True)
-    tempos = changes_within(view.file.tempos, melody.start, melody.start + melody.piece.end)
+    melody = view if view.is_melody else extract_melody(view)
+    span = melody.to_barred(np.array([0.0, melody.piece.end])).tolist()
+    tempos = changes_within(view.barred.piece.tempos, *span)
     return replace(melody, piece=replace(melody.piece, tempos=tempos))
 
 
@@ -72,7 +73,7 @@ def _notated_starts(result: Segmented, notated: View) -> Floats:
     """A phrase starts at its note, and a section on the grid."""
     if result.music.view.is_melody:
         return notated.from_file(_starts(result))
-    return np.maximum(_starts(result) - notated.start, 0)
+    return np.maximum(notated.grid_from_file(_starts(result)), 0)
 
 
 def loses_accompaniment(music: Music, file_format: str) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from symseg.methods import Task
 from symseg.prepare.boundaries import Boundary
 from symseg.prepare.music import Music
+from symseg.prepare.view import FILE_GRID
 
 
 class Segment(NamedTuple):
@@ -25,6 +26,7 @@ class Outline:
     melody: str | None  # which notes the phrases were sought in, if there was a choice
     segments: tuple[Segment, ...]
     files: tuple[str, ...] = field(default=(), kw_only=True)  # that were written for it
+    grid: str = field(default=FILE_GRID, kw_only=True)  # whose bars and beats are reported
 
     @property
     def boundaries(self) -> list[Boundary]:

@@ -17,7 +17,9 @@ class Result(Segmented):
     """A piece's segments and its music, which can be saved."""
 
     def outline(self) -> Outline:
-        return Outline(self.source, self.title, self.task, self.melody, self.segments)
+        return Outline(
+            self.source, self.title, self.task, self.melody, self.segments, grid=self.grid
+        )
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write a picture, page, annotation or marked copy; the suffix says which."""
@@ -43,7 +45,7 @@ def describe(music: Music, task: Task, found: Segmentation) -> Result:
         Segment(_name(task, number, label), start._replace(label=label), *end)
         for number, (start, end, label) in enumerate(zip(located, ends, labels, strict=True), 1)
     )
-    return Result(music.name, music.piece.title, task, view.choice, segments, music)
+    return Result(music.name, music.piece.title, task, view.choice, segments, music, grid=view.grid)
 
 
 def _name(task: Task, number: int, label: str | None) -> str:

@@ -46,6 +46,7 @@ def write_jsonl(outlines: Iterable[Outline], file: IO[bytes]) -> None:
             record["melody"] = outline.melody
         if label := outline.segments[0].start.label:
             record["first_label"] = label
+        record["grid"] = outline.grid
         file.write(json.dumps(record).encode() + b"\n")
         file.flush()
 

@@ -1,5 +1,6 @@
 """What the pictures, the page and the printed table have in common."""
 
+from symseg.prepare.view import FILE_GRID
 from symseg.results.outline import Outline, Segment
 
 WIDTH = 1200
@@ -33,4 +34,5 @@ def summary(outline: Outline) -> str:
         f"{count} {outline.task if count > 1 else outline.task[:-1]}"
         + (f": {labels}" if labels else "")
         + (f" in {outline.melody}" if outline.melody else "")
+        + ("" if outline.grid == FILE_GRID else f", on {outline.grid} bars")
     )

@@ -11,28 +11,30 @@ from symseg.prepare.melody.choice import choose_track, describe_track, pitched_t
 from symseg.prepare.melody.pickup import find_pickup
 from symseg.prepare.melody.skyline import skyline
 from symseg.prepare.melody.timing import follows_beat, snap_onsets, written_durations
-from symseg.prepare.view import View
+from symseg.prepare.time_map import TimeMap
+from symseg.prepare.view import FILE_GRID, View
 
 _DECIMALS = 9
 Change = TypeVar("Change", Meter, Tempo)
 
 
-def extract_melody(piece: Piece, track: int | str | None = None, played: bool = False) -> View:
+def extract_melody(view: View, track: int | str | None = None) -> View:
     """One voice in written rhythm, from its first note at 0 to the end of its last.
 
-    `played` is for MIDI, whose rhythm and bar lines may differ from the written ones.
+    In MIDI, the rhythm and the bar lines may differ from the written ones.
     """
+    piece = view.piece
     chosen = choose_track(piece, track)
     notes = skyline(piece, chosen)
     onset, duration = piece.onset[notes], piece.duration[notes]
     bar_starts, meters = piece.bar_starts, piece.meters
-    if played:
+    if view.played:
         meters = meters if follows_beat(onset) else ()
         onset = snap_onsets(onset)
         duration = written_durations(onset, duration)
         if not meters:  # the reader only assumed 4/4
             bar_starts = np.empty(0)
-        elif len(notes) == len(piece) and onset[0] < EPSILON:
+        elif view.grid == FILE_GRID and len(notes) == len(piece) and onset[0] < EPSILON:
             bar_starts = _with_hidden_pickup(piece, onset, duration)
     start = float(onset[0])
     duration = np.minimum(duration, np.append(np.diff(onset), np.inf)).round(_DECIMALS)
@@ -53,9 +55,8 @@ def extract_melody(piece: Piece, track: int | str | None = None, played: bool = 
         tempos=(),
         tracks=(piece.tracks[chosen],),
     )
-    return View(
-        line, piece, notes, played, start, chosen, _describe_choice(piece, chosen, len(notes))
-    )
+    melody = view.derive(line, notes, TimeMap.shift(start))
+    return replace(melody, track=chosen, choice=_describe_choice(piece, chosen, len(notes)))
 
 
 def _with_hidden_pickup(piece: Piece, onset: Floats, duration: Floats) -> Floats:

@@ -1,0 +1,45 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from symseg.piece import Meter, Piece
+from symseg.prepare.boundaries import locate
+from symseg.prepare.melody.extract import extract_melody
+from symseg.prepare.time_map import TimeMap
+from symseg.prepare.view import View
+from symseg.segmentation import Segmentation
+
+
+def scale(onset, bar):
+    count, end = len(onset), float(onset[-1] + 1)
+    notes = np.arange(count)
+    lines = np.arange(0.0, end, bar)
+    sounds = np.full(count, 0.5), 60 + notes, np.full(count, 80), notes * 0
+    return Piece(onset, *sounds, end, lines, (Meter(0.0, bar),))
+
+
+@settings(derandomize=True, max_examples=40)
+@given(st.lists(st.tuples(st.integers(1, 9), st.integers(1, 9)), min_size=2, max_size=8))
+def test_a_warp_meets_its_knots_and_can_be_undone(steps):
+    own, source = np.cumsum(steps, axis=0, dtype=float).T
+    warp, times = TimeMap.through(own, source), np.linspace(-3, 80, 50)
+    assert np.allclose(warp.to_source(own), source)
+    assert np.allclose(warp.from_source(warp.to_source(times)), times)
+
+
+def test_a_map_with_jumps_knows_every_pass():
+    endings = TimeMap(np.array([0.0, 8, 14]), np.array([0.0, 0, 8]), np.ones(3))
+    written = np.array([0.0, 3, 6, 8])
+    assert endings.from_source(written).tolist() == [0, 3, 6, 14]
+    heard, which = endings.passes(written, 16)
+    assert (heard.tolist(), which.tolist()) == ([0, 3, 6, 8, 11, 14], [0, 1, 2, 0, 1, 3])
+
+
+def test_a_melody_under_a_new_grid_has_that_grids_bars_and_the_files_times():
+    beats = np.arange(12.0)
+    struck = 0.3 + beats * 0.7 + beats**2 / 100
+    whole = View.whole(scale(struck, 4), played=True)
+    view = extract_melody(whole.with_grid(scale(beats, 3), TimeMap.through(beats, struck), "new"))
+    (boundary,) = locate(view, Segmentation(np.array([9.0])))
+    assert (boundary.note, boundary.bar, boundary.quarter, view.grid) == (9, 4, 7.41, "new")
+    assert view.from_file(struck[9:10]).tolist() == [9]
