@@ -54,7 +54,7 @@ def test_the_jsonl_of_sections(capfd):
         "bar": 9,
         "seconds": 12.0,
     }
-    assert lines(done)[0].keys() == {"source", "boundaries"}
+    assert lines(done)[0].keys() == {"source", "boundaries", "grid"}
 
 
 def test_the_default_method_gives_the_same_phrases_in_every_format(capfd, here):
