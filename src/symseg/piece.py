@@ -5,7 +5,7 @@ lyrics or other text events, so no method can read the answer from it.
 """
 
 from bisect import bisect_right
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +85,8 @@ class Piece:
     tracks: tuple[Track, ...] = (Track(),)
     ticks_per_quarter: int = 480
     title: str = ""
+    # The printed number of each bar; empty if the file numbers none.
+    bar_numbers: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
     def __len__(self) -> int:
         return len(self.onset)

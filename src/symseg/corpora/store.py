@@ -15,7 +15,7 @@ from symseg.piece import Key, Meter, Piece, ProgramChange, Tempo, Track
 from symseg.segmentation import Segmentation
 
 FORMAT_VERSION = b"2"
-# Format 1 lacks some columns, whose fields then keep their defaults.
+# Older files lack some columns, whose fields then keep their defaults.
 _READABLE_VERSIONS = (b"1", FORMAT_VERSION)
 _VERSION_KEY = b"symseg_corpus_version"
 _ROWS_IN_MEMORY, _NOTES_IN_MEMORY = 128, 1_000_000
@@ -35,6 +35,7 @@ _SCHEMA = pa.schema(
         **dict.fromkeys(("id", "split", "group", "level", "title"), pa.string()),
         **dict.fromkeys((*_FLOAT_ARRAYS, "reference"), pa.list_(pa.float64())),
         **dict.fromkeys(_INT_ARRAYS, pa.list_(pa.int64())),
+        "bar_numbers": pa.list_(pa.int64()),
         "reference_labels": pa.list_(pa.string()),
         "reference_spans": pa.list_(pa.list_(pa.float64())),
         "other_levels": _records(
@@ -129,6 +130,7 @@ def _entry(row: dict[str, Any]) -> Entry:
     fields: dict[str, Any] = {name: np.array(row[name]) for name in _FLOAT_ARRAYS + _INT_ARRAYS}
     fields |= {name: tuple(kind(**item) for item in row[name]) for name, kind in _RECORDS.items()}
     fields |= {name: row[name] for name in _PIECE_SCALARS}
+    fields["bar_numbers"] = np.array(row.get("bar_numbers", ()), np.int64)
     piece = Piece(**fields, key=row["key"] and Key(**row["key"]))
     return Entry(
         piece=piece,

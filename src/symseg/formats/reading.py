@@ -13,6 +13,8 @@ import numpy as np
 from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, MAX_TEXT_BYTES, check_limit
 from symseg.core.text import decode
+from symseg.formats.repeats import playing_order, unfold
+from symseg.formats.signs import SIGN_KINDS, Passage, Sign
 from symseg.formats.ties import tied_notes
 from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Key, Meter, Piece, Tempo, Track
 
@@ -43,6 +45,8 @@ class Reading:
     # Each written note that a tie leads to, with the index of the note that it lengthens.
     continuations: Sequence[tuple[Place, int]] = ()
     has_durations: bool = True  # False for kern that is timed only by its lines
+    signs: tuple[Sign, ...] = ()  # in order of time
+    playing_order: tuple[Passage, ...] = ()  # empty if the piece is played straight through
 
     @property
     def reference(self) -> Floats | None:
@@ -91,6 +95,7 @@ class ReadingBuilder:
         self.phrase_marks: dict[int, list[float]] = {}
         self.section_marks: dict[float, str] = {}
         self.mark_places: list[Place] = []
+        self.signs: list[Sign] = []
         self._end = 0.0
         self._meters: dict[float, Meter] = {}
         self._tempos: dict[float, float] = {}
@@ -181,8 +186,21 @@ class ReadingBuilder:
         places = [self._places[index] for index in order.tolist()]
         ranks = np.argsort(order).tolist() if continuations else []
         tied = [(place, ranks[index]) for place, index in continuations]
-        marks = self.phrase_marks, self.section_marks
-        return Reading(piece, self.id, *marks, places, self._anchors, self.mark_places, tied)
+        rounded = {sign._replace(quarter=round(sign.quarter, _DECIMALS)) for sign in self.signs}
+        signs = tuple(sorted(rounded, key=lambda s: (s.quarter, SIGN_KINDS.index(s.kind))))
+        order_played = playing_order(unfold(signs, 0.0, piece.end), piece) if signs else ()
+        return Reading(
+            piece,
+            self.id,
+            self.phrase_marks,
+            self.section_marks,
+            places,
+            self._anchors,
+            self.mark_places,
+            tied,
+            signs=signs,
+            playing_order=order_played,
+        )
 
     def _join_ties(self) -> list[tuple[Place, int]]:
         """Returns the place of each held note, with the new index of the note that it lengthens."""

@@ -1,7 +1,7 @@
 """ABC, with the line breaks that music21 discards: one line of the score is one phrase.
 
 In a voice with phrase decorations, such as `!longphrase!`, those end the phrases instead. Each
-voice is a track. Repeats are read as written. A place is an offset into the text.
+voice is a track. Notes stay where written. A place is an offset into the text.
 """
 
 import re
@@ -18,6 +18,7 @@ from symseg.formats.abc.fields import (
     parse_unit,
     parse_voice_name,
 )
+from symseg.formats.abc.form import bar_signs
 from symseg.formats.abc.lines import FieldLine, MusicLine, TuneLines
 from symseg.formats.abc.tokens import TOKEN
 from symseg.formats.abc.voice import AbcVoice, VoiceSettings
@@ -180,6 +181,8 @@ class _TuneReader:
                 voice.read_note(token, line.offsets[token.start(kind)])
             elif kind == "bar":
                 voice.read_bar_line()
+                if token[kind] != "|":
+                    self.reading.signs += bar_signs(voice.time, token[kind])
             else:
                 self._read_sign(voice, token, line)
         # In tunes that once went by mail, "=" ends a broken line, and "=20" is a closing space.
@@ -190,6 +193,8 @@ class _TuneReader:
         kind, text = token.lastgroup, token[0].lstrip(" ")
         if kind == "tie":
             voice.tie()
+        elif kind == "ending":
+            self.reading.signs += bar_signs(voice.time, text)
         elif kind == "tuplet":
             voice.read_tuplet(text[1:])
         elif kind == "graces":
