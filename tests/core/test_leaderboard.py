@@ -15,6 +15,7 @@ from snakemake.exceptions import WorkflowError
 from tunes import abc, midi, put, read
 
 import symseg
+from symseg.api.segmenters import ChosenMethod
 from symseg.core.errors import SymsegError
 from symseg.corpora.census import Census
 from symseg.corpora.corpus import Protocol
@@ -154,3 +155,12 @@ def test_a_model_is_kept_from_the_test_pieces_of_every_listed_corpus():
 def test_an_unknown_corpus_is_named_with_the_choices():
     with pytest.raises(WorkflowError, match=r"leaderboard.corpora: 'pop' is not one of .*pop909"):
         plan(leaderboard={"corpora": ["pop"]})
+
+
+def test_the_files_own_grid_is_the_baseline_for_beats():
+    beats = np.arange(1.0, PIECE.end)
+    song = Entry("a", PIECE, beats, reference_labels=("1", *(str(int(b) % 4 + 1) for b in beats)))
+    (prediction,) = predict_with("beats", [song], ChosenMethod("beats", "file_grid"))
+    comparison = Comparison(PIECE, prediction.found, song.levels[""])
+    assert CONVENTIONS["beat"].counts(comparison) == [192] * 3
+    assert CONVENTIONS["downbeat"].counts(comparison) == [48] * 3

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symseg.api.find import segment_document
-from symseg.api.segmenters import ChosenMethod
+from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath, path_list
@@ -53,6 +53,7 @@ def segment_files(
     Each of the `formats` is written for each piece into the folder `output`; with `split`, the
     music formats give one file for each segment. A bad piece costs only itself.
     """
+    check_task(task)
     inputs = path_list(paths)
     if unknown := [name for name in formats if name not in FILE_FORMATS]:
         raise SymsegError(f"no format '{unknown[0]}'; choose from {', '.join(FILE_FORMATS)}")

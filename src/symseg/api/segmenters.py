@@ -29,7 +29,6 @@ class ChosenMethod:
         granularity: float = 0.0,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        check_task(task)
         if not abs(granularity) <= _WIDEST_GRANULARITY:
             raise SymsegError(
                 f"the granularity must be a number within ±{_WIDEST_GRANULARITY}, not {granularity}"
