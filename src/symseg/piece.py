@@ -87,6 +87,8 @@ class Piece:
     title: str = ""
     # The printed number of each bar; empty if the file numbers none.
     bar_numbers: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    # Only in a score that was unfolded: where its repeats and jumps begin a stretch of music.
+    strain_starts: Floats = field(default_factory=lambda: np.empty(0))
 
     def __len__(self) -> int:
         return len(self.onset)

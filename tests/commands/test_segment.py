@@ -36,8 +36,10 @@ def files_in(folder):
 def test_the_jsonl_of_phrases(capfd):
     done = run(capfd, "phrases", "t.krn", *RESTS, "--format", "jsonl")
     boundaries = [
-        {"note": 23, "quarter": 24.0, "bar": 8, "seconds": 12.0, "confidence": None},
-        {"note": 35, "quarter": 36.0, "bar": 12, "seconds": 18.0, "confidence": None},
+        {"note": 23, "quarter": 24.0, "bar": 8, "seconds": 12.0, "confidence": None}
+        | {"measure": 8, "beat": 3.0},
+        {"note": 35, "quarter": 36.0, "bar": 12, "seconds": 18.0, "confidence": None}
+        | {"measure": 12, "beat": 3.0},
     ]
     assert (done.code, lines(done), done.err) == (
         0,
@@ -49,10 +51,12 @@ def test_the_jsonl_of_phrases(capfd):
 def test_the_jsonl_of_sections(capfd):
     done = run(capfd, "sections", "t.mid", "--method", "eight_bars", "--format", "jsonl")
     assert lines(done)[0]["boundaries"][0] == {
-        "note": 22,
-        "quarter": 24.0,
-        "bar": 9,
-        "seconds": 12.0,
+        "note": 24,
+        "quarter": 27.0,
+        "bar": 10,  # the pickup stands at the end of bar 1
+        "seconds": 13.5,
+        "measure": 10,
+        "beat": 1.0,
     }
     assert lines(done)[0].keys() == {"source", "boundaries", "grid"}
 

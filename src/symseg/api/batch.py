@@ -42,6 +42,7 @@ def segment_files(
     granularity: float = 0.0,
     settings: Mapping[str, Any] | None = None,
     track: TrackChoice = None,
+    unfold: bool = False,
     formats: Sequence[str] = (),
     output: StrPath = ".",
     split: bool = False,
@@ -66,7 +67,7 @@ def segment_files(
         from symseg.results.files import render_files
 
     def work(document: Document) -> _Rendered:
-        result = segment_document(document, task, segmenter, track)
+        result = segment_document(document, task, segmenter, track, unfold)
         files = dict(file for name in formats for file in render_files(result, name, split))
         return _Rendered(result.outline(), files)
 

@@ -116,6 +116,11 @@ def _segment_options(parser: argparse.ArgumentParser, task: str) -> None:
     parser.add_argument(
         "--split", action="store_true", help="write one file for each segment (default: as MIDI)"
     )
+    parser.add_argument(
+        "--unfold",
+        action="store_true",
+        help="report, write and split a score as it is played, with its repeats written out",
+    )
     _add_batch(parser)
 
 

@@ -82,6 +82,7 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
         granularity=args.granularity,
         settings=_settings(args),
         track=args.track,
+        unfold=args.unfold,
         formats=formats,
         output=args.output or ".",
         split=args.split,
@@ -133,7 +134,7 @@ def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
     def work(document: Document) -> tuple[Outline, bytes]:
         from symseg.results.files import render_as
 
-        result = segment_document(document, args.task, segmenter, args.track)
+        result = segment_document(document, args.task, segmenter, args.track, args.unfold)
         return result.outline(), render_as(result, target)
 
     ((_, answer),) = map_isolated(work, [document], reuse=not segmenter.is_outside)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from symseg.formats.signs import Passage, Sign
 from symseg.piece import Floats, Piece
 from symseg.segmentation import Segmentation
 
@@ -25,6 +26,9 @@ class Entry:
     other_levels: Mapping[str, Segmentation] = field(default_factory=dict)
     played: bool = False  # from MIDI or a transcription, so perhaps off the grid
     melody_track: int | None = None  # an index into the piece's tracks, where the corpus gives it
+    # As in a reading. A corpus whose references come from these gives neither.
+    signs: tuple[Sign, ...] = ()
+    playing_order: tuple[Passage, ...] = ()
 
     @property
     def levels(self) -> dict[str, Segmentation]:

@@ -1,5 +1,6 @@
 """Where in a piece the positions of a label file lie."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -8,10 +9,11 @@ import numpy as np
 from symseg.core.errors import SymsegError
 from symseg.formats.labels.cells import UNITS, Position, Positions
 from symseg.piece import EPSILON, Floats, Piece
-from symseg.prepare.boundaries import bar_numbers
+from symseg.prepare.bars import bar_numbers, downbeats, first_downbeat, printed_numbers
 from symseg.prepare.music import Music
 
 _OVERRUN = 4  # quarter notes past the end, where a closing mark may lie
+_ROUNDING = 1e-4  # of the times in a table
 
 
 class Reference(NamedTuple):
@@ -32,7 +34,9 @@ class _Mark(NamedTuple):
 
 def resolve(music: Music, positions: Positions) -> Reference:
     positions = _with_typed_times(music.piece, positions)
-    opening, counts_eighths = _opening(music, positions), _counts_eighths(music.piece, positions)
+    barred = music.view.barred.piece
+    positions = _with_counted_bars(barred, positions)
+    opening, counts_eighths = _opening(music, positions), _counts_eighths(barred, positions)
     marks = []
     for position in positions:
         try:
@@ -48,9 +52,34 @@ def at_quarters(music: Music, names: Mapping[float, str]) -> Reference:
     return _in_subject(music, [_Mark(*mark) for mark in names.items()])
 
 
+def _with_counted_bars(piece: Piece, positions: Positions) -> Positions:
+    """Of several bars with one printed number, a row means the first from the row above on."""
+    bars: dict[float, list[int]] = {}
+    for bar, number in enumerate(printed_numbers(piece).tolist(), not piece.pickup):
+        bars.setdefault(number, []).append(bar)
+    counted, reached = [], 0.0
+    for position in positions:
+        if position.measure is not None and not _is_start(position):
+            own = bars.get(position.measure, [])
+            if not own:
+                raise SymsegError(
+                    f"{position.origin}: it doesn't have a measure {position.measure:g}"
+                )
+            if position.bar is None:
+                position = position._replace(bar=own[bisect_left(own, reached) % len(own)])
+            elif position.bar not in own:
+                raise SymsegError(
+                    f"{position.origin}: bar {position.bar:g} is not measure "
+                    f"{position.measure:g}; give only one of the two"
+                )
+        reached = position.bar or reached
+        counted.append(position)
+    return counted
+
+
 def _is_start(position: Position) -> bool:
     """0 in any unit, whether or not there is a bar 0."""
-    return not any(getattr(position, unit) for unit in UNITS)
+    return position.beat in (None, 1) and not any(getattr(position, unit) for unit in UNITS)
 
 
 def _goes_by_bar(position: Position) -> bool:
@@ -81,7 +110,7 @@ def _with_typed_times(piece: Piece, positions: Positions) -> Positions:
 
 
 def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
-    piece, onsets = music.piece, music.view.struck
+    piece, onsets, barred = music.piece, music.view.struck, music.view.barred
     if position.quarter is not None:
         quarter = position.quarter
     elif position.note is not None and (music.view.is_melody or position.bar is None):
@@ -97,9 +126,10 @@ def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
             around = onsets[max(after - 1, 0) : after + 1]
             quarter = around[np.abs(around - quarter).argmin()]
     elif position.beat is not None:
-        quarter = _beat_time(piece, position.bar or 0, position.beat, counts_eighths)
+        beat = _beat_time(barred.piece, position.bar or 0, position.beat, counts_eighths)
+        quarter = barred.to_file(np.array([beat]))[0]
     else:
-        quarter, end = _bar_times(piece, position.bar or 0)
+        quarter, end = barred.to_file(np.array(_bar_times(barred.piece, position.bar or 0)))
         if music.view.is_melody:
             return _Mark(quarter, position.name, end)
     if quarter > piece.end + _OVERRUN:
@@ -115,13 +145,23 @@ def _check_agreement(music: Music, position: Position, quarter: float) -> None:
     if given is None:
         return
     at = np.array([quarter])
-    if (
-        given
-        != (music.view.notes_from(at) if music.view.is_melody else bar_numbers(music.piece, at))[0]
-    ):
+    if music.view.is_melody:
+        allowed = [music.view.notes_from(at)[0]]
+    else:
+        allowed = [bar_numbers(music.subject, music.view.from_file(at) + _ROUNDING)[0]]
+        if position.measure is None and position.note is not None:
+            allowed.append(_bar_in_version_1(music, quarter))
+    if given not in allowed:
         raise SymsegError(
             f"{unit} {given:g} is not at quarter {quarter:g}; give only one of the two"
         )
+
+
+def _bar_in_version_1(music: Music, quarter: float) -> int:
+    """Tables without `measure` have the file's own bars, and count one that a sign splits twice."""
+    signs = [sign.quarter for sign in music.reading.signs if sign.quarter < quarter + EPSILON]
+    splits = np.setdiff1d(signs, [0.0, *music.piece.bar_starts])
+    return int(bar_numbers(music.piece, np.array([quarter]))[0]) + len(splits)
 
 
 def _bar_times(piece: Piece, bar: float) -> tuple[float, float]:
@@ -146,9 +186,12 @@ def _beat_time(piece: Piece, bar: float, beat: float, counts_eighths: bool) -> f
     start, end = _bar_times(piece, bar)
     meter = piece.meter_at(start)
     length = 4 / meter.denominator if counts_eighths else meter.beat_length
-    quarter = start + (beat - 1) * length
+    origin = float(downbeats(piece, np.array([start]))[0])
+    if origin + (beat - 1) * length < start - 0.01 * length:  # counted from the pickup's start
+        origin = start
+    quarter = origin + (beat - 1) * length
     # 2.67 stands for two and two thirds.
-    if abs((exact := start + round((beat - 1) * 12) / 12 * length) - quarter) < 0.01 * length:
+    if abs((exact := origin + round((beat - 1) * 12) / 12 * length) - quarter) < 0.01 * length:
         quarter = exact
     if not start - EPSILON <= quarter < end - EPSILON:
         raise SymsegError(f"it doesn't have a beat {beat:g} in bar {bar:g}")
@@ -165,9 +208,10 @@ def _in_subject(music: Music, marks: list[_Mark]) -> Reference:
     if music.view.is_melody:
         times, spans = _phrase_starts(music, marks)
     else:
-        times = np.array([mark.quarter for mark in marks])
+        times = music.view.from_file(np.array([mark.quarter for mark in marks]))
         spans = np.stack([times, times], axis=1)
-    is_first = times <= subject.onset[0] + EPSILON
+    downbeat = 0.0 if music.view.is_melody else first_downbeat(subject)
+    is_first = times <= max(subject.onset[0], downbeat) + EPSILON
     inner = np.flatnonzero(~is_first & (times < subject.end - EPSILON))
     kept = inner[np.unique(times[inner], return_index=True)[1]]
     opening = sorted((marks[i] for i in np.flatnonzero(is_first)), key=lambda mark: mark.quarter)

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from symseg.corpora.entry import Entry
+from symseg.prepare.hearing import Hearing
 from symseg.prepare.melody.choice import track_number
-from symseg.prepare.tasks import view_for
+from symseg.prepare.tasks import hearing_for, view_for
 from symseg.prepare.view import View
 
 
@@ -16,13 +17,18 @@ def view_of(entry: Entry, task: str) -> View:
     return view_for(task, entry.piece, track, entry.played)
 
 
+def hearing_of(entry: Entry, task: str) -> Hearing:
+    return hearing_for(task, view_of(entry, task), entry.playing_order, entry.signs)
+
+
 def as_seen(entry: Entry, task: str) -> Entry:
-    """The entry to train on: the piece that the method sees, with the reference in its time."""
-    view = view_of(entry, task)
-    if view.piece is entry.piece:
+    """The entry to train on: the piece that the method hears, with the reference in its time."""
+    hearing = hearing_of(entry, task)
+    piece = hearing.heard.piece
+    if piece is entry.piece:
         return entry
-    seen = Entry(entry.id, view.piece, None, entry.split, entry.group)
+    seen = Entry(entry.id, piece, None, entry.split, entry.group)
     if entry.reference is None:
         return seen
-    quarters = np.unique(view.from_file(entry.reference))
-    return replace(seen, reference=quarters[(quarters > 0) & (quarters < view.piece.end)])
+    quarters = np.unique(hearing.as_played(hearing.written.from_file(entry.reference))[0])
+    return replace(seen, reference=quarters[(quarters > 0) & (quarters < piece.end)])

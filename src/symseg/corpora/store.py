@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from symseg.core.errors import SymsegError
 from symseg.corpora.entry import Entry
+from symseg.formats.signs import Passage, Sign
 from symseg.piece import Key, Meter, Piece, ProgramChange, Tempo, Track
 from symseg.segmentation import Segmentation
 
@@ -42,6 +43,10 @@ _SCHEMA = pa.schema(
             level=pa.string(), quarters=pa.list_(pa.float64()), labels=pa.list_(pa.string())
         ),
         "played": pa.bool_(),
+        "signs": _records(
+            quarter=pa.float64(), kind=pa.string(), numbers=pa.list_(pa.int64()), times=pa.int64()
+        ),
+        "playing_order": _records(start=pa.float64(), end=pa.float64()),
         "melody_track": pa.int64(),
         "end": pa.float64(),
         "ticks_per_quarter": pa.int64(),
@@ -142,6 +147,10 @@ def _entry(row: dict[str, Any]) -> Entry:
             )
             for other in row.get("other_levels", ())
         },
+        signs=tuple(
+            Sign(**sign | {"numbers": tuple(sign["numbers"])}) for sign in row.get("signs", ())
+        ),
+        playing_order=tuple(Passage(**passage) for passage in row.get("playing_order", ())),
         **{name: row[name] for name in _ENTRY_FIELDS if name in row},
     )
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from symseg.corpora.entry import Entry
 from symseg.piece import Floats
-from symseg.prepare.boundaries import nearest_lines
+from symseg.prepare.bars import nearest_lines
 from symseg.segmentation import Segmentation
 
 _NAMES = {

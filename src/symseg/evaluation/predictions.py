@@ -14,7 +14,7 @@ import numpy as np
 
 from symseg.core.workers import DEFAULT_TIMEOUT, Failure, map_isolated
 from symseg.corpora.entry import Entry
-from symseg.corpora.prepared import view_of
+from symseg.corpora.prepared import hearing_of
 from symseg.methods import Segmenter
 from symseg.prepare.boundaries import as_record, locate
 from symseg.prepare.tasks import TASK_TABLE
@@ -50,10 +50,12 @@ def predict(
     """In order. The method is given the prepared pieces alone, never their references."""
 
     def work(batch: Sequence[Job]) -> list[Prediction]:
-        views = [view_of(entry, task) for entry, _ in batch]
+        hearings = [hearing_of(entry, task) for entry, _ in batch]
         began = time.process_time()
-        answers = segmenter_for(batch[0][1])([view.piece for view in views])
+        answers = segmenter_for(batch[0][1])([each.heard.piece for each in hearings])
         share = (time.process_time() - began) / len(batch)
+        views = [hearing.written for hearing in hearings]
+        answers = [each.fold(found) for each, found in zip(hearings, answers, strict=True)]
         return [
             Prediction(
                 {"source": entry.id, "boundaries": list(map(as_record, locate(view, found)))}

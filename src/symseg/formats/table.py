@@ -3,7 +3,8 @@
 A format's module defines `read(data) -> Reading`, and whichever of these it can do:
 
 - `mark(data, reading, marks) -> bytes`: the file with marks added;
-- `cut(data, reading, starts) -> list[bytes | None]`: one file for each segment;
+- `cut(data, reading, starts) -> list[bytes | None]`: one file for each segment. A format that is
+  `played` also takes `origins`, the time that is 0 in each file;
 - `write(piece) -> bytes`, for a piece from another format;
 - `contents(text) -> (header, [(number, text)])`, if a file may hold several pieces;
 - `MARKS`: for each task, the marks that are read, in words.

@@ -9,10 +9,13 @@ from typing import Any
 from symseg.core.errors import SymsegError
 from symseg.formats.documents import Document, find_documents, read_document
 from symseg.formats.reading import Reading
+from symseg.formats.signs import Sign
 from symseg.formats.table import FORMAT_TABLE
 from symseg.methods import Task
 from symseg.piece import Piece
-from symseg.prepare.tasks import TrackChoice, view_for
+from symseg.prepare.hearing import Hearing
+from symseg.prepare.tasks import TrackChoice, hearing_for, view_for
+from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import View
 
 
@@ -22,6 +25,7 @@ class Music:
     reading: Reading
     view: View
     document: Document | None = None
+    is_unfolded: bool = False  # and so no longer what the document holds
 
     @property
     def piece(self) -> Piece:
@@ -29,11 +33,24 @@ class Music:
 
     @property
     def subject(self) -> Piece:
-        """What the method sees."""
+        """The task's view of the piece, in written order."""
         return self.view.piece
 
     def for_task(self, task: Task, track: TrackChoice = None) -> "Music":
         return replace(self, view=view_for(task, self.piece, track, self.view.played))
+
+    def hearing(self, task: Task) -> Hearing:
+        return hearing_for(task, self.view, self.reading.playing_order, self.reading.signs)
+
+    def unfolded(self) -> "Music":
+        """The piece written out as it is played, with a double bar before each strain."""
+        reading = self.reading
+        if not reading.playing_order:
+            return self
+        piece = unfold(View.whole(self.piece), reading.playing_order, reading.signs).piece
+        signs = tuple(Sign(start, "double bar") for start in piece.strain_starts.tolist())
+        written_out = Reading(piece, reading.id, signs=signs)
+        return replace(self, reading=written_out, view=View.whole(piece), is_unfolded=True)
 
 
 def from_document(document: Document) -> Music:

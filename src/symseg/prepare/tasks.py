@@ -1,13 +1,17 @@
 """The table of tasks: what each one's methods see, and how a user's files are scored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from symseg.core.errors import SymsegError
+from symseg.formats.signs import Passage, Sign
 from symseg.piece import Piece
+from symseg.prepare.hearing import Hearing
+from symseg.prepare.melody.choice import track_number
 from symseg.prepare.melody.extract import extract_melody
+from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import View
 
 TrackChoice = int | str | None
@@ -41,3 +45,17 @@ def view_for(task: str, piece: Piece, track: TrackChoice = None, played: bool = 
         raise SymsegError("it holds no notes that last any time")
     row, whole = TASK_TABLE[task], View.whole(piece, played)
     return row.view(regrid(whole) if row.needs_bars else whole, track)
+
+
+def hearing_for(
+    task: str, written: View, order: Sequence[Passage], signs: Sequence[Sign]
+) -> Hearing:
+    """The task's view again, of the same notes as they are played."""
+    if not order or not TASK_TABLE[task].needs_bars:
+        return Hearing(written, written)
+    unfolded = unfold(View.whole(written.file), order, signs)
+    heard = unfolded.piece.track[unfolded.piece.duration > 0]
+    if not (written.track in heard if written.is_melody else len(heard)):
+        return Hearing(written, written)  # the order leaves out all its notes
+    track = None if written.track is None else track_number(unfolded.piece, written.track)
+    return Hearing(written, TASK_TABLE[task].view(unfolded, track), unfolded)

@@ -21,7 +21,7 @@ class View:
 
     piece: Piece  # what the method sees
     file: Piece  # what the reader gave
-    notes: Ints  # for each note of `piece`, its index in `file`
+    base_notes: Ints  # for each note of `piece`, its index in the base's
     played: bool = False  # the file's notes may be off the grid
     base: "View | None" = None
     time: TimeMap = field(default_factory=lambda: TimeMap.shift(0.0))  # to the base's
@@ -35,11 +35,16 @@ class View:
 
     def derive(self, piece: Piece, notes: Ints, time: TimeMap) -> "View":
         """A view on top of this one. `notes` and `time` lead from `piece` to this view's."""
-        return replace(self, piece=piece, notes=self.notes[notes], base=self, time=time)
+        return replace(self, piece=piece, base_notes=notes, base=self, time=time)
 
     def with_grid(self, piece: Piece, time: TimeMap, grid: str) -> "View":
         """The same notes in the same order, under the bars that are reported from now on."""
         return replace(self.derive(piece, np.arange(len(piece)), time), grid=grid)
+
+    @property
+    def notes(self) -> Ints:
+        """For each note of `piece`, its index in `file`."""
+        return self.base_notes if self.base is None else self.base.notes[self.base_notes]
 
     @property
     def is_melody(self) -> bool:

@@ -12,7 +12,8 @@ from symseg.formats.table import FORMAT_TABLE, load_format
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.melody.extract import changes_within, extract_melody
 from symseg.prepare.music import Music
-from symseg.prepare.view import View
+from symseg.prepare.view import FILE_GRID, View
+from symseg.results.lead_ins import lead_ins, segment_starts
 from symseg.results.outline import Segmented
 
 _ROUNDING = 2e-4  # quarter notes by which notation may move a note
@@ -20,7 +21,8 @@ _ROUNDING = 2e-4  # quarter notes by which notation may move a note
 
 def original_bytes(music: Music, file_format: str) -> bytes | None:
     document = music.document
-    return document.source.data if document and document.format == file_format else None
+    is_original = document and document.format == file_format and not music.is_unfolded
+    return document.source.data if document and is_original else None
 
 
 def marked_copy(result: Segmented, file_format: str, repack: bool = True) -> bytes:
@@ -34,7 +36,7 @@ def marked_copy(result: Segmented, file_format: str, repack: bool = True) -> byt
     if not repack and hasattr(module, "unpacked"):
         data = module.unpacked(data)
     return bytes(
-        module.mark(data, music.reading, _marks(result, music.view.notes, _starts(result)))
+        module.mark(data, music.reading, _marks(result, music.view.notes, segment_starts(result)))
     )
 
 
@@ -44,10 +46,6 @@ def _in_file_time(music: Music, file_format: str) -> bytes | None:
     if original is None and FORMAT_TABLE[file_format].played:
         return bytes(load_format(file_format).write(music.piece))
     return original
-
-
-def _starts(result: Segmented) -> Floats:
-    return np.array([segment.start.quarter for segment in result.segments])
 
 
 def _marks(result: Segmented, melody_notes: Ints, starts: Floats) -> Marks:
@@ -69,11 +67,11 @@ def _notated(view: View) -> View:
     return replace(melody, piece=replace(melody.piece, tempos=tempos))
 
 
-def _notated_starts(result: Segmented, notated: View) -> Floats:
+def _notated_starts(result: Segmented, notated: View, starts: Floats) -> Floats:
     """A phrase starts at its note, and a section on the grid."""
     if result.music.view.is_melody:
-        return notated.from_file(_starts(result))
-    return np.maximum(notated.grid_from_file(_starts(result)), 0)
+        return notated.from_file(starts)
+    return np.maximum(notated.grid_from_file(starts), 0)
 
 
 def loses_accompaniment(music: Music, file_format: str) -> bool:
@@ -89,7 +87,7 @@ def _converted(result: Segmented, module: Any) -> bytes:
     notes = view.notes
     if view.is_melody:
         notes = _counterparts(notated.piece, reading.piece)[notated.notes.searchsorted(notes)]
-    marks = _marks(result, notes, _notated_starts(result, notated))
+    marks = _marks(result, notes, _notated_starts(result, notated, segment_starts(result)))
     return bytes(module.mark(data, reading, marks))
 
 
@@ -112,15 +110,27 @@ def segment_copies(result: Segmented, file_format: str) -> list[bytes | None]:
     can_cut = hasattr(module, "cut") and (
         music.reading.has_durations or FORMAT_TABLE[file_format].played
     )
+    cuts = lead_ins(result)
     if can_cut and (data := _in_file_time(music, file_format)):
-        return list(module.cut(data, music.reading, _starts(result)))
+        if FORMAT_TABLE[file_format].played:
+            return list(module.cut(data, music.reading, cuts, _origins(result, cuts)))
+        return list(module.cut(data, music.reading, cuts))
     notated = _notated(music.view)
-    piece, starts = notated.piece, _notated_starts(result, notated)
+    on_grid = segment_starts(result) if music.view.played else cuts
+    piece, starts = notated.piece, _notated_starts(result, notated, on_grid)
     ends = [*starts[1:].tolist(), piece.end]
     excerpts = [
         _excerpt(piece, *span) for span in zip([0.0, *starts[1:].tolist()], ends, strict=True)
     ]
     return [module.write(part) if len(part) else None for part in excerpts]
+
+
+def _origins(result: Segmented, cuts: Floats) -> Floats:
+    """Time 0 of each MIDI segment: its bar line, unless the file's lines are false or missing."""
+    view, piece = result.music.view, result.music.piece
+    if view.grid != FILE_GRID or not (piece.meters and len(piece.bar_starts)):
+        return cuts
+    return piece.bar_starts[piece.bar_at(segment_starts(result) if view.played else cuts)]
 
 
 def _excerpt(piece: Piece, start: float, end: float) -> Piece:

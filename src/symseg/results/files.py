@@ -6,7 +6,7 @@ from pathlib import Path
 
 from symseg.core.errors import SymsegError
 from symseg.formats.table import FORMAT_TABLE, FORMATS
-from symseg.results.copies import loses_accompaniment, marked_copy, segment_copies
+from symseg.results.copies import loses_accompaniment, marked_copy, original_bytes, segment_copies
 from symseg.results.names import segment_ending
 from symseg.results.outline import Segmented
 from symseg.results.output import Guard
@@ -21,7 +21,7 @@ def render_files(result: Segmented, file_format: str, split: bool) -> Iterator[t
         return
     if file_format == "annotated":
         file_format = music.document.format if music.document else "midi"
-    if split and not FORMAT_TABLE[file_format].is_written:
+    if (split or music.is_unfolded) and not FORMAT_TABLE[file_format].is_written:
         file_format = "musicxml"
     suffix = (
         ".melody" * loses_accompaniment(music, file_format) + FORMAT_TABLE[file_format].suffixes[0]
@@ -33,7 +33,7 @@ def render_files(result: Segmented, file_format: str, split: bool) -> Iterator[t
             if data:
                 yield segment_ending(task, number, segment.start.label, suffix), data
         return
-    if music.document and music.document.format == file_format:
+    if music.document and original_bytes(music, file_format):
         suffix = music.document.suffix
     yield f".{task}{suffix}", marked_copy(result, file_format)
 
@@ -50,6 +50,8 @@ def render_as(result: Segmented, path: str | os.PathLike[str]) -> bytes:
     is_container = suffix in row.containers
     if (is_container or not row.is_written) and not (document and document.suffix == suffix):
         raise SymsegError(f"{path}: only a piece that was read from {suffix} can be saved as that")
+    if (is_container or not row.is_written) and result.music.is_unfolded:
+        raise SymsegError(f"{path}: an unfolded piece can't be saved as {suffix}; try .musicxml")
     return marked_copy(result, FORMATS[suffix], repack=is_container)
 
 

@@ -8,15 +8,16 @@ import numpy as np
 
 from symseg.core.markup import escaped
 from symseg.piece import EPSILON
+from symseg.results.lead_ins import lead_ins
 from symseg.results.outline import Segmented
 from symseg.results.pictures import drawing, heading, svg_document
-from symseg.results.style import clock, segment_colours, summary
+from symseg.results.style import clock, place, segment_colours, summary
 
 
 def to_page(result: Segmented) -> bytes:
     buttons = [
         f'<button data-segment="{index}" aria-pressed="false" style="--colour: {colour}">'
-        f"<b>{escaped(segment.name)}</b>bar {segment.start.bar}, {clock(segment.start.seconds)}"
+        f"<b>{escaped(segment.name)}</b>{place(segment.start)}, {clock(segment.start.seconds)}"
         + ("" if segment.start.confidence is None else f", {segment.start.confidence:.0%} sure")
         + "</button>"
         for index, (segment, colour) in enumerate(
@@ -38,9 +39,14 @@ def to_page(result: Segmented) -> bytes:
 def _sounds(result: Segmented) -> list[list[list[float]]]:
     """For each segment its notes: start and length in seconds, pitch, loudness, and 1 for drums.
 
-    Phrases play the melody alone.
+    Phrases play the melody alone. A segment sounds once, as it is first played.
     """
-    piece, notes = result.music.piece, result.music.view.notes
+    hearing = result.music.hearing(result.task)
+    heard = hearing.heard
+    piece, notes = heard.file, heard.notes
+    if hearing.unfolded:
+        piece = hearing.unfolded.piece
+        notes = heard.base_notes if heard.is_melody else np.arange(len(piece))
     onset = piece.onset[notes]
     start = piece.seconds_at(onset)
     length = piece.seconds_at(onset + piece.duration[notes]) - start
@@ -48,7 +54,11 @@ def _sounds(result: Segmented) -> list[list[list[float]]]:
     rows = np.column_stack(
         [start, length, piece.pitch[notes], piece.velocity[notes] / 127, is_drum]
     )
-    edges = np.searchsorted(onset, [b.quarter - 2 * EPSILON for b in result.boundaries])
-    return [
-        (part - [part[:1, 0].sum(), 0, 0, 0, 0]).round(3).tolist() for part in np.split(rows, edges)
-    ]
+    segment = np.searchsorted(lead_ins(result)[1:], heard.struck + 2 * EPSILON)
+    edges = np.flatnonzero((np.diff(segment) != 0) | (np.diff(heard.struck) < 0)) + 1
+    first_runs: dict[int, list[list[float]]] = {}
+    for index, run in zip(
+        segment[np.append(0, edges)].tolist(), np.split(rows, edges), strict=True
+    ):
+        first_runs.setdefault(index, (run - [run[0, 0], 0, 0, 0, 0]).round(3).tolist())
+    return [first_runs.get(index, []) for index in range(len(result.segments))]

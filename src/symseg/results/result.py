@@ -1,7 +1,7 @@
 """What a user gets for one piece."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,13 @@ class Result(Segmented):
 
     def outline(self) -> Outline:
         return Outline(
-            self.source, self.title, self.task, self.melody, self.segments, grid=self.grid
+            self.source,
+            self.title,
+            self.task,
+            self.melody,
+            self.segments,
+            grid=self.grid,
+            form=self.form,
         )
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
@@ -29,7 +35,13 @@ class Result(Segmented):
 
 
 def segment_music(music: Music, task: Task, segmenter: Segmenter) -> Result:
-    return describe(music, task, segmenter([music.subject])[0])
+    hearing = music.hearing(task)
+    found = hearing.fold(segmenter([hearing.heard.piece])[0])
+    result = describe(music, task, found)
+    if not found.labels:
+        return result
+    played = [found.labels[index] for index in hearing.as_played(found.quarters)[1]]
+    return replace(result, form=(" " * (max(map(len, played)) > 1)).join(played))
 
 
 def describe(music: Music, task: Task, found: Segmentation) -> Result:

@@ -9,7 +9,7 @@ import numpy as np
 from symseg.core.markup import escaped
 from symseg.piece import Floats
 from symseg.results.outline import Segment, Segmented
-from symseg.results.style import WIDTH, clock, segment_colours, short_name
+from symseg.results.style import WIDTH, clock, place, segment_colours, short_name
 
 _MARGIN, _BAND, _NOTES, _AXIS = 16, 26, 190, 34
 _ROW = _BAND + _NOTES + _AXIS
@@ -48,7 +48,7 @@ def piano_roll(result: Segmented) -> tuple[str, float]:
 
 def _band(layout: _Layout, segment: Segment, index: int, colour: str) -> Iterator[str]:
     start, name = segment.start.quarter, short_name(segment, index)
-    yield f"<title>{escaped(segment.name)}, from bar {segment.start.bar}</title>"
+    yield f"<title>{escaped(segment.name)}, from {place(segment.start)}</title>"
     while start < segment.end_quarter - 1e-6:
         (x,), (y,) = layout.place(np.array([start]))
         width = min((segment.end_quarter - start) * layout.scale, WIDTH - _MARGIN - x)
@@ -95,7 +95,7 @@ def _axis(layout: _Layout, result: Segmented) -> Iterator[str]:
     for start, x, top in zip(starts, xs.tolist(), tops.tolist(), strict=True):
         if (top, x) >= free and x < WIDTH - 50:
             free = (top, x + 50)
-            texts = [f"bar {start.bar}"] * has_bars + [clock(start.seconds)]
+            texts = [f"bar {start.measure}"] * has_bars + [clock(start.seconds)]
             for line, text in enumerate(texts):
                 y = top + _BAND + _NOTES + 12 + 12 * line
                 yield f'<text x="{x:.1f}" y="{y:.0f}" font-size="11" fill="#4a5560">{text}</text>'

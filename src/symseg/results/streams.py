@@ -11,9 +11,9 @@ from symseg.core.markup import printable
 from symseg.core.tables import csv_cell
 from symseg.prepare.boundaries import as_record
 from symseg.results.outline import Outline
-from symseg.results.style import clock, summary
+from symseg.results.style import beat_text, clock, summary
 
-PARQUET_VERSION = "1"
+PARQUET_VERSION = "2"
 _ROWS_IN_MEMORY = 2048
 _COLUMNS = {
     **dict.fromkeys(("source", "title", "melody"), "string"),
@@ -23,12 +23,16 @@ _COLUMNS = {
     "quarter": "double",
     "bar": "int32",
     **dict.fromkeys(("seconds", "confidence", "end_quarter", "end_seconds"), "double"),
+    "measure": "int32",
+    "beat": "double",
+    "grid": "string",
 }
 
 
 def _rows(outlines: Iterable[Outline]) -> Iterator[dict[str, Any]]:
     for outline in outlines:
         texts = {"source": outline.source, "title": outline.title, "melody": outline.melody}
+        texts["grid"] = outline.grid
         shared = {name: printable(text) if text else None for name, text in texts.items()}
         for number, (_, start, end_quarter, end_seconds) in enumerate(outline.segments, 1):
             ends = {"end_quarter": end_quarter, "end_seconds": end_seconds}
@@ -37,15 +41,15 @@ def _rows(outlines: Iterable[Outline]) -> Iterator[dict[str, Any]]:
 
 def write_jsonl(outlines: Iterable[Outline], file: IO[bytes]) -> None:
     for outline in outlines:
-        boundaries = [as_record(boundary) for boundary in outline.boundaries]
+        always = "confidence" if outline.task == "phrases" else ""
+        boundaries = [as_record(boundary, always) for boundary in outline.boundaries]
         record: dict[str, Any] = {"source": outline.source, "boundaries": boundaries}
-        if outline.task == "phrases":
-            for boundary in boundaries:
-                boundary.setdefault("confidence", None)
         if outline.melody:
             record["melody"] = outline.melody
         if label := outline.segments[0].start.label:
             record["first_label"] = label
+        if outline.form:
+            record["form"] = outline.form
         record["grid"] = outline.grid
         file.write(json.dumps(record).encode() + b"\n")
         file.flush()
@@ -79,10 +83,13 @@ def write_text(outlines: Iterable[Outline], file: IO[bytes]) -> None:
             printable(f"{outline.source}{title}"),
             printable(summary(outline)),
         ]
-        lines.append(f"  {'':<16}{'bar':>5}{'note':>7}{'quarter':>10}{'time':>9}{'confidence':>12}")
+        header = f"{'bar':>5}{'note':>7}{'quarter':>10}{'time':>9}{'confidence':>12}"
+        lines.append(f"  {'':<16}{header}{'measure':>9}{'beat':>7}")
         for name, start, _, _ in outline.segments:
             confidence = "" if start.confidence is None else f"{start.confidence:.2f}"
             cells = f"{start.bar:>5}{start.note:>7}{start.quarter:>10.2f}{clock(start.seconds):>9}"
-            lines.append(f"  {name:<16}{cells}{confidence:>12}".rstrip())
+            lines.append(
+                f"  {name:<16}{cells}{confidence:>12}{start.measure:>9}{beat_text(start):>7}"
+            )
         file.write("".join(line + "\n" for line in lines).encode())
         file.flush()

@@ -1,5 +1,6 @@
 """What the pictures, the page and the printed table have in common."""
 
+from symseg.prepare.boundaries import Boundary
 from symseg.prepare.view import FILE_GRID
 from symseg.results.outline import Outline, Segment
 
@@ -27,12 +28,23 @@ def clock(seconds: float) -> str:
     return f"{minutes}:{tenths / 10:04.1f}"
 
 
+def place(start: Boundary) -> str:
+    """By the printed number, which is the one that a player looks for."""
+    return f"bar {start.measure}" + (f", beat {beat_text(start)}" if start.beat != 1 else "")
+
+
+def beat_text(start: Boundary) -> str:
+    return f"{round(start.beat or 1, 2):g}"
+
+
 def summary(outline: Outline) -> str:
     count = len(outline.segments)
     labels = " ".join(segment.start.label or "" for segment in outline.segments).strip()
+    is_as_written = outline.form is None or outline.form.replace(" ", "") == labels.replace(" ", "")
     return (
         f"{count} {outline.task if count > 1 else outline.task[:-1]}"
         + (f": {labels}" if labels else "")
+        + ("" if is_as_written else f", played {outline.form}")
         + (f" in {outline.melody}" if outline.melody else "")
         + ("" if outline.grid == FILE_GRID else f", on {outline.grid} bars")
     )

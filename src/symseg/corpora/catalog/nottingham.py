@@ -50,12 +50,14 @@ def _entry(name: str, text: str) -> Entry | LeftOut:
         split_of(title_family(piece.title)),
         reference_labels=(opening[-1] if opening else "", *inner.values()),
         level="coarse",
+        signs=reading.signs,
+        playing_order=reading.playing_order,
     )
 
 
 CORPUS = Corpus(
     title="Nottingham dance tunes",
-    about="British and American dance tunes as written, without repeats, in their lettered parts.",
+    about="British and American dance tunes with their repeat signs, in their lettered parts.",
     read=_read,
     tasks={"sections": Protocol(("exact", "one_bar"))},
     archives={"nottingham": _ARCHIVE},

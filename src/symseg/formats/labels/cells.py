@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from symseg.core.markup import printable
 
-UNITS = ("quarter", "note", "bar", "seconds")
+UNITS = ("quarter", "note", "bar", "measure", "seconds")
 NUMERIC = (*UNITS, "beat")
-_WHOLE = ("bar", "note")
+_BARS = ("bar", "measure")
+_WHOLE = (*_BARS, "note")
 
 _RANGE = re.compile(r"(.*?[^\se])\s*(?:[-\u2010-\u2015]+|\.\.+|to)\s*(\d.*)")
 _BAR_WORD = re.compile(r"^(?:bars?|measures?|mm?|bb?|t)\.?\s*")
@@ -20,7 +21,7 @@ _NUMBER = re.compile(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?P<gap>[.,'\u2019\s])\d{3}(?:(?P=gap)\d{3})*(?:[.,]\d+)?")
 _THOUSANDS_OR_FRACTION = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _EXPECTED = {
-    "bar": "a bar such as 9, a range such as 9-16, or a bar and beat such as 9:3",
+    **dict.fromkeys(_BARS, "a bar such as 9, a range such as 9-16, or a bar and beat such as 9:3"),
     "note": "a whole number of at least 0",
     "seconds": "a time such as 83.5 or 1:23",
 }
@@ -35,6 +36,7 @@ class Position(NamedTuple):
     quarter: float | None = None
     note: float | None = None
     bar: float | None = None
+    measure: float | None = None  # the bar's printed number
     beat: float | None = None
     seconds: float | None = None
     has_hours: bool = False  # written as h:mm:ss, which is also what a spreadsheet makes of m:ss
@@ -53,8 +55,9 @@ def read_position(cells: Mapping[str, str], origin: str, decimal_marks: str = ".
             except ValueError as error:
                 raise ValueError(f"{unit} is {text[:_LONGEST_CELL]!r}; {error}") from None
             if any(values.setdefault(key, value) != value for key, value in parsed.items()):
-                raise ValueError(f"bar {cells['bar']!r} and beat {text!r} disagree")
-    if "beat" in values and "bar" not in values:
+                bar = cells.get("bar") or cells["measure"]
+                raise ValueError(f"bar {bar!r} and {unit} {text!r} disagree")
+    if "beat" in values and values.keys().isdisjoint(_BARS):
         raise ValueError(f"beat {cells['beat']!r} has no bar")
     if not values:
         raise ValueError(f"it has no position; give one of {', '.join(UNITS)}")
@@ -74,7 +77,7 @@ def _read_cell(unit: str, text: str, marks: str) -> dict[str, float]:
         raise _unexpected(unit)
     if text.isdecimal():
         return {unit: float(text)}
-    text = _BAR_WORD.sub("", text) if unit == "bar" else text
+    text = _BAR_WORD.sub("", text) if unit in _BARS else text
     if span := _RANGE.fullmatch(text):
         first, last = (_read_point(unit, end, marks) for end in span.groups())
         if last[unit] < first[unit]:
@@ -84,8 +87,8 @@ def _read_cell(unit: str, text: str, marks: str) -> dict[str, float]:
 
 
 def _read_point(unit: str, text: str, marks: str) -> dict[str, float]:
-    if unit == "bar" and (both := _BAR_AND_BEAT.fullmatch(text)):
-        return {"bar": float(both[1]), "beat": _number(unit, both[2], ".,")}
+    if unit in _BARS and (both := _BAR_AND_BEAT.fullmatch(text)):
+        return {unit: float(both[1]), "beat": _number(unit, both[2], ".,")}
     if unit == "seconds" and (clock := _CLOCK.fullmatch(text)):
         hours = int(clock[1] or 0)
         hours = hours % 12 if clock[4] else hours  # a spreadsheet shows 0:18 as 12:18:00 AM

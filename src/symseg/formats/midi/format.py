@@ -21,9 +21,5 @@ def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:
     return mark_midi(data, marks.names)
 
 
-def cut(data: bytes, reading: Reading, starts: Floats) -> list[bytes]:
-    """Each segment starts at its bar line."""
-    piece = reading.piece
-    has_bars = piece.meters and len(piece.bar_starts)
-    origins = piece.bar_starts[piece.bar_at(starts)] if has_bars else starts
+def cut(data: bytes, reading: Reading, starts: Floats, origins: Floats) -> list[bytes]:
     return cut_midi(data, starts.tolist(), origins.tolist())

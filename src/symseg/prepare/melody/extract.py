@@ -53,6 +53,8 @@ def extract_melody(view: View, track: int | str | None = None) -> View:
         bar_starts=bar_starts,
         meters=meters,
         tempos=(),
+        bar_numbers=piece.bar_numbers[:0],
+        strain_starts=piece.strain_starts[:0],
         tracks=(piece.tracks[chosen],),
     )
     melody = view.derive(line, notes, TimeMap.shift(start))

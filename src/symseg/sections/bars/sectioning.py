@@ -9,7 +9,7 @@ from symseg.core.errors import SymsegError
 from symseg.core.limits import MAX_BARS, check_limit
 from symseg.methods import Options, Segmenter
 from symseg.piece import EPSILON, Floats, Ints, Piece
-from symseg.prepare.boundaries import nearest_lines
+from symseg.prepare.bars import first_downbeat, nearest_lines
 from symseg.prepare.split_bars import usual_lengths
 from symseg.sections.bars.form import form_letters
 from symseg.sections.bars.grid import Grid, bar_grid, shifted
@@ -50,6 +50,7 @@ def _segment(piece: Piece, scorer: LineScorer, granularity: float) -> Segmentati
             for part, own in grid.windows()
         ]
     )
+    probability[grid.starts < first_downbeat(piece) + EPSILON] = 0  # a pickup is no section
     lines = choose_lines(probability, granularity)
     return Segmentation(grid.starts[lines], probability[lines], form_letters(vectors, lines))
 

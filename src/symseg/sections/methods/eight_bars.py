@@ -1,10 +1,13 @@
-"""A baseline: a boundary every eight bars, counted from the bar in which the music starts."""
+"""A baseline: a boundary every eight bars, counted from the first bar after any pickup."""
 
 from collections.abc import Sequence
+
+import numpy as np
 
 from symseg.core.errors import SymsegError
 from symseg.methods import Options, Segmenter
 from symseg.piece import Piece
+from symseg.prepare.bars import first_downbeat
 from symseg.segmentation import Segmentation
 
 LABELS = "none"
@@ -25,5 +28,5 @@ def build(options: Options) -> Segmenter:
 def _every(bars: int, piece: Piece) -> Segmentation:
     if not len(piece):
         return Segmentation(piece.onset)
-    first, last = piece.bar_at(piece.onset[[0, -1]])
+    first, last = piece.bar_at(np.array([first_downbeat(piece), piece.onset[-1]]))
     return Segmentation(piece.bar_starts[first + bars : last + 1 : bars])

@@ -1,0 +1,119 @@
+"""Methods hear a score as it is played, and their answers go back to where it is written."""
+
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import numpy as np
+
+from symseg.piece import EPSILON, Floats, Piece
+from symseg.prepare.bars import first_downbeat, meter_lengths
+from symseg.prepare.unfolding import returns
+from symseg.prepare.view import View
+from symseg.segmentation import Segmentation
+
+_FREE_BAR = 4.0  # quarter notes that stand for a bar in free meter
+_NEAR_JUMP = 1.5  # bars
+_TIE_BREAK = 1e-3
+
+
+class Hearing(NamedTuple):
+    """One task's view of a piece, as written and as played."""
+
+    written: View
+    heard: View
+    unfolded: View | None = None  # the whole piece as played; None if that is as written
+
+    def fold(self, found: Segmentation) -> Segmentation:
+        """From the heard view's time to the written view's."""
+        if self.unfolded is None:
+            return found
+        played = found.quarters
+        if self.heard.is_melody:
+            played = self.heard.time.to_source(played)
+        kept = _elected(self.unfolded, played, self.heard.is_melody)
+        chosen = self.heard.to_file(found.quarters[kept])
+        given = _after_endings(self.unfolded) if self.heard.is_melody else np.empty(0)
+        quarters, first = np.unique(
+            self.written.from_file(np.append(chosen, given)).round(9), return_index=True
+        )
+        seen = self.written.piece
+        opening = seen.onset[0] if self.heard.is_melody else first_downbeat(seen)
+        is_inner = (quarters > opening + EPSILON) & (quarters < seen.end - EPSILON)
+        quarters, first = quarters[is_inner], first[is_inner]
+        confidence = labels = None
+        if found.confidence is not None:
+            confidence = np.append(found.confidence[kept], np.ones(len(given)))[first]
+        if found.labels:
+            starts = self.heard.from_file(self.written.to_file(np.append(opening, quarters)))
+            segments = np.searchsorted(found.quarters, starts + EPSILON)
+            labels = _without_gaps([found.labels[index] for index in segments], found.labels)
+        return Segmentation(quarters, confidence, labels)
+
+    def as_played(self, quarters: Floats) -> tuple[Floats, list[int]]:
+        """For written boundaries, the start of every segment in the heard view, and its index.
+
+        A jump starts a segment if it goes back, or into another one, and no boundary is at hand.
+        """
+        if self.unfolded is None:
+            return np.append(0.0, quarters), list(range(len(quarters) + 1))
+        piece, time = self.unfolded.piece, self.unfolded.time
+        opening = 0.0 if self.written.is_melody else first_downbeat(self.written.piece)
+        starts = self.written.to_file(np.append(opening, quarters))
+        times, segments = time.passes(starts, piece.end)
+        jumps, bar = time.starts, _bar_lengths(piece, time.starts)
+        landed = np.maximum(np.searchsorted(starts, time.source_starts + EPSILON) - 1, 0)
+        left = np.append(-1, segments)[np.searchsorted(times, jumps)]
+        is_alone = np.equal(*np.searchsorted(times, [jumps - bar + EPSILON, jumps + bar - EPSILON]))
+        is_new = is_alone & (
+            (landed != left) | (self.heard.is_melody & np.isin(jumps, returns(time)))
+        )
+        times, first = np.unique(np.append(times, jumps[is_new]), return_index=True)
+        if self.heard.is_melody:
+            line = self.heard.piece
+            notes = line.note_at(self.heard.time.from_source(times))
+            times = np.append(line.onset, line.end)[notes]
+        return np.append(0.0, times[1:]), np.append(segments, landed[is_new])[first].tolist()
+
+
+def _bar_lengths(piece: Piece, quarters: Floats) -> Floats:
+    bars = meter_lengths(piece, quarters)[0]
+    return np.where(bars > 0, bars, _FREE_BAR)
+
+
+def _elected(unfolded: View, played: Floats, has_upbeats: bool) -> list[int]:
+    """The boundaries that stand for a written place, whose passes vote on it.
+
+    Near a jump a pass counts less, since the music around it isn't the written one. An upbeat
+    that leads into a jump has no vote, and a tie goes to the first pass.
+    """
+    piece, time = unfolded.piece, unfolded.time
+    written = time.to_source(played)
+    first = np.unique(written.round(6), return_index=True)[1]
+    passes, place = time.passes(written[first], piece.end)
+    later = np.append(played, np.inf)
+    is_for = later[np.searchsorted(played, passes - EPSILON)] < passes + EPSILON
+    jumps, stretch = np.array([-np.inf, *time.starts[1:], np.inf]), time.stretch_at(passes)
+    bar, until = _bar_lengths(piece, passes), jumps[stretch + 1] - passes
+    weight = np.minimum(np.minimum(passes - jumps[stretch], until) / bar, _NEAR_JUMP)
+    weight += _TIE_BREAK / (1 + stretch)
+    leads_on = later[np.searchsorted(played, passes + EPSILON)] > passes + until + EPSILON
+    weight[has_upbeats & is_for & leads_on & (until < bar - EPSILON)] = 0
+    votes = np.bincount(place, np.where(is_for, weight, -weight), len(first))
+    return list(first[votes > 0])
+
+
+def _after_endings(unfolded: View) -> Floats:
+    """The written places, such as a second ending, that never follow what stands before them."""
+    time = unfolded.time
+    landings = np.unique(time.source_starts)
+    passes, place = time.passes(landings, unfolded.piece.end)
+    is_run_into = passes > time.starts[time.stretch_at(passes)] + EPSILON
+    return np.delete(landings, place[is_run_into])
+
+
+def _without_gaps(labels: list[str], heard: tuple[str, ...]) -> tuple[str, ...]:
+    """Letters that were dealt in order stay so, although some lost their sections."""
+    if not ascii_uppercase.startswith("".join(dict.fromkeys(heard))) or max(map(len, heard)) != 1:
+        return tuple(labels)
+    letters = dict(zip(dict.fromkeys(labels), ascii_uppercase, strict=False))
+    return tuple(letters.get(label, label) for label in labels)
