@@ -16,6 +16,7 @@ Ints = NDArray[np.int64]
 
 # Two times closer than this are the same time; it absorbs the rounding of tuplets.
 EPSILON = 1e-6
+DECIMALS = 9  # to which times are rounded, which takes the drift out of sums of triplets
 DEFAULT_TEMPO = 120.0
 DEFAULT_VELOCITY = 80
 

@@ -14,8 +14,8 @@ from symseg.core.errors import UnreadableError
 from symseg.corpora.archives import github_archive
 from symseg.corpora.entry import split_of
 from symseg.formats.reading import ReadingBuilder
+from symseg.formats.split_bars import join_split_bars
 from symseg.piece import EPSILON, Floats, Ints, Piece, Track
-from symseg.prepare.split_bars import join_split_bars
 
 ARCHIVE = github_archive(
     "dilemmadata.tar.gz",

@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.formats.split_bars import split_points, usual_lengths
 from symseg.piece import EPSILON, Floats, Piece
 from symseg.prepare.bars import first_downbeat, nearest_lines
-from symseg.prepare.split_bars import split_points, usual_lengths
 
 
 def scored_bars(piece: Piece, margin: float) -> NDArray[np.bool_]:

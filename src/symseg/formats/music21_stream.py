@@ -3,7 +3,9 @@
 from typing import Any
 
 from symseg.core.errors import UnreadableError
+from symseg.formats.form import WrittenForm
 from symseg.formats.reading import Reading, ReadingBuilder
+from symseg.formats.signs import MOST_PASSES, Sign
 from symseg.piece import Key, Track
 
 
@@ -18,9 +20,36 @@ def read_stream(score: Any) -> Reading:
         track = reading.add_track(Track(getattr(part, "partName", None) or ""))
         for element in sounding.flatten():
             _read_element(reading, track, element)
-    for measure in parts[0].getElementsByClass("Measure"):
-        reading.bar_line(float(measure.offset))
+        for measure in part.getElementsByClass("Measure"):
+            _read_signs(reading.form, measure, float(measure.getOffsetBySite(part)))
+    measures = {m: float(m.offset) for m in parts[0].getElementsByClass("Measure")}
+    for time in measures.values():
+        reading.bar_line(time)
+    if any(measure.number for measure in measures):
+        reading.form.bar_numbers = {
+            t: m.number for m, t in measures.items() if m.numberSuffix != "X"
+        }
+    for bracket in score.recurse().getElementsByClass("RepeatBracket"):
+        if bracket.getFirst() in measures:
+            numbers = tuple(n for n in bracket.numberRange if 0 < n <= MOST_PASSES)
+            reading.form.add([Sign(measures[bracket.getFirst()], "ending", numbers)])
     return reading.finish()
+
+
+def _read_signs(form: WrittenForm, measure: Any, start: float) -> None:
+    for element in measure.getElementsByClass(("Barline", "RepeatExpression", "TextExpression")):
+        time, kinds = start + float(element.offset), element.classSet
+        if "Repeat" in kinds and element.direction == "start":
+            form.sign(time, "repeat start")
+        elif "Repeat" in kinds:
+            form.add([Sign(time, "repeat end", times=min(max(element.times or 2, 2), MOST_PASSES))])
+        elif "Barline" not in kinds:
+            text = element.content if "TextExpression" in kinds else element.getText()
+            form.words(time, text or "", opens_bar=time == start)
+        elif element.type in ("double", "final", "heavy-light", "heavy-heavy"):
+            form.sign(time, "double bar")
+            if element.type == "final":
+                form.direction(time, "final bar")
 
 
 def _read_element(reading: ReadingBuilder, track: int, element: Any) -> None:

@@ -13,17 +13,26 @@ import numpy as np
 from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, MAX_TEXT_BYTES, check_limit
 from symseg.core.text import decode
-from symseg.formats.repeats import playing_order, unfold
-from symseg.formats.signs import SIGN_KINDS, Passage, Sign
+from symseg.formats.form import WrittenForm
+from symseg.formats.signs import Passage, Sign
 from symseg.formats.ties import tied_notes
-from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Key, Meter, Piece, Tempo, Track
+from symseg.piece import (
+    DECIMALS,
+    DEFAULT_VELOCITY,
+    EPSILON,
+    Floats,
+    Key,
+    Meter,
+    Piece,
+    Tempo,
+    Track,
+)
 
 PITCH_CLASSES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 DEFAULT_DRUM = 38  # the snare drum, for a stroke whose instrument isn't given
 _METER_TERM = r"\(?(\d+(?:\+\d+)*)\)?/(\d+)"
 _METER = re.compile(rf"{_METER_TERM}(?:\+{_METER_TERM}){{0,8}}")
 _LARGEST_METER = 1024  # above or below the line
-_DECIMALS = 9  # takes the drift out of sums of triplets
 _LONGEST_BAR = 64  # quarter notes; it turns the limit on bars into one on unbarred music
 
 # Where something is written in its file. Only a format's reader and writer know the form.
@@ -95,8 +104,8 @@ class ReadingBuilder:
         self.phrase_marks: dict[int, list[float]] = {}
         self.section_marks: dict[float, str] = {}
         self.mark_places: list[Place] = []
-        self.signs: list[Sign] = []
-        self._end = 0.0
+        self.form = WrittenForm()
+        self.end = 0.0
         self._meters: dict[float, Meter] = {}
         self._tempos: dict[float, float] = {}
         self._anchors: dict[float, Place] = {}
@@ -140,8 +149,8 @@ class ReadingBuilder:
             self._anchors.setdefault(time, place)
             if len(self._anchors) > 2 * MAX_NOTES:
                 check_limit(len(self._anchors), 2 * MAX_NOTES, "notes and rests")
-        if time + duration > self._end:
-            self._end = time + duration
+        if time + duration > self.end:
+            self.end = time + duration
 
     def bar_line(self, time: float) -> None:
         if not self.bar_lines or time > self.bar_lines[-1] + EPSILON:
@@ -153,30 +162,30 @@ class ReadingBuilder:
 
     def tempo(self, time: float, quarters_per_minute: float) -> None:
         if 0 < quarters_per_minute < np.inf:
-            self._tempos[round(time, _DECIMALS)] = quarters_per_minute
+            self._tempos[round(time, DECIMALS)] = quarters_per_minute
 
     def meter(self, time: float, text: str) -> Meter | None:
-        meter = parse_meter(round(time, _DECIMALS), text)
+        meter = parse_meter(round(time, DECIMALS), text)
         self._meters[meter.quarter] = meter
         return None if meter.is_free else meter
 
     def finish(self) -> Reading:
         if not self._notes:
             raise UnreadableError("it holds no notes")
-        check_limit(self._end / _LONGEST_BAR, MAX_BARS, "bars")
+        check_limit(self.end / _LONGEST_BAR, MAX_BARS, "bars")
         continuations = self._join_ties() if self._tie_starts else []
-        notes = np.fromiter(chain.from_iterable(self._notes), float).reshape(-1, 4).round(_DECIMALS)
+        notes = np.fromiter(chain.from_iterable(self._notes), float).reshape(-1, 4).round(DECIMALS)
         order = np.argsort(notes[:, 0], kind="stable")
         onset, duration, pitch, track = np.ascontiguousarray(notes[order].T)
-        inner_bars = [line for line in self.bar_lines if line < self._end - EPSILON]
+        inner_bars = [line for line in self.bar_lines if line < self.end - EPSILON]
         piece = Piece(
             onset=onset,
             duration=duration,
             pitch=pitch.astype(np.int64),
             velocity=np.full(len(onset), DEFAULT_VELOCITY),
             track=track.astype(np.int64),
-            end=round(self._end, _DECIMALS),
-            bar_starts=np.unique(np.round([0.0, *inner_bars] if inner_bars else [], _DECIMALS)),
+            end=round(self.end, DECIMALS),
+            bar_starts=np.unique(np.round([0.0, *inner_bars] if inner_bars else [], DECIMALS)),
             meters=self._meter_changes(),
             key=self.key or self._key_from_signature(onset, pitch),
             tempos=tuple(Tempo(*item) for item in sorted(self._tempos.items())),
@@ -186,9 +195,7 @@ class ReadingBuilder:
         places = [self._places[index] for index in order.tolist()]
         ranks = np.argsort(order).tolist() if continuations else []
         tied = [(place, ranks[index]) for place, index in continuations]
-        rounded = {sign._replace(quarter=round(sign.quarter, _DECIMALS)) for sign in self.signs}
-        signs = tuple(sorted(rounded, key=lambda s: (s.quarter, SIGN_KINDS.index(s.kind))))
-        order_played = playing_order(unfold(signs, 0.0, piece.end), piece) if signs else ()
+        piece, signs, order_played = self.form.finish(piece)
         return Reading(
             piece,
             self.id,

@@ -13,8 +13,8 @@ from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.corpora.titles import title_family
 from symseg.formats.abc.book import split_tunebook
 from symseg.formats.abc.reader import read_abc
+from symseg.formats.split_bars import join_split_bars
 from symseg.piece import EPSILON
-from symseg.prepare.split_bars import join_split_bars
 
 _ARCHIVE = github_archive(
     "nottingham.tar.gz",

@@ -18,11 +18,19 @@ from symseg.formats.abc.fields import (
     parse_unit,
     parse_voice_name,
 )
-from symseg.formats.abc.form import bar_signs
+from symseg.formats.abc.form import (
+    bar_signs,
+    meaning_of_token,
+    part_name,
+    part_order,
+    with_implied_starts,
+)
 from symseg.formats.abc.lines import FieldLine, MusicLine, TuneLines
 from symseg.formats.abc.tokens import TOKEN
 from symseg.formats.abc.voice import AbcVoice, VoiceSettings
+from symseg.formats.directions import Meaning
 from symseg.formats.reading import Reading, ReadingBuilder
+from symseg.formats.signs import Sign
 from symseg.piece import Track
 
 _DRUM_CHANNEL = 10
@@ -52,6 +60,7 @@ class _TuneReader:
         self._line_end_breaks = self._sign_breaks = True
         self._line_starts: dict[int, list[float]] = {}
         self._section_texts: dict[float, str] = {}
+        self._signs: dict[AbcVoice, list[Sign]] = {}
 
     def finish(self) -> Reading:
         if not self._in_body:
@@ -62,12 +71,17 @@ class _TuneReader:
         if has_lines and not self.reading.phrase_marks:
             self.reading.phrase_marks = self._line_starts
         self.reading.section_marks = self._section_texts or self.reading.section_marks
+        # One voice's signs hold for all, since a slip in another would put its own out of step.
+        signs = max(self._signs.values(), key=len, default=[])
+        self.reading.form.add(with_implied_starts(signs))
         return self.reading.finish()
 
     def read_field(self, name: str, value: str) -> None:
         reading, voice = self.reading, self._voice
         settings, time = (voice.settings, voice.time) if voice else (self._header, 0.0)
         if name == "T":
+            if voice:  # a heading, such as "Trio"
+                reading.form.words(time, value)
             reading.title = reading.title or unescaped(value)
         elif name == "N":
             reading.id = reading.id or value
@@ -81,6 +95,11 @@ class _TuneReader:
             reading.tempo(time, tempo)
         elif name == "P" and self._in_body:
             reading.section_marks[time] = unescaped(value)
+            reading.form.words(time, value)
+            if part := part_name(value):
+                reading.form.part_starts[time] = part
+        elif name == "P":
+            reading.form.part_order = part_order(value)
         elif name == "K":
             self._read_key(value, settings)
         elif not self._in_body and self._declares_voice(name, value):
@@ -166,6 +185,8 @@ class _TuneReader:
                 voice.read_note(token, line.offsets[token.start(kind)])
                 continue
             if kind in ("silent", "bang"):
+                if meaning := meaning_of_token(token[kind]):
+                    self._add_direction(meaning)
                 continue
             if kind == "field":
                 self.read_field(token[kind][1], token[kind][3:-1].strip())
@@ -182,19 +203,28 @@ class _TuneReader:
             elif kind == "bar":
                 voice.read_bar_line()
                 if token[kind] != "|":
-                    self.reading.signs += bar_signs(voice.time, token[kind])
+                    self._add_signs(voice, token[kind])
             else:
                 self._read_sign(voice, token, line)
         # In tunes that once went by mail, "=" ends a broken line, and "=20" is a closing space.
         if self._voice and self._line_end_breaks and not line.text.endswith(("\\", "=")):
             self._voice.opens_line = True
 
+    def _add_direction(self, meaning: Meaning) -> None:
+        time, opens_bar = (self._voice.time, self._voice.opens_bar) if self._voice else (0.0, True)
+        self.reading.form.direction(time, meaning, opens_bar)
+
+    def _add_signs(self, voice: AbcVoice, text: str) -> None:
+        self._signs.setdefault(voice, []).extend(bar_signs(voice.time, text))
+        if text == "|]":
+            self.reading.form.direction(voice.time, "final bar")
+
     def _read_sign(self, voice: AbcVoice, token: re.Match[str], line: MusicLine) -> None:
         kind, text = token.lastgroup, token[0].lstrip(" ")
         if kind == "tie":
             voice.tie()
         elif kind == "ending":
-            self.reading.signs += bar_signs(voice.time, text)
+            self._add_signs(voice, text)
         elif kind == "tuplet":
             voice.read_tuplet(text[1:])
         elif kind == "graces":

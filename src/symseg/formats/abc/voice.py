@@ -59,6 +59,10 @@ class AbcVoice:
         self._overlaid_bars = 0  # still to come
         self._long_overlay_start: float | None = None
 
+    @property
+    def opens_bar(self) -> bool:
+        return self.time == self._bar_starts[-1]
+
     def unsettle(self) -> None:
         """Have changed settings take effect, but only once a note is struck."""
         self._is_settled = False
@@ -178,7 +182,7 @@ class AbcVoice:
             self.time = self._long_overlay_start
         else:
             self._overlaid_bars = bars = sign.count("&")
-            at_bar_line = bars > 1 and self.time == self._bar_starts[-1]
+            at_bar_line = bars > 1 and self.opens_bar
             self.time = self._bar_starts[max(0, len(self._bar_starts) - bars - at_bar_line)]
 
     def read_bars_rest(self, count: int, place: int) -> None:

@@ -1,7 +1,7 @@
 """Humdrum kern, with the phrase marks that music21 discards: `{` opens a phrase.
 
 Each **kern spine is a track, counted from the right, which is the top of the score. Other
-spines, such as lyrics, are passed over. Repeats are read as written. A place is the index of a
+spines, such as lyrics, are passed over. Notes stay where written. A place is the index of a
 line and of a token in it.
 """
 
@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from symseg.core.errors import UnreadableError
 from symseg.core.text import lines_of
+from symseg.formats.kern.form import EXPANSION_LIST, endings_among, read_bar_line, words_in
 from symseg.formats.kern.instruments import Performer, lead_singer
 from symseg.formats.kern.tokens import (
     KernNote,
@@ -100,7 +101,7 @@ class _SpineReader:
         self._drum_tracks: dict[int, int] = {}
         self._time_base = 0.0  # the length of every line, after *tb
         self._started = self._is_timed_by_line = False
-        self._follows_bar_line = False
+        self._bar_lines: list[str] = []  # their time comes with the next line: notes may cross them
         self._time = 0.0
 
     def finish(self) -> Reading:
@@ -110,6 +111,9 @@ class _SpineReader:
         lead = lead_singer(list(self._performers.values()))
         for track, performer in self._performers.items():
             reading.tracks[track] = performer.track(leads=performer is lead)
+        self._read_bar_lines(reading.end)
+        reading.form.add(endings_among(reading.section_marks))
+        reading.form.part_starts = reading.section_marks
         reading.section_marks = self._section_comments or reading.section_marks
         return replace(reading.finish(), has_durations=not self._is_timed_by_line)
 
@@ -121,6 +125,9 @@ class _SpineReader:
             self.reading.title = html.unescape(value)
         elif line.startswith(SECTION_COMMENT):
             self._section_comments[self._time] = value
+        elif self.spines:
+            for words in words_in(line):
+                self.reading.form.words(self._time, words, opens_bar=bool(self._bar_lines))
 
     def read_record(self, index: int, tokens: list[str]) -> None:
         kind = tokens[0][0]
@@ -133,7 +140,7 @@ class _SpineReader:
             self._started = True
         self.at_final_bar = kind == "=" and tokens[0].startswith("==")
         if kind == "=":
-            self._follows_bar_line = True  # whose time the next line gives: notes may cross it
+            self._bar_lines.append(tokens[0])
         elif len(tokens) != len(self.spines):
             raise UnreadableError(f"{len(tokens)} tokens for {len(self.spines)} spines")
         elif kind == "*":
@@ -165,6 +172,10 @@ class _SpineReader:
             reading.meter(self._time, plain_meter(token[2:]))
         elif token.startswith("*k[") and reading.sharps is None:
             reading.sharps = alteration(token)
+        elif order := EXPANSION_LIST.match(token):
+            if not order[1]:  # a list with a name is another way to play it
+                reading.form.part_order = [name.strip() for name in order[2].split(",")]
+                reading.form.order_is_complete = True
         elif section := _SECTION.fullmatch(token):
             reading.section_marks[self._time] = section[1]
         elif key := parse_key(token):
@@ -184,9 +195,9 @@ class _SpineReader:
             elif spine.is_rhythm and "q" not in tokens[column]:
                 step = parse_duration(tokens[column]) or step
         self._time = time
-        if self._follows_bar_line:
+        if self._bar_lines:
             self.reading.bar_line(time)
-            self._follows_bar_line = False
+            self._read_bar_lines(time)
         for column, spine, track in moving:
             token, place = tokens[column], (index, column)
             if "{" in token:
@@ -213,6 +224,11 @@ class _SpineReader:
         elif any(spine.busy_until > time for _, spine, _ in moving):
             ends = (spine.busy_until for spine in self.spines if spine.busy_until > time + EPSILON)
             self._time = min(ends, default=time)
+
+    def _read_bar_lines(self, time: float) -> None:
+        for token in self._bar_lines:
+            read_bar_line(self.reading.form, time, token)
+        self._bar_lines.clear()
 
     def _release(self, spine: _Spine) -> None:
         if spine.untimed:

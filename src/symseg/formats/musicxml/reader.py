@@ -1,4 +1,4 @@
-"""MusicXML, at sounding pitch, with repeats as written. Each staff is a track.
+"""MusicXML, at sounding pitch. Each staff is a track.
 
 A place counts the document's <note> elements, so that marks can go into its text.
 """
@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from symseg.core.errors import UnreadableError
-from symseg.formats.musicxml import timing
+from symseg.formats.musicxml import form, timing
 from symseg.formats.musicxml.mark_reader import MarkCollector
 from symseg.formats.musicxml.timing import number_in
 from symseg.formats.reading import DEFAULT_DRUM, PITCH_CLASSES, Reading, ReadingBuilder
@@ -69,8 +69,10 @@ def _measures_by_part(root: ET.Element) -> list[tuple[str | None, list[ET.Elemen
     if root.tag == "score-partwise":
         return [(part.get("id"), part.findall("measure")) for part in root.iterfind("part")]
     parts = defaultdict(list)
-    for part in root.iterfind("measure/part"):
-        parts[part.get("id")].append(part)
+    for measure in root.iterfind("measure"):
+        for part in measure.iterfind("part"):
+            part.attrib = measure.attrib | part.attrib
+            parts[part.get("id")].append(part)
     return list(parts.items())
 
 
@@ -104,6 +106,7 @@ class _PartReader:
         self._sounds_until = 0.0
         self._played_tempos: set[float] = set()  # their times; they outrank printed marks
         self._moved_rehearsals: list[tuple[ET.Element, float, timing.BarCursor]] = []
+        self._bar_lines: list[tuple[ET.Element, float]] = []  # this bar's, with their times
 
     def read_bar(self, measures: list[tuple[_Part, ET.Element]]) -> None:
         cursors = [self._read_measure(*measure) for measure in measures]
@@ -113,6 +116,11 @@ class _PartReader:
         for direction, position, cursor in self._moved_rehearsals:
             self.marks.read_direction(direction, self._bar_start + cursor.nearest(position, length))
         self._moved_rehearsals.clear()
+        start = self._bar_start
+        form.read_number(self.reading.form, first, start)
+        for line, time in self._bar_lines:
+            form.read_bar_line(self.reading.form, line, start, time, start + length)
+        self._bar_lines.clear()
         self.reading.rest(self._bar_start, length)
         self._bar_start += length
         self.reading.bar_line(self._bar_start)
@@ -135,6 +143,8 @@ class _PartReader:
                 cursor.meter_length = self._bar_length
             elif element.tag in ("direction", "sound"):
                 self._read_direction(part, element, cursor)
+            elif element.tag == "barline":
+                self._bar_lines.append((element, self._bar_start + cursor.position))
         cursor.end_pass()
         return cursor
 
@@ -213,6 +223,9 @@ class _PartReader:
                 self.reading.tempo(time, tempo)
             if is_played:
                 self._played_tempos.add(time)
+        for meaning in form.meanings(element):
+            time = self._bar_start + cursor.position
+            self.reading.form.direction(time, meaning, opens_bar=not cursor.position)
         if next(element.iter("rehearsal"), None) is None:
             return
         if offset := timing.offset(element, part.divisions):

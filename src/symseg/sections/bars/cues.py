@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.formats.split_bars import usual_lengths
 from symseg.piece import Floats
-from symseg.prepare.split_bars import usual_lengths
 from symseg.sections.bars.grid import CRASHES, Grid, shifted, standard_scores
 from symseg.sections.bars.similarity import (
     CONTENT,

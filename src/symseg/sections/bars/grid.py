@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.formats.split_bars import split_points
 from symseg.piece import EPSILON, Floats, Ints, Meter, Piece
-from symseg.prepare.split_bars import split_points
 
 # A player may be this early, in quarter notes, and still mean the next sixteenth.
 _EARLY = 0.125

@@ -7,10 +7,10 @@ import numpy as np
 
 from symseg.core.errors import SymsegError
 from symseg.core.limits import MAX_BARS, check_limit
+from symseg.formats.split_bars import usual_lengths
 from symseg.methods import Options, Segmenter
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.bars import first_downbeat, nearest_lines
-from symseg.prepare.split_bars import usual_lengths
 from symseg.sections.bars.form import form_letters
 from symseg.sections.bars.grid import Grid, bar_grid, shifted
 from symseg.sections.bars.similarity import Singles, bar_vectors, similarities
