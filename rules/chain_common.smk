@@ -116,7 +116,17 @@ def corpus_runs(wildcards):
 
 
 def corpus_predictions(wildcards):
-    return run_files(PREDICTIONS, wildcards.task, wildcards.corpus, corpus_runs(wildcards))
+    """The thesis's searches have rules of their own, which follow the config's settings."""
+    runs = corpus_runs(wildcards)
+    files = run_files(PREDICTIONS, wildcards.task, wildcards.corpus, runs)
+    return [
+        (
+            BOUNDARIES.format(corpus=wildcards.corpus, method=method)
+            if wildcards.task == "sections" and method in SEARCHES
+            else file
+        )
+        for (method, _), file in zip(runs, files)
+    ]
 
 
 def scoring_code(wildcards):

@@ -156,5 +156,7 @@ rule copy_section_leaderboard:
     localrule: True
     conda:
         ENV
-    shell:
-        "cp {input:q} {output:q} 2> {log:q}"
+    params:
+        code=code("copy_result"),
+    script:
+        script_file("copy_result")

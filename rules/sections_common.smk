@@ -55,7 +55,8 @@ def section_ranking_code(wildcards):
 def deciding_sweep(wildcards):
     if SECTIONS["penalty"] != "validation":
         return []
-    if load_corpus(wildcards.corpus).tasks["sections"]:
+    corpus = load_corpus(wildcards.corpus)
+    if corpus.tasks["sections"] and corpus.may_train:
         return [SWEEP.format(corpus=wildcards.corpus)]
     # The demo's fiddle tunes say nothing about other music, which keeps the built-in penalties.
     return [SWEEP.format(corpus="slms")] if LABELLED == "slms" else []

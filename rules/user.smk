@@ -1,6 +1,7 @@
 rule list_user_files:
     input:
-        "results/{task}/user_{task}/filter_report.csv",
+        files="results/{task}/user_{task}/filter_report.csv",
+        duplicates=filled(DUPLICATES, corpus="user_{task}"),
     output:
         reported("results/{task}/user_{task}/user_files.csv", "Your own corpus"),
     log:

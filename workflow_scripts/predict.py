@@ -10,7 +10,7 @@ from symseg.workflow.job import log_to
 log_to(snakemake.log[0])
 inputs, wildcards, settings = snakemake.input, snakemake.wildcards, snakemake.params.settings
 if wildcards.part == "scored":
-    entries = read_corpus(inputs.corpus, [Census.read(inputs.census).scored_split])
+    entries = read_corpus(inputs.corpus, Census.read(inputs.census).scored_splits)
 else:
     entries = read_corpus(Shard(inputs.corpus, int(wildcards.part), settings["shards"]))
 method = ChosenMethod(

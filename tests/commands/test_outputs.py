@@ -132,3 +132,30 @@ sys.exit(main("phrases a.krn -m rests -f lab -o out --skipped out/s.csv".split()
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 128 + ending
     assert names(here / "out") == []
+
+
+def test_a_users_own_files_that_are_named_like_segments_stay(capfd, here):
+    mine = {"out/t.phrase-01.musicxml": "mine", "out/t.phrase-2019.mid": "mine"}
+    put(here, {"t.krn": kern(), **mine})
+    assert run(capfd, "phrases", "t.krn", *RESTS, "--split", "-o", "out", "--overwrite").code == 0
+    assert {name: (here / name).read_text() for name in mine} == mine
+
+
+def test_every_command_knows_a_copy_that_lies_beside_its_original(capfd, here):
+    put(here, {"t.krn": kern()})
+    run(capfd, "phrases", "t.krn", *RESTS, "-f", "annotated")
+    assert run(capfd, *ANNOTATE).code == 0 and names(here) == ["t.krn", "t.phrases.krn"]
+    table = run(capfd, "phrases", ".", *RESTS, "-f", "jsonl")
+    assert sources(table) == ["t.krn"] and "1 file that an earlier run wrote" in table.err
+    assert symseg.evaluate("phrases", ".", methods=["rests"]).scores == []
+    assert symseg.evaluate("phrases", "t.phrases.krn", methods=["rests"]).scores[0].f_score == 100
+    (here / "t.krn").unlink()
+    assert sources(run(capfd, "phrases", ".", *RESTS, "-f", "jsonl")) == ["t.phrases.krn"]
+
+
+def test_a_book_that_is_joined_from_two_encodings_keeps_its_titles_and_bytes(here):
+    book = abc("Caf\u00e9").encode() + b"\n" + abc("Gr\u00f6\u00dfe", number=2).encode("latin-1")
+    put(here, {"b.abc": book})
+    answers = symseg.segment_files("phrases", "b.abc", method="rests", formats=["annotated"])
+    assert [answer.title for answer in answers] == ["Caf\u00e9", "Gr\u00f6\u00dfe"]
+    assert (here / "b.phrases.abc").read_bytes().replace(b"!longphrase!", b"") == book

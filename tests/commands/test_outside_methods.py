@@ -12,6 +12,7 @@ from symseg.core.outside_methods import tidied
 from symseg.segmentation import Segmentation
 
 SOURCE = (
+    "print('loading')\n"
     "def rests(piece, granularity=0):\n    return piece.onset[piece.rest_before > granularity]\n"
 )
 PIECE = read("t.krn", kern()).piece

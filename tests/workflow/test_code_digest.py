@@ -71,6 +71,8 @@ def test_a_users_method_is_followed_through_its_modules_and_files(
     digests, tmp_path, monkeypatch, name
 ):
     own = {"mine.py": "import aid\n", "aid.py": "TABLE = 'table.txt'\n", "table.txt": "1\n"}
+    far = f"{tmp_path}/mine.py:method"
+    assert digests(own)("job", far) != digests(own | {name: own[name] + "X = 2\n"})("job", far)
     monkeypatch.chdir(tmp_path)
     before = digests(own)("job", "mine:method")
     assert before == digests(own)("job", "mine.py:method")

@@ -117,11 +117,28 @@ def test_an_edit_to_the_model_retrains_in_spite_of_the_cache(history):
 
 def test_the_penalty_repeats_no_tokenizing_and_nothing_of_phrases(history):
     jobs = set(history.jobs["penalty"])
-    assert "detect_change_points" in jobs
+    assert {"detect_change_points", "rank_methods"} <= jobs
     assert not {"tokenize_shard", "build_corpus", "train_model"} & jobs
     rule_files = (history.project.folder / "rules").glob("phrase*.smk")
     phrase_rules = "".join(path.read_text() for path in rule_files)
     assert not [rule for rule in jobs if f" {rule}:" in phrase_rules or f" {rule} " in phrase_rules]
+
+
+def test_the_leaderboard_agrees_with_each_studys_own(history):
+    table = history.project.table
+    scores = {
+        (row["method"], row["model"], row["convention"]): row["f_score"]
+        for row in table("leaderboard.csv")
+        if row["group"] in ("", "essen")
+    }
+    for row in table("phrases_leaderboard.csv"):
+        if row["meter"] == "all":
+            assert scores[row["method"], row["model"], row["convention"]] == row["f_score"]
+    for row in table("sections_leaderboard.csv"):
+        if row["split"] == "test":
+            model = "shipped" * row["method"].endswith("supervised")
+            assert scores[row["method"], model, "exact"] == row["f_exact"]
+    assert ("supervised", "trained on demo", "exact") in scores
 
 
 def test_a_cold_run_on_one_core_killed_three_times_gives_the_same_bytes(history, server, tmp_path):

@@ -3,8 +3,9 @@
 import os
 
 import pytest
-from folk_songs import essen_archive
+from folk_songs import essen_archive, kern_song
 from projects import Project
+from tunes import put
 
 from symseg.corpora.archives import archive_digest
 
@@ -75,6 +76,26 @@ def test_a_changed_user_folder_is_noticed(project, tmp_path):
     (tmp_path / "mine" / "second.mid").write_bytes(b"nor this")
     project.run(target)
     assert len(project.table("sections/own/filter_report.csv")) == 2
+
+
+def test_a_users_labelled_folder_gets_its_leaderboards(project, tmp_path):
+    songs = {f"{number}.krn": kern_song(number) for number in range(20)}
+    put(tmp_path / "mine", songs | {"bad.krn": "junk"})
+    project.configure(user={"phrases": {"music": str(tmp_path / "mine")}})
+    scores = "work/phrases/user_phrases/scores.csv"
+    project.run("results/phrases/user_phrases/phrases_leaderboard.csv", f"results/{scores}")
+    files = {row["piece"]: row for row in project.table("phrases/user_phrases/user_files.csv")}
+    assert files[str(tmp_path / "mine" / "bad.krn")]["split"] == "skipped"
+    tested = str(sum(row["split"] == "test" for row in files.values()))
+    rows = [row for row in project.table(scores) if row["method"] == "supervised"]
+    assert {(row["model"], row["split"], row["pieces"]) for row in rows} == {
+        ("shipped", "test", tested),
+        ("shipped", "all", "20"),
+        ("trained on user_phrases", "test", tested),
+    }
+    own = project.table("phrases/user_phrases/phrases_leaderboard.csv")
+    assert {row["model"] for row in own} == {"", "trained on user_phrases"}
+    assert (project.folder / "results/phrases/user_phrases/supervised.safetensors").exists()
 
 
 def test_a_bad_config_is_named_before_any_job_starts(project):

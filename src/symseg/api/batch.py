@@ -3,7 +3,6 @@
 Workers only compute. This process writes every file, so a worker that is killed leaves nothing.
 """
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -21,8 +20,6 @@ from symseg.results.folder import OutputFolder
 from symseg.results.names import Stems
 from symseg.results.outline import Outline
 from symseg.results.table import COPY_FORMATS, FILE_FORMATS
-
-_log = logging.getLogger(__name__)
 
 
 class _Rendered(NamedTuple):
@@ -61,7 +58,7 @@ def segment_files(
     writes_music = not set(formats).isdisjoint(COPY_FORMATS)
     if split and not writes_music:
         raise SymsegError(f"splitting needs one of the formats {', '.join(COPY_FORMATS)}")
-    folder = OutputFolder(output, inputs, overwrite, writes_music) if formats else None
+    folder = OutputFolder(output, inputs, overwrite) if formats else None
     segmenter = ChosenMethod(task, method, model, granularity, settings)
     if formats:
         from symseg.results.files import render_files
@@ -106,9 +103,7 @@ class _Saver:
                 yield from self._save_book(book, own)
             else:
                 yield from (self._save(*answer) for answer in own)
-        if count := self._folder.earlier_copies:
-            files = "1 file" if count == 1 else f"{count:,} files"
-            _log.warning("%s that an earlier run wrote among the inputs: not read as music", files)
+        self._folder.copies.report()
 
     def _save(self, document: Document, answer: _Rendered | Failure) -> Outline | Skipped:
         # A piece that fails keeps its name, so that mending it renames no other.
@@ -116,7 +111,9 @@ class _Saver:
         if isinstance(answer, Failure):
             return Skipped(document.name, answer.reason)
         try:
-            return replace(answer.outline, files=self._folder.save(stem, answer.files))
+            return replace(
+                answer.outline, files=self._folder.save(document.source, stem, answer.files)
+            )
         except SymsegError as error:
             return Skipped(document.name, str(error))
 
@@ -134,7 +131,8 @@ class _Saver:
         if not marked:
             return
         try:
-            name = self._folder.save(self._stems.assign(whole), {ending: book.with_edits(marked)})
+            files = {ending: book.with_edits(marked)}
+            name = self._folder.save(book.source, self._stems.assign(whole), files)
         except SymsegError as error:
             yield from (
                 Skipped(a.source, str(error)) if isinstance(a, Outline) else a for a in held

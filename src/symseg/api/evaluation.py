@@ -53,9 +53,9 @@ def evaluate(
     pieces. Where a method fails on one, that is reported, and counts as finding no boundary.
     """
     check_task(task)
-    chosen: list[Method] = list(dict.fromkeys(methods)) or [DEFAULT_METHOD] * (
-        predictions is None or model is not None
-    )
+    chosen = [method for place, method in enumerate(methods) if method not in methods[:place]]
+    if not chosen and (predictions is None or model is not None):
+        chosen = [DEFAULT_METHOD]
     if model is not None and len(chosen) > 1:
         raise SymsegError("a model belongs to one method; score the others in a call of their own")
     segmenters = [ChosenMethod(task, name, model, granularity, settings) for name in chosen]

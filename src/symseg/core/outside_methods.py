@@ -1,11 +1,11 @@
 """A method from outside the package: a function that takes a piece and returns its boundaries."""
 
 import importlib
-import importlib.util
 import inspect
 import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,8 @@ def import_function(name: str) -> Function:
     if folder not in sys.path:
         sys.path.append(folder)
     try:
-        found = importlib.import_module(module)
+        with redirect_stdout(sys.stderr):  # standard output holds only results
+            found = importlib.import_module(module)
         function = getattr(found, attribute)
     except Exception as error:
         raise SymsegError(f"the method '{name}': {type(error).__name__}: {error}") from error

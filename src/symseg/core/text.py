@@ -1,25 +1,37 @@
 """The one place where bytes become text."""
 
 import io
+from typing import NamedTuple
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
 
-def _read(data: bytes) -> UnicodeDammit:
+class Encoding(NamedTuple):
+    name: str
+    byte_order_mark: bytes
+
+    def encode(self, text: str) -> bytes:
+        return self.byte_order_mark + text.encode(self.name, "replace")
+
+    def decode(self, data: bytes) -> str:
+        return data.removeprefix(self.byte_order_mark).decode(self.name)
+
+
+def decode_with_encoding(data: bytes) -> tuple[str, Encoding]:
     """A byte order mark decides. Otherwise the first encoding that fits does; Latin-1 fits all."""
     declared = EncodingDetector.find_declared_encoding(data) or "utf-8"  # XML names its own
-    return UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252", "latin-1"])
+    read = UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252", "latin-1"])
+    mark = data[: len(data) - len(read.markup)]
+    return read.unicode_markup or "", Encoding(read.original_encoding or "utf-8", mark)
 
 
 def decode(data: bytes) -> str:
-    return _read(data).unicode_markup or ""
+    return decode_with_encoding(data)[0]
 
 
 def encode_like(original: bytes, text: str) -> bytes:
     """An edit of a file's text, in that file's encoding and with its byte order mark."""
-    read = _read(original)
-    mark = original[: len(original) - len(read.markup)]
-    return mark + text.encode(read.original_encoding or "utf-8", "replace")
+    return decode_with_encoding(original)[1].encode(text)
 
 
 def lines_of(text: str) -> list[str]:

@@ -163,12 +163,14 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
             timeout = assignment.timeout or threading.TIMEOUT_MAX / 1e3
             faulthandler.dump_traceback_later(timeout, exit=True, file=nowhere)
             try:
+                os.chdir(assignment.folder)
                 function = function or _take_up(assignment)
                 reply = pickle.dumps(function(item))
             except SymsegError as error:
                 reply = pickle.dumps(Failure(str(error)))
             except Exception as error:
                 reply = pickle.dumps(Failure(f"{type(error).__name__}: {error}"))
+            os.chdir(os.sep)  # Windows can't remove a folder that a waiting worker is in
             faulthandler.cancel_dump_traceback_later()
             replies.write(reply)
             replies.flush()
@@ -176,6 +178,5 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
 
 
 def _take_up(assignment: Assignment) -> Any:
-    os.chdir(assignment.folder)
     sys.path[:] = assignment.import_path
     return pickle.loads(assignment.pickled_function)

@@ -28,6 +28,7 @@ class Census(NamedTuple):
     splits: dict[str, int]
     protocol: Protocol | None
     main_group: str | None
+    is_small: bool = False  # so its test split alone says little
 
     @classmethod
     def read(cls, path: str | Path) -> "Census":
@@ -42,6 +43,10 @@ class Census(NamedTuple):
     def scored_split(self) -> str:
         """A few pieces may leave the test split empty. Models that never saw them get them all."""
         return "test" if self.splits.get("test") else "all"
+
+    @property
+    def scored_splits(self) -> list[str]:
+        return list(dict.fromkeys([self.scored_split, *["all"] * self.is_small]))
 
     def stamp(self, rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
         present = sum(self.outcomes.values())
@@ -75,5 +80,13 @@ def build_corpus(name: str, request: Request, path: str | Path, report: str | Pa
     if protocol and not outcomes["kept"]:
         raise SymsegError(f"the corpus '{name}' has no labelled piece{''.join(causes)}")
     return Census(
-        name, corpus.title, corpus.about, corpus.size, outcomes, splits, protocol, corpus.main_group
+        name,
+        corpus.title,
+        corpus.about,
+        corpus.size,
+        outcomes,
+        splits,
+        protocol,
+        corpus.main_group,
+        corpus.adapts,
     )

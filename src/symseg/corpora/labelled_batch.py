@@ -25,7 +25,7 @@ def map_labelled(
 ) -> Iterator[tuple[str, Answer] | Skipped]:
     """Each piece's name with its answer. `work` gets its entry in each of the `files`."""
     inputs, tables = path_list(paths), [file for file in files if file]
-    for document in find_documents(inputs) if tables else ():
+    for document in find_documents(inputs, quiet=True) if tables else ():
         for table in tables:
             table.claim(document)
 

@@ -13,25 +13,37 @@ from symseg.evaluation.predictions import stored_predictions
 from symseg.evaluation.tally import Tally
 from symseg.methods import load_method
 
+Runs = Mapping[tuple[str, str], str | Path]
 _PLACE = ["task", "corpus", "group", "level", "convention"]
 
 
 def corpus_scores(
-    task: Any, census: Census, corpus: str | Path, runs: Mapping[tuple[str, str], str | Path]
+    task: Any, census: Census, corpus: str | Path, runs: Runs
 ) -> Iterator[dict[str, Any]]:
     """`runs` gives the stored predictions of each method and model."""
+    unseen = {run: path for run, path in runs.items() if run[1] != census.corpus}
+    for split in census.scored_splits:
+        # A model that was trained here has seen all but the test pieces.
+        yield from _split_scores(task, census, corpus, split, runs if split == "test" else unseen)
+
+
+def model_name(task: Any, method: str, model: str) -> str:
+    """Empty for a method that has no model."""
+    if model != "shipped":
+        return f"trained on {model}"
+    return model if hasattr(load_method(task, method), "train") else ""
+
+
+def _split_scores(
+    task: Any, census: Census, corpus: str | Path, split: str, runs: Runs
+) -> Iterator[dict[str, Any]]:
     assert census.protocol
-    split = census.scored_split
-    if split != "test":  # a model that was trained here has seen these pieces
-        runs = {run: path for run, path in runs.items() if run[1] != census.corpus}
     stored = {run: {p.record["source"]: p for p in stored_predictions(runs[run])} for run in runs}
     found = {str(run): {name: p.found for name, p in stored[run].items()} for run in runs}
     tally = Tally(read_corpus(corpus, [split]), found, census.protocol)
     for group in sorted(tally.groups, key=lambda group: (group != census.main_group, group)):
         for level in tally.levels:
             for (method, model), predictions in stored.items():
-                module = load_method(task, method)
-                shipped = "shipped" if hasattr(module, "train") else ""
                 for convention in tally.conventions:
                     score = tally.score(str((method, model)), convention, group, level=level)
                     yield {
@@ -40,7 +52,7 @@ def corpus_scores(
                         "group": group if len(tally.groups) > 1 else "",
                         "level": level,
                         "method": method,
-                        "model": shipped if model == "shipped" else f"trained on {model}",
+                        "model": model_name(task, method, model),
                         "convention": convention,
                         "precision": score.precision,
                         "recall": score.recall,
@@ -50,7 +62,7 @@ def corpus_scores(
                         "pieces": score.pieces,
                         "failed": sum(bool(predictions[name].error) for name in tally.ids(group)),
                         "split": split,
-                        "labels": module.LABELS,
+                        "labels": load_method(task, method).LABELS,
                         "music": census.title,
                     }
 

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from symseg.core.errors import UnreadableError
 from symseg.core.sources import Paths, Source, StrPath, find_sources, path_list
-from symseg.core.text import decode, encode_like
+from symseg.core.text import decode_with_encoding
+from symseg.formats.earlier_copies import EarlierCopies
 from symseg.formats.reading import Reading
 from symseg.formats.table import FORMATS, load_format
 
@@ -46,7 +46,7 @@ class Book:
         self.source = source
         self.is_whole = not wanted
         contents = None if source.fault else getattr(Document(source).module, "contents", None)
-        self._text = decode(source.data) if contents else ""
+        self._text, self._encoding = decode_with_encoding(source.data if contents else b"")
         header, pieces = contents(self._text) if contents else ("", [("", "")])
         self._header: str = header
         numbers = [number for number, _ in pieces]
@@ -63,7 +63,8 @@ class Book:
             if not number or self.source.fault:
                 yield Document(self.source, number)
             elif self._text and number in self._texts:
-                data = (self._header + self._texts[number]).encode()
+                # Its own bytes, since a book may be joined from files in different encodings.
+                data = self._encoding.encode(self._header + self._texts[number])
                 yield Document(replace(self.source, data=data), number)
             else:
                 known = [*self._texts]
@@ -76,10 +77,12 @@ class Book:
         parts, reached = [], 0
         for number, text in self._texts.items():
             start = self._text.index(text, reached)
-            new = edited[number].decode().removeprefix(self._header) if number in edited else text
+            new = text
+            if number in edited:
+                new = self._encoding.decode(edited[number]).removeprefix(self._header)
             parts += [self._text[reached:start], new]
             reached = start + len(text)
-        return encode_like(self.source.data, "".join(parts) + self._text[reached:])
+        return self._encoding.encode("".join(parts) + self._text[reached:])
 
 
 def split_number(path: StrPath) -> tuple[str, str]:
@@ -95,8 +98,16 @@ def find_books(paths: Paths) -> Iterator[Book]:
             yield Book(source, number)
 
 
-def find_documents(paths: Paths) -> Iterator[Document]:
-    return chain.from_iterable(find_books(paths))
+def find_documents(paths: Paths, quiet: bool = False) -> Iterator[Document]:
+    """Without the copies that symseg made of these very files."""
+    inputs = path_list(paths)
+    copies = EarlierCopies(split_number(path)[0] for path in inputs)
+    for book in find_books(inputs):
+        if copies.is_copy(book.source.name, book.source.data):
+            copies.passed_over += not quiet
+        else:
+            yield from book
+    copies.report()
 
 
 def read_document(document: Document) -> Reading:

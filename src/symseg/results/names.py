@@ -16,7 +16,7 @@ _LONGEST_STEM = 200  # bytes; file systems allow 255 for the whole name
 _LETTERS = "[A-Z]{1,3}"
 _SUFFIXES = "|".join(row.suffixes[0][1:] for row in FORMAT_TABLE.values() if row.is_written)
 _SEGMENT = re.compile(
-    rf"(.+\.(?:phrase|section))-\d\d+(?:-{_LETTERS})?(?:\.melody)?\.(?:{_SUFFIXES})", re.DOTALL
+    rf"(.+\.(?:phrase|section))-(\d\d+)(?:-{_LETTERS})?(?:\.melody)?\.(?:{_SUFFIXES})", re.DOTALL
 )
 
 
@@ -25,9 +25,9 @@ def segment_ending(task: str, number: int, label: str | None, suffix: str) -> st
     return f".{task[:-1]}-{number:02}{letters}{suffix}"
 
 
-def segment_family(name: str) -> str | None:
-    """What the names of one piece's segments share, or None for any other name."""
-    return match[1] if (match := _SEGMENT.fullmatch(name)) else None
+def parse_segment(name: str) -> tuple[str, int] | None:
+    """What the names of one piece's segments share, and this one's number; None for other names."""
+    return (match[1], int(match[2])) if (match := _SEGMENT.fullmatch(name)) else None
 
 
 class Stems:

@@ -20,8 +20,8 @@ class Guard:
     """Knows the inputs, and whether the user allowed other files to be replaced."""
 
     def __init__(self, inputs: Iterable[StrPath], overwrite: bool) -> None:
-        self._paths = [split_number(path)[0] for path in inputs]
-        self._named = _identities(self._paths)
+        self.paths = [split_number(path)[0] for path in inputs]
+        self._named = _identities(self.paths)
         self.overwrite = overwrite
 
     def is_named(self, path: Path) -> bool:
@@ -40,7 +40,7 @@ class Guard:
     def _searched(self) -> set[_Identity]:
         """The input folders, and whatever the links inside them lead to."""
         found: set[_Identity] = set()
-        pending = [path for path in self._paths if os.path.isdir(path)]
+        pending = [path for path in self.paths if os.path.isdir(path)]
         while pending:
             top = pending.pop()
             if not _identities([top]) <= found:

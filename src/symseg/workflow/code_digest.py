@@ -71,16 +71,18 @@ class CodeDigests:
                 parts[name] = source.digest
                 strings |= source.strings
                 if top != self._package.name:  # such as the weights of a user's own method
-                    files = filter(os.path.isfile, source.strings)
-                    parts |= {f"file {file}": file_digest(file) for file in files}
+                    places = (os.curdir, path.parent, path.parent.parent)
+                    named = (os.path.join(at, text) for at in places for text in source.strings)
+                    files = filter(os.path.isfile, named)
+                    parts |= {f"file {digest}": digest for digest in map(file_digest, files)}
                 # A table may name the modules that it imports.
                 pending += filter(_MODULE_NAME.fullmatch, source.strings)
                 parent = name.rpartition(".")[0] or name
                 anchor = name if path.stem == "__init__" else parent
                 pending += [parent, *(util.resolve_name(other, anchor) for other in source.imports)]
-        named = {string.rpartition("/")[2] for string in strings}
+        names = {string.rpartition("/")[2] for string in strings}
         for path in self._data_files:
-            if path.name in named:
+            if path.name in names:
                 parts[path.relative_to(self._package).as_posix()] = file_digest(path)
         return parts
 
