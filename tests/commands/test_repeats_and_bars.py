@@ -15,9 +15,9 @@ from symseg.corpora.prepared import as_seen
 from symseg.corpora.store import read_corpus, write_corpus
 from symseg.formats.abc.reader import read_abc
 from symseg.formats.midi.writer import to_midi
+from symseg.formats.split_bars import join_split_bars
 from symseg.piece import Meter, Tempo
 from symseg.prepare.music import from_document, only_document
-from symseg.formats.split_bars import join_split_bars
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import View
 from symseg.results.streams import write_csv, write_jsonl, write_text

@@ -68,6 +68,14 @@ def test_a_slow_item_holds_back_an_endless_input_and_closing_ends_the_workers():
     assert set(psutil.Process().children()) == others
 
 
+def test_the_time_to_load_the_function_is_not_the_items():
+    class SlowToLoad:
+        def __reduce__(self):
+            return (lambda: time.sleep(1.5) or abs), ()
+
+    assert list(map_isolated(SlowToLoad(), [-1], timeout=1)) == [(-1, 1)]
+
+
 def test_large_items_and_no_items():
     blobs = [bytes(2**21)] * 4
     assert [len(result) for _, result in map_isolated(moody(), blobs, 2)] == [2**22] * 4

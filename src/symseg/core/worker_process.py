@@ -11,7 +11,6 @@ import pickle
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -159,12 +158,11 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
             new_assignment, item = pickle.load(requests)
             if new_assignment:
                 assignment, function = new_assignment, None
-            # Its timer ends the process even inside compiled code, on any system.
-            timeout = assignment.timeout or threading.TIMEOUT_MAX / 1e3
-            faulthandler.dump_traceback_later(timeout, exit=True, file=nowhere)
             try:
                 os.chdir(assignment.folder)
-                function = function or _take_up(assignment)
+                function = function or _take_up(assignment)  # loading is not the item's time
+                if assignment.timeout:  # this timer works even inside compiled code, on any system
+                    faulthandler.dump_traceback_later(assignment.timeout, exit=True, file=nowhere)
                 reply = pickle.dumps(function(item))
             except SymsegError as error:
                 reply = pickle.dumps(Failure(str(error)))
