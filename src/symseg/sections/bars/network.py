@@ -89,11 +89,11 @@ def line_probabilities(model: SectionModel, cues: BarCues, lengths: Ints) -> Flo
     return np.asarray(np.mean(estimates, axis=0))
 
 
-def build_predictor(model: SectionModel, options: Options) -> Segmenter:
+def build_predictor(model: SectionModel, options: Options, knows_tunes: bool = False) -> Segmenter:
     def score(grid: Grid, similarity: Singles) -> Floats:
         return line_probabilities(model, describe(grid, similarity), section_lengths(grid))
 
-    return build_from_scorer(score, options)
+    return build_from_scorer(score, options, knows_tunes)
 
 
 def save_model(

@@ -14,6 +14,7 @@ from symseg.prepare.bars import first_downbeat, nearest_lines
 from symseg.sections.bars.form import form_letters
 from symseg.sections.bars.grid import Grid, bar_grid, shifted
 from symseg.sections.bars.similarity import Singles, bar_vectors, similarities
+from symseg.sections.bars.tunes import as_tune, strain_probabilities
 from symseg.segmentation import Segmentation
 
 LONGEST = 64  # the decoder's longest section, in bars
@@ -21,6 +22,8 @@ OPEN_LENGTH = LONGEST + 1
 # To get the best F, take every boundary whose probability is above half the F within reach.
 _THRESHOLD = 0.4
 _LOG_ODDS_PER_GRANULARITY = 2.0
+_TRUST_IN_SIGNS = 0.99
+_SHORTEST_STRAIN = 4  # bars
 _UNCHECKED_BARS = 8
 _UNCHECKED_TRUST = 0.4
 
@@ -28,17 +31,20 @@ _UNCHECKED_TRUST = 0.4
 LineScorer = Callable[[Grid, Singles], Floats]
 
 
-def build_from_scorer(scorer: LineScorer, options: Options) -> Segmenter:
+def build_from_scorer(scorer: LineScorer, options: Options, knows_tunes: bool = False) -> Segmenter:
+    """`knows_tunes` leaves short tunes to the model of their strains."""
     if options.settings:
         raise SymsegError(f"this method has no setting '{min(options.settings)}'")
 
     def segment(pieces: Sequence[Piece]) -> list[Segmentation]:
-        return [_segment(piece, scorer, options.granularity) for piece in pieces]
+        return [_segment(piece, scorer, options.granularity, knows_tunes) for piece in pieces]
 
     return segment
 
 
-def _segment(piece: Piece, scorer: LineScorer, granularity: float) -> Segmentation:
+def _segment(
+    piece: Piece, scorer: LineScorer, granularity: float, knows_tunes: bool
+) -> Segmentation:
     if not len(piece):
         return Segmentation(np.empty(0), np.empty(0), ("A",))
     check_limit(len(piece.bar_starts) or piece.end / 4, MAX_BARS, "bars")
@@ -50,9 +56,36 @@ def _segment(piece: Piece, scorer: LineScorer, granularity: float) -> Segmentati
             for part, own in grid.windows()
         ]
     )
-    probability[grid.starts < first_downbeat(piece) + EPSILON] = 0  # a pickup is no section
+    bars = whole_bars(piece, grid)
+    signed = _signed_lines(piece, grid, bars)
+    tune = as_tune(grid, bars) if knows_tunes else None
+    if tune:
+        # The scorer's own lines then appear only at a finer granularity.
+        strains, bars = strain_probabilities(tune, signed, grid), tune.bars
+        probability = np.maximum(strains, probability * _THRESHOLD)
+    probability[signed] = np.maximum(probability[signed], _TRUST_IN_SIGNS)
+    probability[: bars[0] + 1] = 0  # a pickup is no section
     lines = choose_lines(probability, granularity)
-    return Segmentation(grid.starts[lines], probability[lines], form_letters(vectors, lines))
+    if tune:
+        letters = tune.letters(lines)
+    else:
+        letters = form_letters([view[bars[0] :] for view in vectors], lines - bars[0])
+    return Segmentation(grid.starts[lines], probability[lines], letters)
+
+
+def whole_bars(piece: Piece, grid: Grid) -> Ints:
+    """The grid's bars, less the pickup and any upbeat that is written as a bar of its own."""
+    is_whole = grid.lengths > usual_lengths(grid.lengths) / 2 - EPSILON
+    is_whole &= grid.starts > first_downbeat(piece) - EPSILON
+    return np.flatnonzero(is_whole) if is_whole.any() else np.array([len(grid) - 1])
+
+
+def _signed_lines(piece: Piece, grid: Grid, bars: Ints) -> Ints:
+    """The first downbeat of each strain that repeat signs mark, unless it is a mere figure."""
+    marks = np.searchsorted(grid.starts[bars], piece.strain_starts - EPSILON)
+    edges = np.union1d(marks, [0, len(bars)])
+    is_long = np.diff(edges) >= _SHORTEST_STRAIN
+    return np.asarray(bars[edges[1:-1][is_long[:-1] & is_long[1:]]])
 
 
 def choose_lines(probability: Floats, granularity: float = 0.0) -> Ints:

@@ -13,7 +13,9 @@ SHIPPED = Path(__file__).parents[1] / "models" / "sections_supervised.safetensor
 
 
 def build(options: Options) -> Segmenter:
-    return build_predictor(load_model(options.model or SHIPPED, "supervised"), options)
+    """A model that was trained on other music decides alone, even for short tunes."""
+    model = load_model(options.model or SHIPPED, "supervised")
+    return build_predictor(model, options, knows_tunes=options.model is None)
 
 
 def train(entries: Sequence[Entry], path: Path) -> None:
