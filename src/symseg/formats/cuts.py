@@ -5,8 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from symseg.formats.excerpts import signs_by_span
 from symseg.formats.reading import Place, Reading
+from symseg.formats.signs import JUMPS, LANDMARKS, SignKind
 from symseg.piece import EPSILON
+
+NEEDS_JUMP = frozenset(LANDMARKS) - {"coda"}  # which is also a heading
+_SIGN_DECIMALS = 5
 
 
 class WrittenNote(NamedTuple):
@@ -36,6 +41,12 @@ class Cuts:
         later = (bisect_left(written, start - EPSILON, hi=len(written) - 1) for start in starts[1:])
         self.starts = [0.0, *(written[index] for index in later)]
         self.ends = [*self.starts[1:], reading.piece.end]
+        self._signs: dict[tuple[int, float], set[SignKind]] = defaultdict(set)
+        self.has_jumps = [False] * len(starts)
+        for segment, signs in enumerate(signs_by_span(reading.signs, [0.0, *self.ends])):
+            for sign in signs:
+                self._signs[segment, round(sign.quarter, _SIGN_DECIMALS)].add(sign.kind)
+                self.has_jumps[segment] |= sign.kind in JUMPS
         self.has_notes = [False] * len(starts)
         piece = self._piece = reading.piece
         self._owners = [self.at(onset) for onset in piece.onset.tolist()]
@@ -57,6 +68,11 @@ class Cuts:
 
     def before(self, time: float) -> int:
         return max(self.at(time - 2 * EPSILON), 0)
+
+    def signs(self, segment: int, time: float) -> set[SignKind]:
+        """Those that a segment keeps at a bar line. A repeat from its very start needs none."""
+        kinds = self._signs.get((segment, round(time, _SIGN_DECIMALS)), set())
+        return kinds - {"repeat start"} if time < self.starts[segment] + EPSILON else kinds
 
     def claim(self, place: Place, time: float, end: float, pitch: int | None = None) -> WrittenNote:
         """What the reader made of a note head, each once. `pitch` picks one of several there."""

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from symseg.formats.signs import JUMPS, SIGN_KINDS, Sign, SignKind
+from symseg.formats.signs import JUMPS, SIGN_KINDS, Sign, SignKind, in_order
 
 # A final bar and the heading of a trio may stand for a Fine that isn't written.
 Meaning = SignKind | Literal["final bar", "trio"]
@@ -48,8 +48,7 @@ def settled_signs(
     if any(direction.meaning in SIGN_KINDS for direction in directions):
         placed = _placed(sorted(set(directions)), found, lines)
         found |= {(time, kind): Sign(time, kind) for kind, own in placed.items() for time in own}
-    inside = (sign for sign in found.values() if sign.quarter <= lines[-1])
-    return tuple(sorted(inside, key=lambda sign: (sign.quarter, SIGN_KINDS.index(sign.kind))))
+    return in_order(sign for sign in found.values() if sign.quarter <= lines[-1])
 
 
 def _placed(

@@ -5,7 +5,7 @@ from typing import Any
 from symseg.core.errors import UnreadableError
 from symseg.formats.form import WrittenForm
 from symseg.formats.reading import Reading, ReadingBuilder
-from symseg.formats.signs import MOST_PASSES, Sign
+from symseg.formats.signs import MOST_PASSES, Sign, repeat_end
 from symseg.piece import Key, Track
 
 
@@ -42,7 +42,7 @@ def _read_signs(form: WrittenForm, measure: Any, start: float) -> None:
         if "Repeat" in kinds and element.direction == "start":
             form.sign(time, "repeat start")
         elif "Repeat" in kinds:
-            form.add([Sign(time, "repeat end", times=min(max(element.times or 2, 2), MOST_PASSES))])
+            form.add([repeat_end(time, element.times)])
         elif "Barline" not in kinds:
             text = element.content if "TextExpression" in kinds else element.getText()
             form.words(time, text or "", opens_bar=time == start)

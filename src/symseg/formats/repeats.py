@@ -4,6 +4,7 @@ Nothing here follows signs in a loop. Repeats divide the score into strains, and
 one reprise, so that any signs come to an end and no written music is left out.
 """
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -13,7 +14,7 @@ import numpy as np
 
 from symseg.core.limits import MAX_BARS, MAX_NOTES
 from symseg.formats.signs import JUMPS, Passage, Sign, SignKind
-from symseg.piece import Piece
+from symseg.piece import DECIMALS, Piece
 
 
 class Ending(NamedTuple):
@@ -45,10 +46,8 @@ def strains_of(signs: Sequence[Sign], start: float, end: float) -> list[Strain]:
     strains: list[Strain] = []
     endings: list[Ending] = []
     opened: Sign | None = None  # an ending whose end is yet to come
-    for sign in (*signs, Sign(end, "repeat start")):
+    for sign in (*_repeat_signs(signs), Sign(end, "repeat start")):
         time, kind = sign.quarter, sign.kind
-        if kind not in ("repeat start", "repeat end", "ending"):
-            continue
         if opened and time > opened.quarter and kind != "repeat start":
             endings.append(Ending(opened.quarter, time, opened.numbers))
             opened = sign if kind == "ending" else None
@@ -65,6 +64,33 @@ def strains_of(signs: Sequence[Sign], start: float, end: float) -> list[Strain]:
             strains.append(Strain(start, time, sign.times if kind == "repeat end" else 1))
             start = time
     return strains
+
+
+def _repeat_signs(signs: Sequence[Sign]) -> Iterator[Sign]:
+    """Repeats and endings, with a start for each repeat that follows on a last ending.
+
+    That ending stops at a double bar, or else is as long as the one before it.
+    """
+    later_endings = {s.quarter for s in signs if s.kind == "ending" and 1 not in s.numbers}
+    endings: list[float] = []
+    double_bar = math.inf
+    for sign in signs:
+        time, kind = sign.quarter, sign.kind
+        if kind == "double bar" and endings and time > endings[-1]:
+            double_bar = min(double_bar, time)
+        if kind not in ("repeat start", "repeat end", "ending"):
+            continue
+        if time in later_endings and kind != "repeat start":
+            endings += [time] * (kind == "ending")
+        else:
+            if len(endings) > 1 and kind != "repeat start":
+                length = endings[-1] - endings[-2]
+                if double_bar < time or time - endings[-1] > 2 * length:
+                    stop = double_bar if double_bar < time else endings[-1] + length
+                    yield Sign(round(stop, DECIMALS), "repeat start")
+            endings = [time] * (kind == "ending")
+        double_bar = math.inf
+        yield sign
 
 
 def _with_endings(start: float, endings: list[Ending]) -> Strain:

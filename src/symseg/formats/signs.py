@@ -1,6 +1,7 @@
 """The signs that say in which order a score is played, and the words that stand for them."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
 # Of several at one time, those that close come before those that open.
@@ -17,7 +18,9 @@ SignKind = Literal[
     "ending",
 ]
 SIGN_KINDS: tuple[SignKind, ...] = get_args(SignKind)
-JUMPS = ("da capo", "dal segno")
+OPENING = SIGN_KINDS[SIGN_KINDS.index("segno") :]
+JUMPS: tuple[SignKind, ...] = ("da capo", "dal segno")
+LANDMARKS: tuple[SignKind, ...] = (*JUMPS, "segno", "to coda", "coda", "fine")
 MOST_PASSES = 32
 
 _NUMBERS = re.compile(r"(\d+)(?:\.?\s*[-\u2013]\s*(\d+))?")
@@ -35,6 +38,14 @@ class Passage(NamedTuple):
 
     start: float
     end: float
+
+
+def in_order(signs: Iterable[Sign]) -> tuple[Sign, ...]:
+    return tuple(sorted(signs, key=lambda sign: (sign.quarter, SIGN_KINDS.index(sign.kind))))
+
+
+def repeat_end(quarter: float, times: int | None) -> Sign:
+    return Sign(quarter, "repeat end", times=min(max(times or 2, 2), MOST_PASSES))
 
 
 def ending_numbers(text: str) -> tuple[int, ...]:

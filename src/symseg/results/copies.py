@@ -1,15 +1,18 @@
 """A result as music: the original with marks added, another format, or one file a segment."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from symseg.core.errors import SymsegError
+from symseg.formats.excerpts import shifted, signs_by_span
 from symseg.formats.marks import Marks
 from symseg.formats.notation import notated_tracks
 from symseg.formats.table import FORMAT_TABLE, load_format
 from symseg.piece import EPSILON, Floats, Ints, Piece
+from symseg.prepare.bars import printed_numbers
 from symseg.prepare.melody.extract import changes_within, extract_melody
 from symseg.prepare.music import Music
 from symseg.prepare.view import FILE_GRID, View
@@ -82,7 +85,7 @@ def loses_accompaniment(music: Music, file_format: str) -> bool:
 def _converted(result: Segmented, module: Any) -> bytes:
     view = result.music.view
     notated = _notated(view)
-    data = module.write(notated.piece)
+    data = module.write(notated.piece, result.music.reading.signs)
     reading = module.read(data)
     notes = view.notes
     if view.is_melody:
@@ -118,11 +121,14 @@ def segment_copies(result: Segmented, file_format: str) -> list[bytes | None]:
     notated = _notated(music.view)
     on_grid = segment_starts(result) if music.view.played else cuts
     piece, starts = notated.piece, _notated_starts(result, notated, on_grid)
-    ends = [*starts[1:].tolist(), piece.end]
-    excerpts = [
-        _excerpt(piece, *span) for span in zip([0.0, *starts[1:].tolist()], ends, strict=True)
-    ]
-    return [module.write(part) if len(part) else None for part in excerpts]
+    edges = [0.0, *starts[1:].tolist(), piece.end]
+    copies: list[bytes | None] = []
+    for (start, end), signs in zip(
+        pairwise(edges), signs_by_span(music.reading.signs, edges), strict=True
+    ):
+        part = _excerpt(piece, start, end)
+        copies.append(module.write(part, shifted(signs, start, part.end)) if len(part) else None)
+    return copies
 
 
 def _origins(result: Segmented, cuts: Floats) -> Floats:
@@ -150,6 +156,7 @@ def _excerpt(piece: Piece, start: float, end: float) -> Piece:
         track=piece.track[own],
         end=end - start,
         bar_starts=np.append(0.0, lines - start),
+        bar_numbers=printed_numbers(piece)[piece.bar_at(np.append(start, lines))],
         meters=changes_within(piece.meters, start, end),
         tempos=changes_within(piece.tempos, start, end),
     )

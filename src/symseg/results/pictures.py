@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path, PurePath
 
 from symseg.core.markup import escaped
+from symseg.formats.excerpts import shifted
 from symseg.piece import Piece
 from symseg.results.outline import Segmented
 from symseg.results.roll import piano_roll
@@ -69,7 +70,9 @@ def to_png(result: Segmented) -> bytes:
 def _score(result: Segmented, melody: Piece) -> tuple[str, float]:
     from symseg.results.staff import draw_flag, engrave_melody
 
-    root, heads = engrave_melody(melody)
+    music = result.music
+    start = float(music.view.struck[0])
+    root, heads = engrave_melody(melody, shifted(music.reading.signs, start, melody.end))
     firsts = [segment.start.note for segment in result.segments]
     colours = segment_colours(result)
     numbered = -1

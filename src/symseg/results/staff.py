@@ -3,6 +3,7 @@
 import re
 import xml.etree.ElementTree as ET
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import verovio
 
 from symseg.formats.kern.reader import read_kern
 from symseg.formats.kern.writer import to_kern
+from symseg.formats.signs import Sign
 from symseg.piece import Floats, Piece
 
 SVG = "http://www.w3.org/2000/svg"
@@ -46,13 +48,14 @@ class NoteHead(NamedTuple):
     top: float  # of its staff
 
 
-def engrave_melody(melody: Piece) -> tuple[ET.Element, list[NoteHead]]:
+def engrave_melody(melody: Piece, signs: Sequence[Sign] = ()) -> tuple[ET.Element, list[NoteHead]]:
     """The SVG's root, and its notes in order, for the caller to colour or mark."""
     is_barred = len(melody.bar_starts) > 1
     breaks: Floats = melody.bar_starts if is_barred else melody.onset[::_LONGEST_UNBROKEN]
-    kern = to_kern(replace(melody, title="", tempos=(), bar_starts=np.union1d([0.0], breaks)))
+    plain = replace(melody, title="", tempos=(), bar_starts=np.union1d([0.0], breaks))
     # No numbers, since the melody's bars aren't the file's. `=-` is an invisible bar line.
-    kern = re.sub(r"^=\d+", "=" if is_barred else "=-", kern, flags=re.MULTILINE)
+    kern = re.sub(r"(?m)^=\d+", "=", to_kern(plain, signs))
+    kern = kern if is_barred else re.sub(r"(?m)^=$", "=-", kern)
     first_lines = [first[0] + 1 for first, _ in read_kern(kern).places]
     verovio.enableLog(verovio.LOG_OFF)
     # Verovio knows where its fonts are only in the thread that imported it.

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from symseg.core.limits import MAX_BARS
 from symseg.formats.directions import Meaning, meaning_of
-from symseg.formats.signs import MOST_PASSES, Sign, ending_numbers
+from symseg.formats.signs import Sign, ending_numbers, repeat_end
+from symseg.piece import EPSILON
 
 _BAR_LINE = re.compile(r"(:*)([|\[\]:]*?)(:*)(\d[\d,-]*)?")
 _SYMBOLS: dict[str, Meaning] = {"S": "segno", "O": "coda"}
@@ -22,7 +23,7 @@ def bar_signs(time: float, text: str) -> Iterator[Sign]:
     if not lines:  # "::", or a lone colon, which is a dotted bar line
         before = after = ":" * (len(before) > 1)
     if before or "]:" in lines or lines == "|:|":
-        yield Sign(time, "repeat end", times=min(max(len(before), 1) + 1, MOST_PASSES))
+        yield repeat_end(time, len(before) + 1)
     if after:
         yield Sign(time, "repeat start")
     if numbers:
@@ -31,20 +32,27 @@ def bar_signs(time: float, text: str) -> Iterator[Sign]:
         yield Sign(time, "double bar")
 
 
-def with_implied_starts(signs: Sequence[Sign]) -> Iterator[Sign]:
-    """In ABC, a repeat that has no start goes back no further than the last double bar."""
-    double_bar: float | None = None
-    is_open = False
+def with_implied_starts(signs: Sequence[Sign], bar: float) -> Iterator[Sign]:
+    """In ABC, a repeat that has no start goes back no further than the last double bar.
+
+    It passes one that follows an upbeat, if the repeat's last bar leaves room for that upbeat.
+    """
+    start, double_bar = 0.0, None
+    is_open = in_ending = False
     for sign in signs:
-        if sign.kind in ("repeat end", "ending"):
-            if double_bar is not None and double_bar < sign.quarter and not is_open:
-                yield Sign(double_bar, "repeat start")
-            is_first_ending = sign.kind == "ending" and 1 in sign.numbers
-            double_bar, is_open = None, is_first_ending
+        time = sign.quarter
+        if sign.kind == "repeat end":
+            if double_bar is not None and double_bar < time and not is_open:
+                room = -(time - double_bar) % bar if bar else 0.0
+                if not (room > EPSILON and abs(double_bar - start - room) < EPSILON):
+                    yield Sign(double_bar, "repeat start")
+            start, double_bar, is_open, in_ending = time, None, False, False
+        elif sign.kind == "ending":
+            in_ending = 1 in sign.numbers
         elif sign.kind == "repeat start":
             is_open = True
-        elif sign.kind == "double bar":
-            double_bar = sign.quarter
+        elif not in_ending:
+            double_bar = time
         yield sign
 
 

@@ -73,7 +73,8 @@ class _TuneReader:
         self.reading.section_marks = self._section_texts or self.reading.section_marks
         # One voice's signs hold for all, since a slip in another would put its own out of step.
         signs = max(self._signs.values(), key=len, default=[])
-        self.reading.form.add(with_implied_starts(signs))
+        meter = self._header.meter
+        self.reading.form.add(with_implied_starts(signs, meter.bar_length if meter else 0.0))
         return self.reading.finish()
 
     def read_field(self, name: str, value: str) -> None:

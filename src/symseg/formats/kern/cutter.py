@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
 from symseg.core.text import lines_of
-from symseg.formats.cuts import Cuts
+from symseg.formats.cuts import NEEDS_JUMP, Cuts
+from symseg.formats.directions import meaning_of
+from symseg.formats.kern.form import EXPANSION_LIST, bar_style, parse_bar_line, words_in
 from symseg.formats.kern.records import Column, Head, Record, read_records
 from symseg.formats.kern.writer import rest_token
 from symseg.formats.reading import Reading
-from symseg.piece import EPSILON
+from symseg.piece import DECIMALS, EPSILON
 
 _BAR_LINE = re.compile(r"=(\d+[a-z]?)?(.*)")
-_REPEAT_START = re.compile(r"[|!]*:$")
-_EXPANSION_LIST = re.compile(r"\*>[^\[]*\[")
 _DURATION = re.compile(r"\d+(?:%\d+)?\.*")
 _JOINING_SIGN = re.compile(r"&*[(){}][<>]?|[LJ][<>]?")
 _OPENED_BY = {")": "(", "}": "{", "J": "L"}
@@ -31,7 +31,7 @@ def cut_kern(text: str, reading: Reading, starts: Sequence[float]) -> list[str |
         [r.tokens[0] for r in part if r.is_global and not r.tokens[0].startswith("!!!!SEGMENT")]
         for part in (records[:first], records[body[-1] + 1 :])
     )
-    cutter = _Cutter(cuts)
+    cutter = _Cutter(cuts, {sign.quarter for sign in reading.signs if sign.kind == "ending"})
     for is_data, run in groupby(records[first : body[-1] + 1], lambda record: record.is_data):
         if is_data:
             for record in run:
@@ -100,7 +100,8 @@ class _Excerpt:
 
 
 class _Cutter:
-    def __init__(self, cuts: Cuts) -> None:
+    def __init__(self, cuts: Cuts, endings: set[float]) -> None:
+        self._endings = endings  # their times
         self.excerpts = [_Excerpt() for _ in cuts.starts]
         self.between: list[Record] = []  # the lines since the last line of data
         self._cuts = cuts
@@ -110,53 +111,70 @@ class _Cutter:
     def pass_on(self, time: float, closing_all: bool = False) -> None:
         """Close the segments that are over, and give the others the lines in between."""
         bars = (record.tokens[0] for record in self.between if record.tokens[0][0] == "=")
-        style = _BAR_LINE.sub(r"\2", next(bars, "="))
-        closing = "=" + (
-            _REPEAT_START.sub("", style).replace(":", ":|!") if style[-1:] == ":" else style
-        )
+        closing = "=" + _BAR_LINE.sub(r"\2", next(bars, "="))
         running, self._running = self._running, []
         for segment in running:
             if closing_all or (
                 segment < self._cuts.at(time) and self._cuts.ends[segment] < time + EPSILON
             ):
-                self.excerpts[segment].close(closing)
+                self.excerpts[segment].close(self._restyled(closing, segment, time))
             else:
                 self._running.append(segment)
         for record in self.between:
             first = record.tokens[0]
-            if any(map(_EXPANSION_LIST.match, record.tokens)):  # it names the other segments' bars
+            if any(map(EXPANSION_LIST.match, record.tokens)):  # it names the other segments' bars
                 continue
-            if first[0] == "*":
+            is_ending = round(time, DECIMALS) in self._endings and any(
+                token.startswith("*>") for token in record.tokens
+            )
+            if first[0] == "*" and not is_ending:
                 for column, token in zip(record.columns, record.tokens, strict=True):
                     column.interpret(token)
             elif bar := _BAR_LINE.match(first):
                 self._bar_number = bar[1] or self._bar_number
             for segment in self._running:
-                if first[0] != "!" or segment == self._cuts.at(time):
-                    self.excerpts[segment].rows.append(record.tokens)
+                rows = self.excerpts[segment].rows
+                if first[0] == "=":
+                    rows.append([self._restyled(token, segment, time) for token in record.tokens])
+                elif first[0] == "!":
+                    rows += self._comment(record, segment) * (segment == self._cuts.at(time))
+                elif not is_ending or "ending" in self._cuts.signs(segment, time):
+                    rows.append(record.tokens)
+
+    def _restyled(self, bar_line: str, segment: int, time: float) -> str:
+        """With only those repeat signs that the segment keeps."""
+        repeats = self._cuts.signs(segment, time) & {"repeat start", "repeat end"}
+        if repeats == set(parse_bar_line(bar_line)[1]) - {"double bar"}:
+            return bar_line
+        return _BAR_LINE.sub(r"=\1", bar_line) + bar_style(repeats, repeats)
+
+    def _comment(self, record: Record, segment: int) -> list[list[str]]:
+        """Without words such as "Fine", unless the segment holds their whole jump."""
+        if self._cuts.has_jumps[segment]:
+            return [record.tokens]
+        tokens = [
+            token if NEEDS_JUMP.isdisjoint(map(meaning_of, words_in(token))) else "!"
+            for token in record.tokens
+        ]
+        return [tokens] if tokens == record.tokens or not record.is_global else []
 
     def add_data(self, record: Record) -> None:
         owner = self._cuts.at(record.time)
         self.pass_on(record.time)
         if not self.excerpts[owner].rows:
-            self.excerpts[owner].open(record.columns, self._opening_bar())
-            self.excerpts[owner].rows += self._opening_comments(record.columns)
+            self.excerpts[owner].open(record.columns, self._bar_number and f"={self._bar_number}-")
+            self.excerpts[owner].rows += self._opening_comments(record.columns, owner)
             self._running.append(owner)
         self.between = []
         for segment in self._running:
             self.excerpts[segment].add_notes(list(self._tokens(record, segment)), record)
 
-    def _opening_bar(self) -> str:
-        bars = [record.tokens[0] for record in self.between if record.tokens[0][0] == "="]
-        if bars and _REPEAT_START.search(bars[-1]):
-            return f"={self._bar_number}!|:"
-        return self._bar_number and f"={self._bar_number}-"
-
-    def _opening_comments(self, columns: list[Column]) -> list[list[str]]:
+    def _opening_comments(self, columns: list[Column], segment: int) -> list[list[str]]:
         return [
-            record.tokens
+            row
             for record in self.between
             if record.is_global or (record.tokens[0][0] == "!" and record.columns == columns)
+            for row in self._comment(record, segment)
         ]
 
     def _tokens(self, record: Record, segment: int) -> Iterator[str]:

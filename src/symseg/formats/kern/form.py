@@ -1,11 +1,17 @@
 """How kern writes a score's form: bar lines, labels with an expansion list, and text."""
 
 import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, count, product
+from string import ascii_uppercase
 
 from symseg.formats.form import WrittenForm
-from symseg.formats.signs import Sign, SignKind, ending_numbers
+from symseg.formats.repeats import playing_order, unfold
+from symseg.formats.signs import Sign, SignKind, ending_numbers, in_order
+from symseg.formats.written_bars import WrittenBar
+from symseg.piece import EPSILON, Piece
 
 EXPANSION_LIST = re.compile(r"\*>([^\[]*)\[([^\]]*)")
 _NUMBER = re.compile(r"=+(\d{1,9})")
@@ -15,7 +21,7 @@ _REPEATS: dict[SignKind, re.Pattern[str]] = {
 }
 _DOUBLE_BAR = re.compile(r"==|[|!]{2}")
 _TEXT = re.compile(r"!!?LO:TX:(?:[^:]*:)*?t=([^:]*)|!!!OMD:(.*)|!!?(?!LO:)([^!:]{1,40})$")
-_ENDING = re.compile(r"(.*\D)(\d)")
+_ENDING = re.compile(r"(.*\D)(\d\d?)")
 
 
 def read_bar_line(form: WrittenForm, time: float, token: str) -> None:
@@ -53,3 +59,36 @@ def endings_among(labels: Mapping[float, str]) -> Iterator[Sign]:
             yield Sign(time, "ending", ending_numbers(match[2]))
         else:
             strain = label
+
+
+def bar_style(before: Container[SignKind], after: Container[SignKind]) -> str:
+    """What follows the number of a bar line, from the signs of the bars on its two sides."""
+    if "repeat start" in after:
+        return ":|!|:" if "repeat end" in before else "!|:"
+    return ":|!" if "repeat end" in before else "||" if "double bar" in before else ""
+
+
+def text_comment(text: str, opens: bool) -> str:
+    """Words over the next note, or words that end at the next bar line."""
+    return f"!!LO:TX:a:B{'' if opens else ':rj'}:t={text}"
+
+
+def labels_for(bars: Sequence[WrittenBar], piece: Piece) -> dict[int, list[str]]:
+    """The interpretations that open each bar, where bar lines can't say how a piece is played."""
+    signs = in_order(sign for bar in bars for sign in bar.signs.values())
+    if not any(sign.numbers or sign.times > 2 for sign in signs):
+        return {}
+    order = playing_order(unfold(signs, 0.0, piece.end), piece)
+    starts = [bar.start for bar in bars]
+    spans = [[bisect_left(starts, time - EPSILON) for time in passage] for passage in order]
+    edges = {0, *chain(*spans), *(i + 1 for i, bar in enumerate(bars) if bar.closes_ending)}
+    letters = ("".join(name) for size in count(1) for name in product(ascii_uppercase, repeat=size))
+    names, strain = {}, ""
+    for index, bar in enumerate(bars):
+        if ending := bar.signs.get("ending"):
+            names[index] = f"{strain}{ending.numbers[0]}"
+        elif index in edges or "repeat start" in bar.signs:
+            names[index] = strain = next(letters)
+    played = ",".join(names[bar] for span in spans for bar in range(*span) if bar in names)
+    labels = {bar: [f"*>{name}"] for bar, name in names.items()}
+    return labels | {0: [f"*>[{played}]", *labels[0]]}

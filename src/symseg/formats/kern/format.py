@@ -1,5 +1,7 @@
 """Kern's row in the table of formats."""
 
+from collections.abc import Sequence
+
 from symseg.core.text import decode, encode_like
 from symseg.formats.kern.cutter import cut_kern
 from symseg.formats.kern.marker import mark_kern
@@ -8,6 +10,7 @@ from symseg.formats.kern.works import split_segments
 from symseg.formats.kern.writer import to_kern
 from symseg.formats.marks import Marks
 from symseg.formats.reading import Reading, score_source
+from symseg.formats.signs import Sign
 from symseg.piece import Floats, Piece
 
 MARKS = {"phrases": "{ and }", "sections": "*>A labels"}
@@ -21,8 +24,8 @@ def read(data: bytes) -> Reading:
     return read_kern(score_source(data))
 
 
-def write(piece: Piece) -> bytes:
-    return to_kern(piece).encode()
+def write(piece: Piece, signs: Sequence[Sign] = ()) -> bytes:
+    return to_kern(piece, signs).encode()
 
 
 def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:

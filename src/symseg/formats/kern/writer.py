@@ -1,19 +1,24 @@
 """Write a piece that didn't come from kern as kern."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
+from symseg.formats.kern.form import bar_style, labels_for, text_comment
 from symseg.formats.kern.marker import one_line
 from symseg.formats.notation import Event, Spelling, exact, key_sharps, notate, rests_of, spell
+from symseg.formats.signs import OPENING, Sign
+from symseg.formats.written_bars import printed_words, written_bars
 from symseg.piece import Meter, Piece
 
 _HIDDEN = "yy"
 
 
-def to_kern(piece: Piece) -> str:
+def to_kern(piece: Piece, signs: Sequence[Sign] = ()) -> str:
+    piece, bars = written_bars(piece, signs)
     score = notate(piece)
+    words, labels = printed_words(signs), labels_for(bars, piece)
     staves = score.staves[::-1]
 
     spines = [1] * len(staves)  # into which each staff is split
@@ -32,9 +37,15 @@ def to_kern(piece: Piece) -> str:
         *((score.tick(quarter), f"*MM{speed:.6g}") for quarter, speed in piece.tempos),
     ]
     changes.sort(reverse=True)
-    for bar in range(len(staves[0].bars)):
+    for bar, written in enumerate(bars):
+        number = written.number if written.is_counted else ""
         if bar:
-            lines.append(across(f"={bar + (not piece.pickup)}"))
+            lines.append(across(f"={number}{bar_style(bars[bar - 1].signs, written.signs)}"))
+        elif number not in ("", 1):
+            lines.append(across(f"={number}-"))
+        lines += map(across, labels.get(bar, ()))
+        texts = [(kind in OPENING, words[kind]) for kind in written.signs if kind in words]
+        lines += (text_comment(text, opens) for opens, text in texts if opens)
         if (wanted := [len(staff.bars[bar]) for staff in staves]) != spines:
             lines += _respined(spines, wanted)
         rows: dict[int, list[str]] = defaultdict(lambda: ["."] * sum(spines))
@@ -47,8 +58,10 @@ def to_kern(piece: Piece) -> str:
             while changes and changes[-1][0] <= time:
                 lines.append(across(changes.pop()[1]))
             lines.append("\t".join(row))
+        lines += (text_comment(text, opens) for opens, text in texts if not opens)
     lines += _respined(spines, [1] * len(staves))
-    return "\n".join([*lines, across("=="), across("*-"), ""])
+    final = "==:|!" if "repeat end" in bars[-1].signs else "=="
+    return "\n".join([*lines, across(final), across("*-"), ""])
 
 
 def _respined(spines: list[int], wanted: list[int]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from symseg.formats.cuts import Cuts, WrittenNote, known_times
 from symseg.formats.musicxml.container import parse_xml
+from symseg.formats.musicxml.cut_signs import keep_repeats, mend_endings, remove_jumps
 from symseg.formats.musicxml.elements import add_to_note, remove_sign
 from symseg.formats.musicxml.mending import (
     NOTE_LINES,
@@ -108,8 +109,10 @@ class _PartCutter:
                     position = self._position(bar, self._cuts.starts[segment + 1])
                     content[segment].append(Timed(position, 0, closed.pop(segment)))
                 _fill(own, content[segment], start, min(end, measure.length))
+                keep_repeats(own, *(self._cuts.signs(segment, time) for time in span))
         for part in parts:
             mend_groups(part.iter("note"))
+            mend_endings(part)
         return parts
 
     def _cut_lines(self) -> tuple[dict[int, list[ET.Element]], dict[int, list[ET.Element]]]:
@@ -135,6 +138,8 @@ class _PartCutter:
         """What each segment gets of an element. Another segment's notes leave rests."""
         first = timed.elements[0]
         own = self._written[first]
+        if first.tag in ("direction", "sound", "barline") and not self._cuts.has_jumps[own.owner]:
+            remove_jumps(first)
         if first.tag == "attributes":
             first[:] = [sign for sign in first if sign.find("multiple-rest") is None]
             for segment, *_ in self._cuts.during(own.time, own.time):

@@ -2,11 +2,12 @@
 
 import re
 import xml.etree.ElementTree as ET
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from symseg.formats.directions import Meaning, meaning_of
 from symseg.formats.form import WrittenForm
-from symseg.formats.signs import MOST_PASSES, Sign, SignKind, ending_numbers
+from symseg.formats.signs import OPENING, Sign, SignKind, ending_numbers, repeat_end
+from symseg.formats.written_bars import WrittenBar
 
 SOUND_ATTRIBUTES: dict[SignKind, str] = {
     "da capo": "dacapo",
@@ -35,8 +36,7 @@ def read_bar_line(form: WrittenForm, line: ET.Element, start: float, at: float, 
         form.sign(opening, "repeat start")
     elif repeat is not None:
         stated = _NUMBER.match(repeat.get("times", ""))
-        times = min(max(int(stated[1]), 2), MOST_PASSES) if stated else 2
-        form.add([Sign(time, "repeat end", times=times)])
+        form.add([repeat_end(time, int(stated[1]) if stated else None)])
     elif style in _DOUBLE_BARS:
         form.sign(time, "double bar")
         if style == "light-heavy":
@@ -64,3 +64,41 @@ def meanings(element: ET.Element) -> Iterator[Meaning]:
     else:
         symbols: tuple[Meaning, ...] = ("segno", "coda")
         yield from (tag for tag in symbols if next(element.iter(tag), None) is not None)
+
+
+def opening_signs(bar: WrittenBar, words: Mapping[SignKind, str]) -> Iterator[str]:
+    """The elements that a measure begins with."""
+    opens, ending = "repeat start" in bar.signs, bar.signs.get("ending")
+    if opens or ending:
+        style = "<bar-style>heavy-light</bar-style>" * opens
+        bracket = _bracket(ending.numbers, "start") if ending else ""
+        repeat = '<repeat direction="forward"/>' * opens
+        yield f'<barline location="left">{style}{bracket}{repeat}</barline>'
+    yield from (_direction(k, f"<{k}/>") for k in bar.signs if k in words and k in OPENING)
+
+
+def closing_signs(bar: WrittenBar, words: Mapping[SignKind, str], is_last: bool) -> Iterator[str]:
+    for kind in bar.signs:
+        if kind in words and kind not in OPENING:
+            yield _direction(kind, f'<words justify="right">{words[kind]}</words>')
+    end, parts = bar.signs.get("repeat end"), []
+    if end or "double bar" in bar.signs:
+        parts.append(f"<bar-style>light-{'heavy' if end or is_last else 'light'}</bar-style>")
+    if bar.closes_ending:
+        parts.append(_bracket(bar.closes_ending, "stop" if end else "discontinue"))
+    if end:
+        times = f' times="{end.times}"' * (end.times > 2)
+        parts.append(f'<repeat direction="backward"{times}/>')
+    if parts:
+        yield f'<barline location="right">{"".join(parts)}</barline>'
+
+
+def _bracket(numbers: tuple[int, ...], kind: str) -> str:
+    return f'<ending number="{", ".join(map(str, numbers))}" type="{kind}"/>'
+
+
+def _direction(kind: SignKind, printed: str) -> str:
+    target = "segno" if "segno" in kind else "coda" if "coda" in kind else "yes"
+    sound = f'<sound {SOUND_ATTRIBUTES[kind]}="{target}"/>'
+    content = f"<direction-type>{printed}</direction-type>{sound}"
+    return f'<direction placement="above">{content}</direction>'

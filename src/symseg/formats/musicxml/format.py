@@ -1,5 +1,7 @@
 """MusicXML's row in the table of formats."""
 
+from collections.abc import Sequence
+
 from symseg.formats.marks import Marks
 from symseg.formats.musicxml.container import packed_like, parse_xml, score_text
 from symseg.formats.musicxml.cutter import cut_musicxml
@@ -7,6 +9,7 @@ from symseg.formats.musicxml.marker import mark_musicxml
 from symseg.formats.musicxml.reader import read_musicxml
 from symseg.formats.musicxml.writer import to_musicxml
 from symseg.formats.reading import Reading
+from symseg.formats.signs import Sign
 from symseg.piece import Floats, Piece
 
 MARKS = {"phrases": "breath marks, or slurs over the whole melody", "sections": "rehearsal marks"}
@@ -16,8 +19,8 @@ def read(data: bytes) -> Reading:
     return read_musicxml(parse_xml(score_text(data)))
 
 
-def write(piece: Piece) -> bytes:
-    return to_musicxml(piece).encode()
+def write(piece: Piece, signs: Sequence[Sign] = ()) -> bytes:
+    return to_musicxml(piece, signs).encode()
 
 
 def unpacked(data: bytes) -> bytes:

@@ -4,10 +4,11 @@ It is put together as text, which is ten times as fast as serializing a tree.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from symseg.core.markup import escaped
+from symseg.formats.musicxml.form import closing_signs, opening_signs
 from symseg.formats.notation import (
     Event,
     NotatedScore,
@@ -18,6 +19,8 @@ from symseg.formats.notation import (
     notate,
     rests_of,
 )
+from symseg.formats.signs import Sign, SignKind
+from symseg.formats.written_bars import WrittenBar, printed_words, written_bars
 from symseg.piece import Piece
 
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -29,7 +32,9 @@ _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "doubl
 _TYPES = {8: "breve", 4: "whole", 2: "half", 1: "quarter", 0.5: "eighth", 0.125: "32nd"}
 
 
-def to_musicxml(piece: Piece) -> str:
+def to_musicxml(piece: Piece, signs: Sequence[Sign] = ()) -> str:
+    piece, bars = written_bars(piece, signs)
+    words = printed_words(signs)
     score = notate(piece)
     lines = [_PROLOG, '<score-partwise version="4.0">']
     if piece.title:
@@ -40,7 +45,8 @@ def to_musicxml(piece: Piece) -> str:
         lines.append(f'<score-part id="P{number}">{name}</score-part>')
     lines.append("</part-list>")
     for number, staff in enumerate(score.staves, 1):
-        lines += [f'<part id="P{number}">', *_measures(piece, score, staff), "</part>"]
+        measures = _measures(piece, score, staff, bars, words if number == 1 else {})
+        lines += [f'<part id="P{number}">', *measures, "</part>"]
     return "\n".join([*lines, "</score-partwise>"])
 
 
@@ -48,14 +54,23 @@ def _element(tag: str, content: object) -> str:
     return f"<{tag}>{content}</{tag}>"
 
 
-def _measures(piece: Piece, score: NotatedScore, staff: Staff) -> Iterator[str]:
+def _measures(
+    piece: Piece,
+    score: NotatedScore,
+    staff: Staff,
+    bars: list[WrittenBar],
+    words: Mapping[SignKind, str],
+) -> Iterator[str]:
     lengths = {event.length for bar in staff.bars for voice in bar for event in voice}
     unit = math.gcd(score.resolution, *lengths)
     meters = list(piece.meters[::-1])
     tempos = list(piece.tempos[::-1]) if staff is score.staves[0] else []
     for index, (events, *other_voices) in enumerate(staff.bars):
-        implicit = ' implicit="yes"' * bool(piece.pickup and not index)
-        yield f'<measure number="{index + (not piece.pickup)}"{implicit}>'
+        bar = bars[index]
+        implicit = "" if bar.is_counted else ' implicit="yes"'
+        yield f'<measure number="{bar.number}"{implicit}>'
+        if bar.signs:
+            yield from opening_signs(bar, words)
         time = "" if index else "<senza-misura/>"
         while meters and events and score.tick(meters[-1].quarter) <= events[0].time:
             meter = meters.pop()
@@ -75,6 +90,8 @@ def _measures(piece: Piece, score: NotatedScore, staff: Staff) -> Iterator[str]:
             yield _element("backup", _element("duration", length))
             for event in others:
                 yield from _notes(event, event.length // unit, voice, signs)
+        if bar.signs or bar.closes_ending:
+            yield from closing_signs(bar, words, is_last=bar is bars[-1])
         yield "</measure>"
 
 
