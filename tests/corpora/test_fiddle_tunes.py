@@ -13,8 +13,7 @@ from symseg.formats.abc.reader import read_abc
 
 
 def played(body):
-    text = f"X:1\nM:4/4\nL:1/4\nK:C\n{body}\n"
-    return played_tune(text, read_abc(text))
+    return played_tune(read_abc(f"X:1\nM:4/4\nL:1/4\nK:C\n{body}\n"))
 
 
 def demo(size, meters):
@@ -72,6 +71,8 @@ def test_no_split_bar_gives_a_strain_away(strains):
     lengths = [4 * bars for bars, repeats in strains for _ in range(1 + repeats)]
     assert found.quarters.tolist() == (1 + np.cumsum(lengths)[:-1]).tolist()
     assert set(np.diff(piece.bar_starts[1:])) == {4}
+    assert not len(piece.strain_starts)
+    assert not len(piece.bar_numbers)
 
 
 def test_spellings_of_a_title_are_one_family():

@@ -85,9 +85,9 @@ def _repeat_signs(signs: Sequence[Sign]) -> Iterator[Sign]:
         else:
             if len(endings) > 1 and kind != "repeat start":
                 length = endings[-1] - endings[-2]
-                if double_bar < time or time - endings[-1] > 2 * length:
-                    stop = double_bar if double_bar < time else endings[-1] + length
-                    yield Sign(round(stop, DECIMALS), "repeat start")
+                stop = double_bar if double_bar < time else round(endings[-1] + length, DECIMALS)
+                if stop < time and (kind == "ending" or stop == double_bar or time > stop + length):
+                    yield Sign(stop, "repeat start")
             endings = [time] * (kind == "ending")
         double_bar = math.inf
         yield sign

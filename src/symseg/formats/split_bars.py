@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,15 +47,13 @@ def without_splits_at(signs: Sequence[Sign], piece: Piece) -> Piece:
     splits: list[int] = []
     for line in inner:
         start, time, end = lines[line - 1 : line + 2]
-        meter = piece.meter_at(start)
-        if line - 1 in splits[-1:] or not (meter.is_free or _same(end - start, meter.bar_length)):
+        meter, first = piece.meter_at(start), max(line - 5, 0)
+        around = [later - earlier for earlier, later in pairwise(lines[first : line + 5])]
+        whole = meter.bar_length or usual_lengths(np.array(around))[line - 1 - first]
+        if line - 1 in splits[-1:] or not _same(end - start, whole):
             continue
-        # Without a meter, or with one twice too long, only the bars around tell what is whole.
-        if meter.is_free or _same(time - start, end - time):
-            first = max(line - 5, 0)
-            usual = usual_lengths(np.diff(lines[first : line + 5]))[line - 1 - first]
-            if not _same(usual, end - start):
-                continue
+        if _same(time - start, end - time) and not any(_same(bar, whole) for bar in around):
+            continue  # the stated meter is twice too long
         splits.append(line)
     return _without_lines(piece, splits)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import verovio
 
+from symseg.formats.excerpts import signs_by_span
 from symseg.formats.kern.reader import read_kern
 from symseg.formats.kern.writer import to_kern
 from symseg.formats.signs import Sign
@@ -30,6 +31,7 @@ _OPTIONS = {
     "xmlIdSeed": 1,
 }
 _LONGEST_UNBROKEN = 12  # notes between two places where a line may break
+_ROOM_FOR_FLAG = 560
 _TRANSLATION = re.compile(r"translate\((-?[\d.]+), *(-?[\d.]+)\)")
 _KERN_LINE = re.compile(r"note-L(\d+)")
 
@@ -64,6 +66,7 @@ def engrave_melody(melody: Piece, signs: Sequence[Sign] = ()) -> tuple[ET.Elemen
     toolkit.setOptions(_OPTIONS)
     toolkit.loadData(kern + "!!!filter: autobeam\n" * bool(melody.meters))
     root = ET.fromstring(toolkit.renderToSVG(1))
+    _number_endings(root, signs_by_span(signs, [0.0, melody.end])[0])
     heads = []
     for staff in root.iterfind(".//{*}g[@class='staff']"):
         top = min(float(line.attrib["d"].split()[1]) for line in staff.iterfind("{*}path"))
@@ -80,6 +83,16 @@ def engrave_melody(melody: Piece, signs: Sequence[Sign] = ()) -> tuple[ET.Elemen
                 note = bisect_right(first_lines, int(line[1])) - 1
                 heads.append(NoteHead(note, element, staff, x, y, top))
     return root, heads
+
+
+def _number_endings(root: ET.Element, signs: Sequence[Sign]) -> None:
+    """Kern gives an ending only its first number. A flag may stand at the bracket's start."""
+    endings = (sign.numbers for sign in signs if sign.numbers)
+    for text in root.iterfind(".//{*}g[@class='voltaBracket']/{*}text"):
+        text.set("x", str(float(text.attrib["x"]) + _ROOM_FOR_FLAG))
+        for span in text.iter():
+            if (span.text or "").isdigit():  # in parentheses, it goes on from the line above
+                span.text = " ".join(f"{number}." for number in next(endings, ()))
 
 
 def draw_flag(head: NoteHead, text: str, attributes: dict[str, str]) -> None:

@@ -43,7 +43,7 @@ def _entry(name: str, text: str, meters: Collection[str] | None) -> Entry | Left
         found = {f"{meter.numerator}/{meter.denominator}" for meter in reading.piece.meters}
         if meters is not None and (others := found.difference(meters)):
             return LeftOut(name, "meter", f"in {', '.join(sorted(others))}")
-        piece, strains = played_tune(text, reading)
+        piece, strains = played_tune(reading)
     except UnreadableError as error:
         return LeftOut(name, "unreadable", str(error))
     except UnclearFormError as error:

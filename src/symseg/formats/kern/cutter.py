@@ -117,6 +117,7 @@ class _Cutter:
             if closing_all or (
                 segment < self._cuts.at(time) and self._cuts.ends[segment] < time + EPSILON
             ):
+                self._add_last_words(segment)
                 self.excerpts[segment].close(self._restyled(closing, segment, time))
             else:
                 self._running.append(segment)
@@ -141,6 +142,15 @@ class _Cutter:
                 elif not is_ending or "ending" in self._cuts.signs(segment, time):
                     rows.append(record.tokens)
 
+    def _add_last_words(self, segment: int) -> None:
+        """Such as "D.C.", which stands between a segment's last note and its bar line."""
+        excerpt = self.excerpts[segment]
+        for record in self.between if self._cuts.has_jumps[segment] else ():
+            if any(map(_needs_jump, record.tokens)) and (
+                record.is_global or record.columns == excerpt.columns
+            ):
+                excerpt.rows.append(record.tokens)
+
     def _restyled(self, bar_line: str, segment: int, time: float) -> str:
         """With only those repeat signs that the segment keeps."""
         repeats = self._cuts.signs(segment, time) & {"repeat start", "repeat end"}
@@ -152,10 +162,7 @@ class _Cutter:
         """Without words such as "Fine", unless the segment holds their whole jump."""
         if self._cuts.has_jumps[segment]:
             return [record.tokens]
-        tokens = [
-            token if NEEDS_JUMP.isdisjoint(map(meaning_of, words_in(token))) else "!"
-            for token in record.tokens
-        ]
+        tokens = ["!" if _needs_jump(token) else token for token in record.tokens]
         return [tokens] if tokens == record.tokens or not record.is_global else []
 
     def add_data(self, record: Record) -> None:
@@ -189,6 +196,10 @@ class _Cutter:
             else:
                 is_rhythm = record.columns[place].kind == "**recip"
                 yield token if is_rhythm or segment == self._cuts.at(record.time) else "."
+
+
+def _needs_jump(token: str) -> bool:
+    return not NEEDS_JUMP.isdisjoint(map(meaning_of, words_in(token)))
 
 
 def _share(heads: list[Head], segment: int, end: float) -> str:
