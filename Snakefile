@@ -19,6 +19,7 @@ include: "rules/chain.smk"
 include: "rules/phrases.smk"
 include: "rules/phrase_methods.smk"
 include: "rules/sections.smk"
+include: "rules/beats.smk"
 include: "rules/user.smk"
 include: "rules/report.smk"
 

@@ -1,5 +1,6 @@
 from symseg.corpora.store import Shard
 from symseg.evaluation.predictions import predict, write_predictions
+from symseg.methods import OnFileGrid
 from symseg.studies.thesis.penalty import configured_detector
 from symseg.studies.thesis.token_files import read_tokenized
 from symseg.workflow.job import log_to
@@ -11,7 +12,7 @@ shard = Shard(inputs.corpus, int(snakemake.wildcards.shard), params.shards)
 
 
 def with_tokens(tokens):
-    return lambda pieces: [detector.segment(pieces[0], tokens)]
+    return OnFileGrid(lambda pieces: [detector.segment(pieces[0], tokens)])
 
 
 jobs = read_tokenized(shard, inputs.tokens)

@@ -92,6 +92,9 @@ set-resources:
   tune_section_settings: *long
   cross_validate_sections: *long
   ablate_sections: *long
+  collect_beat_examples: {mem_mb: attempt * 6000, runtime: attempt * 10}
+  # Minutes with a GPU, and hours without.
+  train_tracker: {mem_mb: attempt * 16000, runtime: attempt * 1440}
   rank_user_phrases: *medium
   find_duplicates: *medium
   score_corpus: *medium

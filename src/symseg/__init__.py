@@ -9,18 +9,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from symseg.api.batch import segment_files
+    from symseg.api.beats import find_beats, track_files
     from symseg.api.evaluation import evaluate
     from symseg.api.find import find_phrases, find_sections
     from symseg.api.training import train
     from symseg.core.errors import Skipped, SymsegError
     from symseg.piece import Piece
     from symseg.prepare.boundaries import Boundary
+    from symseg.results.beats import Beats
     from symseg.results.outline import Outline, Segment
     from symseg.results.result import Result
 
 _MODULES = {
     **dict.fromkeys(("find_phrases", "find_sections"), "api.find"),
     "segment_files": "api.batch",
+    **dict.fromkeys(("find_beats", "track_files"), "api.beats"),
+    "Beats": "results.beats",
     **dict.fromkeys(("Outline", "Segment"), "results.outline"),
     "Result": "results.result",
     "Boundary": "prepare.boundaries",
@@ -30,6 +34,7 @@ _MODULES = {
     "train": "api.training",
 }
 __all__ = [
+    "Beats",
     "Boundary",
     "Outline",
     "Piece",
@@ -38,9 +43,11 @@ __all__ = [
     "Skipped",
     "SymsegError",
     "evaluate",
+    "find_beats",
     "find_phrases",
     "find_sections",
     "segment_files",
+    "track_files",
     "train",
 ]
 

@@ -40,11 +40,27 @@ class Options:
     settings: Mapping[str, Any] = field(default_factory=dict)  # particular to one method
 
 
+@dataclass(frozen=True)
+class OnFileGrid:
+    """A segmenter that sees a MIDI file's own ticks and bars, even where they are false."""
+
+    segment: Segmenter
+
+    def __call__(self, pieces: Sequence[Piece]) -> list[Segmentation]:
+        return self.segment(pieces)
+
+    takes_file_grid = True
+
+
 def method_table(task: Task) -> dict[str, str]:
     """Each method's name and the name of its module. No method is imported."""
     package = importlib.import_module(f"symseg.{task}.methods")
     names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
     return {name: f"{package.__name__}.{name}" for name in names}
+
+
+def takes_file_grid(segmenter: Segmenter) -> bool:
+    return getattr(segmenter, "takes_file_grid", False)
 
 
 def is_outside(method: Method) -> bool:

@@ -20,6 +20,7 @@ from tunes import (
 from symseg.core.errors import SymsegError
 from symseg.piece import Meter
 from symseg.prepare.melody.extract import extract_melody
+from symseg.prepare.tasks import view_for
 from symseg.prepare.view import View
 
 BASS = [(2 + bar * 3, 3, 43 + 7 * (bar % 2)) for bar in range(16)]
@@ -27,7 +28,7 @@ CHORDS = [(3 + beat, 1, pitch) for beat in range(45) for pitch in (79, 83, 86)]
 
 
 def melody_of(name, content, track=None):
-    return extract_melody(View.whole(read(name, content).piece, name.endswith(".mid")), track)
+    return view_for("phrases", read(name, content).piece, track, name.endswith(".mid"))
 
 
 def form(melody):
@@ -75,10 +76,10 @@ def test_exact_tuplets_and_short_rests_pass_unchanged():
     assert np.allclose(notes_of(piece), notes, atol=1e-3)
 
 
-def test_midi_without_a_meter_or_off_the_click_has_no_bars():
+def test_on_its_own_grid_midi_without_a_meter_or_off_the_click_has_no_bars():
     free = [(time * 1.137 + 0.3, length, pitch) for time, length, pitch in NOTES]
     for track in (midi_track(NOTES), midi_track(free, [(0, meter(4))])):
-        piece = melody_of("t.mid", midi_file(track)).piece
+        piece = view_for("phrases", read("t.mid", midi_file(track)).piece, None, True, "file").piece
         assert (len(piece), piece.meters, len(piece.bar_starts)) == (len(NOTES), (), 0)
 
 

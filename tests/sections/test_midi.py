@@ -76,7 +76,7 @@ def test_an_oversized_velocity_is_the_loudest():
         (midi(QUARTER, declared=2), "1 of its 2 tracks"),
         (midi(QUARTER)[:-3], "lacks 3 bytes"),
         (midi(QUARTER + b"\x00\xff\x01\x7f"), "ends inside an event"),
-        (midi(QUARTER, division=0xE728), "SMPTE"),
+        (midi(QUARTER, division=0xE700), "SMPTE"),
         (midi(QUARTER, division=0), "0 ticks"),
         (midi(meter(4)), "no notes"),
     ],

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from symseg.api.find import segment_document
+from symseg.api.find import open_beats, segment_document
 from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
@@ -40,6 +40,7 @@ def segment_files(
     settings: Mapping[str, Any] | None = None,
     track: TrackChoice = None,
     unfold: bool = False,
+    beats: StrPath | None = None,
     formats: Sequence[str] = (),
     output: StrPath = ".",
     split: bool = False,
@@ -60,11 +61,12 @@ def segment_files(
         raise SymsegError(f"splitting needs one of the formats {', '.join(COPY_FORMATS)}")
     folder = OutputFolder(output, inputs, overwrite) if formats else None
     segmenter = ChosenMethod(task, method, model, granularity, settings)
+    given = open_beats(beats, inputs)
     if formats:
         from symseg.results.files import render_files
 
     def work(document: Document) -> _Rendered:
-        result = segment_document(document, task, segmenter, track, unfold)
+        result = segment_document(document, task, segmenter, track, unfold, given)
         files = dict(file for name in formats for file in render_files(result, name, split))
         return _Rendered(result.outline(), files)
 

@@ -2,17 +2,22 @@
 
 import os
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import SymsegError
-from symseg.core.sources import StrPath
-from symseg.formats.documents import Document
-from symseg.methods import Method, Segmenter, Task
+from symseg.core.sources import Paths, StrPath
+from symseg.formats.documents import Document, find_documents
+from symseg.formats.labels.beat_files import BeatFile
+from symseg.methods import Method, Segmenter, Task, takes_file_grid
 from symseg.prepare.music import Music, from_document, from_object, only_document
 from symseg.prepare.tasks import TrackChoice
+from symseg.prepare.view import FILE_GRID
 from symseg.results.result import Result, segment_music
+
+BeatSource = BeatFile | str | None
 
 
 def find_phrases(
@@ -23,15 +28,17 @@ def find_phrases(
     granularity: float = 0.0,
     track: TrackChoice = None,
     unfold: bool = False,
+    beats: StrPath | None = None,
 ) -> Result:
     """The phrases of one piece: a path, a `Piece`, or a music21 or symusic score.
 
     `track` is the melody's number, from 1, or its name. A `granularity` above 0 gives more and
     shorter phrases. `unfold` gives the piece as it is played, with its repeats written out.
+    `beats` is a file of beats to lay over MIDI, or "file" to trust its own grid.
     Raises `SymsegError` for a piece that can't be read whole.
     """
     segmenter = ChosenMethod("phrases", method, model, granularity)
-    return _find("phrases", music, segmenter, track, unfold)
+    return _find("phrases", music, segmenter, track, unfold, open_beats(beats))
 
 
 def find_sections(
@@ -42,30 +49,66 @@ def find_sections(
     granularity: float = 0.0,
     settings: Mapping[str, Any] | None = None,
     unfold: bool = False,
+    beats: StrPath | None = None,
 ) -> Result:
     """The sections of one piece, as in `find_phrases`. `settings` are the method's own."""
     segmenter = ChosenMethod("sections", method, model, granularity, settings)
-    return _find("sections", music, segmenter, None, unfold)
+    return _find("sections", music, segmenter, None, unfold, open_beats(beats))
 
 
 def segment_document(
-    document: Document, task: Task, segmenter: Segmenter, track: TrackChoice, unfold: bool = False
+    document: Document,
+    task: Task,
+    segmenter: Segmenter,
+    track: TrackChoice,
+    unfold: bool = False,
+    beats: BeatSource = None,
 ) -> Result:
-    return _segment(from_document(document), task, segmenter, track, unfold)
+    return _segment(from_document(document), task, segmenter, track, unfold, beats)
+
+
+def open_beats(beats: StrPath | None, paths: Paths = ()) -> BeatSource:
+    """Reads the file once for all the pieces in `paths`."""
+    if beats is None:
+        return None
+    if beats == FILE_GRID:
+        return FILE_GRID
+    file = BeatFile(beats)
+    if (
+        paths
+        and file.names_no_piece
+        and len(list(islice(find_documents(paths, quiet=True), 2))) > 1
+    ):
+        raise SymsegError(f"{beats}: the beats of one piece; for several, give JSONL with sources")
+    return file
 
 
 def _segment(
-    music: Music, task: Task, segmenter: Segmenter, track: TrackChoice, unfold: bool
+    music: Music,
+    task: Task,
+    segmenter: Segmenter,
+    track: TrackChoice,
+    unfold: bool,
+    beats: BeatSource,
 ) -> Result:
     music = music.unfolded() if unfold else music
-    return segment_music(music.for_task(task, track), task, segmenter)
+    grid = beats.beats_of(music.name) if isinstance(beats, BeatFile) else beats
+    grid = grid or (FILE_GRID if takes_file_grid(segmenter) else None)
+    return segment_music(music.for_task(task, track, grid), task, segmenter)
 
 
-def _find(task: Task, music: Any, segmenter: Segmenter, track: TrackChoice, unfold: bool) -> Result:
+def _find(
+    task: Task,
+    music: Any,
+    segmenter: Segmenter,
+    track: TrackChoice,
+    unfold: bool,
+    beats: BeatSource,
+) -> Result:
     if not isinstance(music, str | os.PathLike):
-        return _segment(from_object(music), task, segmenter, track, unfold)
+        return _segment(from_object(music), task, segmenter, track, unfold, beats)
     document = only_document(music, "use segment_files, or name one, as in book.abc#2")
     try:
-        return segment_document(document, task, segmenter, track, unfold)
+        return segment_document(document, task, segmenter, track, unfold, beats)
     except SymsegError as error:
         raise type(error)(f"{document.name}: {error}") from None

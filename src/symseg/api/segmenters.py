@@ -11,7 +11,15 @@ from symseg.core.blas import one_blas_thread
 from symseg.core.choices import TASKS
 from symseg.core.errors import SymsegError
 from symseg.core.sources import StrPath
-from symseg.methods import Method, Options, Segmenter, Task, build_segmenter, is_outside
+from symseg.methods import (
+    Method,
+    Options,
+    Segmenter,
+    Task,
+    build_segmenter,
+    is_outside,
+    takes_file_grid,
+)
 from symseg.piece import Piece
 from symseg.segmentation import Segmentation
 
@@ -40,6 +48,7 @@ class ChosenMethod:
             self._segment = build_segmenter(task, method, options)
         else:
             self._segment = _loaded(task, method, options.model, granularity, _stamp(model))
+        self.takes_file_grid = takes_file_grid(self._segment)
 
     def __call__(self, pieces: Sequence[Piece]) -> list[Segmentation]:
         with one_blas_thread():

@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from symseg.core.choices import DEFAULT_METHOD, TASKS
@@ -29,6 +30,10 @@ _EXAMPLES = {
   symseg sections song.mid --format html,midi
   symseg sections corpus/ -o sections.parquet --skipped skipped.csv
   symseg sections corpus.tar.gz --split -o cut/""",
+    "beats": """\
+  symseg beats performance.mid --format midi
+  symseg beats performances/ -o beats.jsonl
+  symseg sections performances/ --beats beats.jsonl""",
     "evaluate": """\
   symseg evaluate phrases labelled/ --method supervised,lbdm
   symseg evaluate sections songs/ --labels truth.csv --predictions other_tool.jsonl""",
@@ -44,6 +49,7 @@ _EXAMPLES = {
 _SUMMARIES = {
     "phrases": "find the phrases of melodies",
     "sections": "find the sections of pieces, and name their form",
+    "beats": "find the beats and bars of MIDI whose own bar lines don't fit its notes",
     "evaluate": "score methods or another tool's predictions against labelled files",
     "train": "train a model on your own music, with or without labels",
     "run": "run the research workflow in the current folder",
@@ -84,6 +90,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     for task in TASKS:
         _segment_options(add_command(task, _FORMATS), task)
+    _beats_options(add_command("beats"))
     _evaluate_options(add_command("evaluate"))
     _train_options(add_command("train"))
     add_command("run").add_argument(
@@ -106,6 +113,12 @@ def _segment_options(parser: argparse.ArgumentParser, task: str) -> None:
     )
     _add_tuning(parser, [task])
     parser.add_argument(
+        "--beats",
+        metavar="FILE",
+        help="beats to lay over MIDI: JSONL from `symseg beats`, or a time and optionally a beat's "
+        "number on each line; the word `file` trusts the file's own (default: judged for each)",
+    )
+    parser.add_argument(
         "-f",
         "--format",
         type=_formats,
@@ -121,6 +134,20 @@ def _segment_options(parser: argparse.ArgumentParser, task: str) -> None:
         action="store_true",
         help="report, write and split a score as it is played, with its repeats written out",
     )
+    _add_batch(parser)
+
+
+def _beats_options(parser: argparse.ArgumentParser) -> None:
+    _add_paths(parser)
+    parser.add_argument(
+        "-f",
+        "--format",
+        type=partial(_formats, known=("table", "jsonl", "midi")),
+        action="extend",
+        help="table or jsonl; and midi, for a copy that sounds the same and has its grid on the "
+        "music (default: the suffix of -o, or table)",
+    )
+    parser.add_argument("-o", "--output", help="the file to write, or the folder for copies")
     _add_batch(parser)
 
 
@@ -215,8 +242,8 @@ def _add_batch(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-q", "--quiet", action="store_true", help="no progress and no summary")
 
 
-def _formats(text: str) -> list[str]:
-    names, known = text.lower().split(","), TABLE_FORMATS + FILE_FORMATS
+def _formats(text: str, known: Sequence[str] = TABLE_FORMATS + FILE_FORMATS) -> list[str]:
+    names = text.lower().split(",")
     if unknown := [name for name in names if name not in known]:
         raise argparse.ArgumentTypeError(
             f"no format '{unknown[0]}'; choose from {', '.join(known)}"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symseg.api.batch import segment_files
-from symseg.api.find import segment_document
+from symseg.api.find import open_beats, segment_document
 from symseg.api.segmenters import ChosenMethod
 from symseg.cli.account import Account
 from symseg.cli.console import discard_output
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 def run_command(args: Namespace) -> int:
-    given = [vars(args).get(name) for name in ("model", "labels", "predictions")]
+    given = [vars(args).get(name) for name in ("model", "labels", "predictions", "beats")]
     guard = Guard([*args.paths, *filter(None, given)], args.overwrite)
     output = vars(args).get("output")
     if args.skipped and output and Path(args.skipped).resolve() == Path(output).resolve():
@@ -39,6 +39,10 @@ def run_command(args: Namespace) -> int:
     with ExitStack() as stack:
         listing = stack.enter_context(guard.open(Path(args.skipped))) if args.skipped else None
         account = Account(args.paths, args.quiet, listing)
+        if args.command == "beats":
+            from symseg.cli.beats import run_beats
+
+            return run_beats(args, account, guard)
         if args.command == "train":
             return _train(args, account)
         if args.command == "evaluate":
@@ -83,6 +87,7 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
         settings=_settings(args),
         track=args.track,
         unfold=args.unfold,
+        beats=args.beats,
         formats=formats,
         output=args.output or ".",
         split=args.split,
@@ -130,11 +135,12 @@ def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
     check_writable(target.parent)
     document = only_document(args.paths[0], "give -o a folder")
     segmenter = ChosenMethod(args.task, args.method, args.model, args.granularity, _settings(args))
+    beats = open_beats(args.beats)
 
     def work(document: Document) -> tuple[Outline, bytes]:
         from symseg.results.files import render_as
 
-        result = segment_document(document, args.task, segmenter, args.track, args.unfold)
+        result = segment_document(document, args.task, segmenter, args.track, args.unfold, beats)
         return result.outline(), render_as(result, target)
 
     ((_, answer),) = map_isolated(work, [document], reuse=not segmenter.is_outside)

@@ -29,6 +29,9 @@ MAX_PARTS = 1000
 MAX_BARS = 20_000
 """Bars in one piece."""
 
+MAX_TRACKED_SECONDS = 4 * 3600
+"""From the first note to the last, in a piece whose beats are tracked."""
+
 
 def check_limit(count: float, limit: int, unit: str) -> None:
     """Refuse input that has `count` of `unit` where only `limit` are allowed."""

@@ -17,8 +17,8 @@ from symseg.corpora.archives import github_archive, read_members
 from symseg.corpora.corpus import Request
 from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.corpora.named_starts import inner_sections
-from symseg.corpora.retiming import along
 from symseg.piece import Floats, Piece
+from symseg.prepare.grid.retiming import along
 
 SONGS = 909
 ARCHIVES = {

@@ -7,18 +7,18 @@ import numpy as np
 from symseg.corpora.entry import Entry
 from symseg.prepare.hearing import Hearing
 from symseg.prepare.melody.choice import track_number
-from symseg.prepare.tasks import hearing_for, view_for
+from symseg.prepare.tasks import GridChoice, hearing_for, view_for
 from symseg.prepare.view import View
 
 
-def view_of(entry: Entry, task: str) -> View:
+def view_of(entry: Entry, task: str, grid: GridChoice = None) -> View:
     given = entry.melody_track
     track = None if given is None else track_number(entry.piece, given)
-    return view_for(task, entry.piece, track, entry.played)
+    return view_for(task, entry.piece, track, entry.played, grid)
 
 
-def hearing_of(entry: Entry, task: str) -> Hearing:
-    return hearing_for(task, view_of(entry, task), entry.playing_order, entry.signs)
+def hearing_of(entry: Entry, task: str, grid: GridChoice = None) -> Hearing:
+    return hearing_for(task, view_of(entry, task, grid), entry.playing_order, entry.signs)
 
 
 def as_seen(entry: Entry, task: str) -> Entry:

@@ -1,11 +1,11 @@
 """A piece on other bar lines than its file's."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from symseg.piece import DEFAULT_TEMPO, EPSILON, Floats, Meter, Piece, Tempo
+from symseg.prepare.grid.retiming import along, retimed
 
 FLAT_QUARTERS_PER_SECOND = DEFAULT_TEMPO / 60
 _FLAT_METER = Meter(0.0, 4, 4)
@@ -17,7 +17,7 @@ def on_flat_grid(piece: Piece) -> Piece:
     def flat(quarters: Floats) -> Floats:
         return FLAT_QUARTERS_PER_SECOND * piece.seconds_at(quarters)
 
-    return _barred(_moved(piece, flat), _FLAT_METER, (Tempo(0.0, DEFAULT_TEMPO),))
+    return _barred(retimed(piece, flat), _FLAT_METER, (Tempo(0.0, DEFAULT_TEMPO),))
 
 
 def on_beats(piece: Piece, seconds: Floats, quarters: Floats, meter: Meter) -> Piece:
@@ -27,7 +27,7 @@ def on_beats(piece: Piece, seconds: Floats, quarters: Floats, meter: Meter) -> P
         ticks = piece.ticks_per_quarter * along(piece.seconds_at(times), seconds, quarters)
         return np.maximum(ticks.round(), 0) / piece.ticks_per_quarter
 
-    moved = _moved(piece, move)
+    moved = retimed(piece, move)
     speeds = (60 * np.diff(quarters) / np.diff(seconds)).round(2)
     changes = np.flatnonzero(np.diff(speeds, prepend=0))
     starts = np.append(0.0, np.maximum(quarters[changes[1:]], 0))
@@ -35,35 +35,6 @@ def on_beats(piece: Piece, seconds: Floats, quarters: Floats, meter: Meter) -> P
     return _barred(moved, meter, tuple(map(Tempo._make, speed_at.items())))
 
 
-def along(values: Floats, known: Floats, wanted: Floats) -> Floats:
-    """Interpolate, and go on beyond either end at its own pace."""
-    step = np.clip(np.searchsorted(known, values) - 1, 0, len(known) - 2)
-    pace = np.diff(wanted)[step] / np.diff(known)[step]
-    return np.asarray(wanted[step] + (values - known[step]) * pace)
-
-
-def quarters_at(piece: Piece, seconds: Floats) -> Floats:
-    """The inverse of `Piece.seconds_at`."""
-    changes = np.unique([0.0, *(tempo.quarter for tempo in piece.tempos)])
-    changes = np.append(changes, changes[-1] + 1)
-    return along(seconds, piece.seconds_at(changes), changes)
-
-
 def _barred(piece: Piece, meter: Meter, tempos: tuple[Tempo, ...]) -> Piece:
     bar_starts = np.arange(0.0, piece.end - EPSILON, meter.bar_length)
     return replace(piece, bar_starts=bar_starts, meters=(meter,), tempos=tempos)
-
-
-def _moved(piece: Piece, move: Callable[[Floats], Floats]) -> Piece:
-    """The notes, the changes of program and the end, each at its new time."""
-
-    def at(quarter: float) -> float:
-        return float(move(np.array([quarter]))[0])
-
-    onset = move(piece.onset)
-    tracks = tuple(
-        track._replace(programs=tuple(c._replace(quarter=at(c.quarter)) for c in track.programs))
-        for track in piece.tracks
-    )
-    duration = move(piece.onset + piece.duration) - onset
-    return replace(piece, onset=onset, duration=duration, end=at(piece.end), tracks=tracks)

@@ -15,9 +15,10 @@ import numpy as np
 from symseg.core.workers import DEFAULT_TIMEOUT, Failure, map_isolated
 from symseg.corpora.entry import Entry
 from symseg.corpora.prepared import hearing_of
-from symseg.methods import Segmenter
+from symseg.methods import Segmenter, takes_file_grid
 from symseg.prepare.boundaries import as_record, locate
 from symseg.prepare.tasks import TASK_TABLE
+from symseg.prepare.view import FILE_GRID
 from symseg.segmentation import Segmentation
 
 
@@ -50,9 +51,11 @@ def predict(
     """In order. The method is given the prepared pieces alone, never their references."""
 
     def work(batch: Sequence[Job]) -> list[Prediction]:
-        hearings = [hearing_of(entry, task) for entry, _ in batch]
+        segmenter = segmenter_for(batch[0][1])
+        grid = FILE_GRID if takes_file_grid(segmenter) else None
+        hearings = [hearing_of(entry, task, grid) for entry, _ in batch]
         began = time.process_time()
-        answers = segmenter_for(batch[0][1])([each.heard.piece for each in hearings])
+        answers = segmenter([each.heard.piece for each in hearings])
         share = (time.process_time() - began) / len(batch)
         views = [hearing.written for hearing in hearings]
         answers = [each.fold(found) for each, found in zip(hearings, answers, strict=True)]

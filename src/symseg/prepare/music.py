@@ -14,7 +14,7 @@ from symseg.formats.table import FORMAT_TABLE
 from symseg.methods import Task
 from symseg.piece import Piece
 from symseg.prepare.hearing import Hearing
-from symseg.prepare.tasks import TrackChoice, hearing_for, view_for
+from symseg.prepare.tasks import GridChoice, TrackChoice, hearing_for, view_for
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import View
 
@@ -36,8 +36,8 @@ class Music:
         """The task's view of the piece, in written order."""
         return self.view.piece
 
-    def for_task(self, task: Task, track: TrackChoice = None) -> "Music":
-        return replace(self, view=view_for(task, self.piece, track, self.view.played))
+    def for_task(self, task: Task, track: TrackChoice = None, grid: GridChoice = None) -> "Music":
+        return replace(self, view=view_for(task, self.piece, track, self.view.played, grid))
 
     def hearing(self, task: Task) -> Hearing:
         return hearing_for(task, self.view, self.reading.playing_order, self.reading.signs)

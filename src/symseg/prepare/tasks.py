@@ -6,15 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.errors import SymsegError
+from symseg.formats.labels.beat_files import GivenBeats
 from symseg.formats.signs import Passage, Sign
 from symseg.piece import Piece
+from symseg.prepare.grid.choice import with_given_beats, with_true_bars
 from symseg.prepare.hearing import Hearing
 from symseg.prepare.melody.choice import track_number
 from symseg.prepare.melody.extract import extract_melody
 from symseg.prepare.unfolding import unfold
-from symseg.prepare.view import View
+from symseg.prepare.view import FILE_GRID, View
 
 TrackChoice = int | str | None
+GridChoice = GivenBeats | str | None  # FILE_GRID trusts the file, and None judges it
 
 
 class TaskRow(NamedTuple):
@@ -24,9 +27,11 @@ class TaskRow(NamedTuple):
     needs_bars: bool = True
 
 
-def regrid(view: View) -> View:
-    """The whole piece under its true bars; see `View.with_grid`. The file's own are trusted."""
-    return view
+def regrid(view: View, grid: GridChoice = None) -> View:
+    """The whole piece under its true bars. Those of a score are trusted."""
+    if isinstance(grid, GivenBeats):
+        return with_given_beats(view, grid)
+    return with_true_bars(view) if view.played and grid != FILE_GRID else view
 
 
 def _whole(view: View, _: TrackChoice) -> View:
@@ -40,11 +45,17 @@ TASK_TABLE = {
 }
 
 
-def view_for(task: str, piece: Piece, track: TrackChoice = None, played: bool = False) -> View:
+def view_for(
+    task: str,
+    piece: Piece,
+    track: TrackChoice = None,
+    played: bool = False,
+    grid: GridChoice = None,
+) -> View:
     if not np.any(piece.duration):
         raise SymsegError("it holds no notes that last any time")
     row, whole = TASK_TABLE[task], View.whole(piece, played)
-    return row.view(regrid(whole) if row.needs_bars else whole, track)
+    return row.view(regrid(whole, grid) if row.needs_bars else whole, track)
 
 
 def hearing_for(

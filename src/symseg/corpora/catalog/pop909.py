@@ -15,8 +15,9 @@ from symseg.corpora.pop909_songs import (
     read_songs,
     with_sections,
 )
-from symseg.corpora.retiming import FLAT_QUARTERS_PER_SECOND, along, on_beats, on_flat_grid
+from symseg.corpora.retiming import FLAT_QUARTERS_PER_SECOND, on_beats, on_flat_grid
 from symseg.piece import Meter
+from symseg.prepare.grid.retiming import along
 
 
 def _read(request: Request) -> Iterator[Entry | LeftOut]:

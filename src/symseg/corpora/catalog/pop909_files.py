@@ -14,7 +14,7 @@ from symseg.corpora.pop909_songs import (
     read_songs,
     with_sections,
 )
-from symseg.corpora.retiming import along, quarters_at
+from symseg.prepare.grid.retiming import along, quarters_at
 
 
 def _read(request: Request) -> Iterator[Entry | LeftOut]:

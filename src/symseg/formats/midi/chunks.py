@@ -3,19 +3,39 @@
 import struct
 from collections.abc import Iterator
 from itertools import islice
+from math import ceil
 from typing import NamedTuple
 
 from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_FILE_BYTES, check_limit
 
 _MAX_TRACKS = 0xFFFF  # all that a header can declare
+_DROP_FRAME_RATE = 30_000 / 1001
 
 
 class Chunks(NamedTuple):
     data: bytes  # without a RIFF container
-    resolution: int  # ticks to a quarter note
+    division: int  # as in the header: ticks to a quarter note, or SMPTE frames and their ticks
     in_turn: bool  # format 2, whose tracks are patterns that play one after another
     tracks: list[tuple[int, int]]  # where each track's events start and end in `data`
+
+    @property
+    def resolution(self) -> int:
+        """Ticks to a quarter note, which under SMPTE timing is taken as about half a second."""
+        return self.division if self._ticks_per_second is None else ceil(self._ticks_per_second / 2)
+
+    @property
+    def fixed_tempo(self) -> int | None:
+        """Microseconds to that quarter note. SMPTE timing heeds no tempo events."""
+        speed = self._ticks_per_second
+        return None if speed is None else round(1e6 * self.resolution / speed)
+
+    @property
+    def _ticks_per_second(self) -> float | None:
+        if not self.division & 0x8000:
+            return None
+        frames = 256 - (self.division >> 8)
+        return (_DROP_FRAME_RATE if frames == 29 else frames) * (self.division & 0xFF)
 
 
 def read_chunks(data: bytes) -> Chunks:
@@ -30,8 +50,8 @@ def read_chunks(data: bytes) -> Chunks:
         raise UnreadableError("it holds no notes")
     if division == 0:
         raise UnreadableError("damaged: the MIDI header gives 0 ticks per quarter note")
-    if division & 0x8000:
-        raise UnreadableError("timed in SMPTE frames, so it has no beats or bars")
+    if division & 0x8000 and not division & 0xFF:
+        raise UnreadableError("damaged: the MIDI header gives 0 ticks per SMPTE frame")
     tracks = list(islice(_track_spans(data, 8 + header_size), _MAX_TRACKS + 1))
     check_limit(len(tracks), _MAX_TRACKS, "tracks")
     if len(tracks) < declared:

@@ -53,7 +53,7 @@ def cut_midi(data: bytes, starts: Sequence[float], origins: Sequence[float]) -> 
         zero = round(origin * resolution)
         for track, tick, message in (*((track, 0, setting) for track, setting in opening), *played):
             tracks[track].append((max(tick - zero, 0), message))
-        header = struct.pack(">4sIHHH", b"MThd", 6, 1, count, resolution)
+        header = struct.pack(">4sIHHH", b"MThd", 6, 1, count, events.chunks.division)
         files.append(header + b"".join(map(track_chunk, tracks)))
     return files
 

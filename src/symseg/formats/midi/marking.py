@@ -13,7 +13,8 @@ _MARKER = bytes((META, MARKER))
 def mark_midi(data: bytes, markers: Mapping[float, str]) -> bytes:
     """The file with a marker at each quarter. Symseg's earlier markers of that kind give way."""
     events = read_events(data)
-    midi, resolution, in_turn, spans = events.chunks
+    midi, _, in_turn, spans = events.chunks
+    resolution = events.chunks.resolution
     waiting = [(round(time * resolution), name) for time, name in markers.items()]
     kind, rows = own_kind(waiting[0][1]), events.metas(MARKER)
     texts = zip(rows.tolist(), decoded_texts(events, rows), strict=True)

@@ -90,7 +90,7 @@ def _conductor(events: Events) -> Conductor:
         rows = rows[events.value[rows] >= size]
         return zip(events.tick[rows].tolist(), events.contents(rows), strict=True)
 
-    return Conductor(
+    conductor = Conductor(
         events.chunks.resolution,
         meters=(
             (tick, sign[0], 2 ** sign[1])
@@ -100,3 +100,6 @@ def _conductor(events: Events) -> Conductor:
         tempos=((tick, int.from_bytes(tempo[:3])) for tick, tempo in timed(TEMPO, 3)),
         keys=((int.from_bytes(key[:1], signed=True), key[1]) for _, key in timed(KEY_SIGNATURE, 2)),
     )
+    if fixed := events.chunks.fixed_tempo:  # ticks are no beats, so signatures place no bars
+        return conductor._replace(meters=(), tempos=[(0, fixed)])
+    return conductor

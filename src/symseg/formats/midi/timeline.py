@@ -1,6 +1,7 @@
-"""A piece from notes and signatures that are timed in ticks."""
+"""A piece from notes and signatures that are timed in ticks, and the signatures of a piece."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -106,3 +107,24 @@ def _bar_starts(meters: tuple[Meter, ...], end: float) -> Floats:
     check_limit(counts.sum(), MAX_BARS, "bars")
     within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
     return np.asarray(np.repeat(starts, counts) + within * np.repeat(lengths, counts))
+
+
+def signatures(piece: Piece) -> Iterator[tuple[float, int, int]]:
+    """MIDI has no bar lines, so each irregular bar needs a signature."""
+    if not piece.meters:
+        return
+    starts = piece.bar_starts.tolist() or [0.0]
+    changes = [meter.quarter for meter in piece.meters]
+    current = None
+    for start, length in zip(starts, [*np.diff(starts).tolist(), None], strict=True):
+        meter = piece.meters[max(bisect_right(changes, start + EPSILON) - 1, 0)]
+        length = length or meter.bar_length or piece.end - start
+        fitting = [
+            (round(beats), unit)
+            for unit in (1, 2, 4, 8, 16, 32, 64)
+            if unit >= meter.denominator
+            and abs((beats := length * unit / 4) - round(beats)) < EPSILON
+        ]
+        if fitting and fitting[0] != current and 0 < fitting[0][0] < 256:
+            current = fitting[0]
+            yield start, *current

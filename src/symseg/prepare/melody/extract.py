@@ -8,11 +8,10 @@ import numpy as np
 
 from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Meter, Piece, Tempo
 from symseg.prepare.melody.choice import choose_track, describe_track, pitched_tracks
-from symseg.prepare.melody.pickup import find_pickup
 from symseg.prepare.melody.skyline import skyline
 from symseg.prepare.melody.timing import follows_beat, snap_onsets, written_durations
 from symseg.prepare.time_map import TimeMap
-from symseg.prepare.view import FILE_GRID, View
+from symseg.prepare.view import View
 
 _DECIMALS = 9
 Change = TypeVar("Change", Meter, Tempo)
@@ -21,7 +20,7 @@ Change = TypeVar("Change", Meter, Tempo)
 def extract_melody(view: View, track: int | str | None = None) -> View:
     """One voice in written rhythm, from its first note at 0 to the end of its last.
 
-    In MIDI, the rhythm and the bar lines may differ from the written ones.
+    In MIDI, the rhythm may differ from the written one.
     """
     piece = view.piece
     chosen = choose_track(piece, track)
@@ -34,8 +33,6 @@ def extract_melody(view: View, track: int | str | None = None) -> View:
         duration = written_durations(onset, duration)
         if not meters:  # the reader only assumed 4/4
             bar_starts = np.empty(0)
-        elif view.grid == FILE_GRID and len(notes) == len(piece) and onset[0] < EPSILON:
-            bar_starts = _with_hidden_pickup(piece, onset, duration)
     start = float(onset[0])
     duration = np.minimum(duration, np.append(np.diff(onset), np.inf)).round(_DECIMALS)
     onset = (onset - start).round(_DECIMALS)
@@ -59,22 +56,6 @@ def extract_melody(view: View, track: int | str | None = None) -> View:
     )
     melody = view.derive(line, notes, TimeMap.shift(start))
     return replace(melody, track=chosen, choice=_describe_choice(piece, chosen, len(notes)))
-
-
-def _with_hidden_pickup(piece: Piece, onset: Floats, duration: Floats) -> Floats:
-    """The bar lines of one voice that starts at time 0, where an upbeat may be hiding."""
-    first, lines = piece.meters[0], piece.bar_starts
-    if len(piece.meters) == 1:
-        pickup = find_pickup(onset, duration, piece.pitch, first)
-        return np.append(lines, lines[-1] + first.bar_length) + pickup
-    # A change of meter falls on a true bar line, so count back from it.
-    change = piece.meters[1].quarter
-    before = lines < change - EPSILON
-    return np.unique(
-        np.where(before, lines + (change + EPSILON) % first.bar_length - EPSILON, lines).round(
-            _DECIMALS
-        )
-    )
 
 
 def _describe_choice(piece: Piece, track: int, taken: int) -> str | None:

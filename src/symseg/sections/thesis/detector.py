@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symseg.core.errors import SymsegError
-from symseg.methods import Options, Segmenter
+from symseg.methods import OnFileGrid, Options, Segmenter
 from symseg.piece import Floats, Ints, Piece
 from symseg.sections.thesis.change_points import COSTS, ENGINES, Search, change_points
 from symseg.sections.thesis.novelty import novelty_curve
@@ -61,4 +61,4 @@ def build_detector(search: Search, options: Options) -> Segmenter:
     def segment(pieces: Sequence[Piece]) -> list[Segmentation]:
         return [detector.segment(piece, tokenize(piece)) for piece in pieces]
 
-    return segment
+    return OnFileGrid(segment)  # so that the tokens are MidiTok's

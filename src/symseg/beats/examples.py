@@ -1,0 +1,107 @@
+"""The pieces from which the tracker learns, in seconds, and their compact file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from symseg.corpora.duplicates import HeldOutTunes
+from symseg.corpora.entry import Entry
+from symseg.corpora.store import read_corpus
+from symseg.piece import Ints
+from symseg.prepare.grid.frames import Sounds
+from symseg.prepare.grid.pulse import Pulse, written_beats
+
+_FEWEST_BEATS, _FEWEST_NOTES = 16, 24
+_TICKS = 250  # to a second, in the file
+_ARRAYS = ("gaps", "duration", "pitch", "velocity", "track", "beat_gaps", "numbers")
+_SCHEMA = pa.schema(
+    {
+        **dict.fromkeys(("corpus", "split"), pa.string()),
+        **dict.fromkeys(("is_played", "has_tempo"), pa.bool_()),
+        **dict.fromkeys(_ARRAYS, pa.list_(pa.int32())),
+    }
+)
+
+
+class BeatExample(NamedTuple):
+    corpus: str
+    split: str
+    is_played: bool  # its beats were annotated; otherwise they are its own grid's
+    has_tempo: bool
+    sounds: Sounds
+    track: Ints
+    pulse: Pulse
+
+
+def annotated_pulse(entry: Entry) -> Pulse:
+    """The reference of a corpus of beats."""
+    assert entry.reference is not None
+    assert entry.reference_labels is not None
+    numbers = np.array(entry.reference_labels[1:], np.int64)
+    return Pulse(entry.piece.seconds_at(entry.reference), numbers)
+
+
+def collect_examples(corpora: Sequence[tuple[str, str, str | Path]]) -> Iterator[BeatExample]:
+    """From each corpus's name, task and file. No twin of a test piece of any of them is taken."""
+    held_out = HeldOutTunes(
+        (corpus, entry) for corpus, _, path in corpora for entry in read_corpus(path, ["test"])
+    )
+    for corpus, task, path in corpora:
+        for entry in read_corpus(path, ["train", "validation"]):
+            if not held_out.match(entry) and (example := _example_of(corpus, task, entry)):
+                yield example
+
+
+def _example_of(corpus: str, task: str, entry: Entry) -> BeatExample | None:
+    """None if the piece is too short, or has no meter."""
+    piece = entry.piece
+    if task == "beats":
+        pulse = annotated_pulse(entry)
+    elif piece.meters and not any(meter.is_free for meter in piece.meters):
+        quarters, numbers = written_beats(piece)
+        pulse = Pulse(piece.seconds_at(quarters), numbers)
+    else:
+        return None
+    if len(pulse.seconds) < _FEWEST_BEATS or len(piece) < _FEWEST_NOTES:
+        return None
+    sounds = Sounds.of(piece)
+    return BeatExample(
+        corpus, entry.split, task == "beats", bool(piece.tempos), sounds, piece.track, pulse
+    )
+
+
+def write_examples(path: str | Path, examples: Iterable[BeatExample]) -> None:
+    def ticks(seconds: Any) -> Any:
+        return np.round(seconds * _TICKS).astype(np.int32)
+
+    def row(example: BeatExample) -> dict[str, Any]:
+        sounds = example.sounds
+        return example._asdict() | {
+            "gaps": np.diff(ticks(sounds.onset), prepend=0),
+            "duration": ticks(sounds.duration / 4),
+            "pitch": sounds.pitch + 128 * sounds.is_drum,
+            "velocity": sounds.velocity // 2,
+            "beat_gaps": np.diff(ticks(example.pulse.seconds), prepend=0),
+            "numbers": example.pulse.numbers,
+        }
+
+    table = pa.Table.from_pylist(list(map(row, examples)), _SCHEMA)
+    pq.write_table(table, path, compression="zstd", compression_level=9)
+
+
+def read_examples(path: str | Path) -> Iterator[BeatExample]:
+    table = pq.read_table(path)
+    columns = [table[name].to_numpy() for name in _ARRAYS]
+    for facts, *arrays in zip(table.drop_columns(list(_ARRAYS)).to_pylist(), *columns, strict=True):
+        gaps, duration, pitch, velocity, track, beat_gaps, numbers = (
+            array.astype(np.int64) for array in arrays
+        )
+        sounds = Sounds(
+            gaps.cumsum() / _TICKS, 4 * duration / _TICKS, pitch % 128, 2 * velocity, pitch > 127
+        )
+        pulse = Pulse(beat_gaps.cumsum() / _TICKS, numbers)
+        yield BeatExample(**facts, sounds=sounds, track=track, pulse=pulse)

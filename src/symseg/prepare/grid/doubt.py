@@ -1,0 +1,85 @@
+"""Let the tracker settle a doubtful grid. Whatever of the file's grid is right is kept."""
+
+import numpy as np
+
+from symseg.piece import EPSILON, Floats, Meter, Piece
+from symseg.prepare.grid.fit import on_grid
+from symseg.prepare.grid.frames import Sounds
+from symseg.prepare.grid.laying import BEAT_SIGNATURES, TRACKED_GRID, bars_of, lay_bars, move_bars
+from symseg.prepare.grid.retiming import quarters_at
+from symseg.prepare.grid.tracker import Tracking
+from symseg.prepare.view import View
+
+_NEAR = 0.1  # quarter notes
+_STEADY_SHARE = 0.85  # of the tracked beats, which must lie on one even grid
+_LOOSE_CLICK = 0.06  # quarter notes by which a player may be ahead of the click, or behind it
+_QUANTIZED = 0.75
+_FILE_LINES_HEARD = 0.4  # as a share of the file's lines or of the tracked ones
+_BETTER, _CLEARLY_BETTER = 1.5, 3.0  # in mean log odds of a downbeat
+
+
+def heard_bars(view: View, has_click: bool, has_signature: bool) -> View:
+    piece = view.piece
+    tracking = Tracking(Sounds.of(piece))
+    pulse = tracking.pulse()
+    beats = quarters_at(piece, pulse.seconds)
+    if len(beats) < 2:
+        return view
+    steady = _steady_beats(beats)
+    if steady is None:
+        downbeats = np.flatnonzero(pulse.numbers == 1)
+        if has_click and (
+            on_grid(piece) >= _QUANTIZED or _agrees(piece.bar_starts, beats[downbeats])
+        ):
+            return view
+        return lay_bars(view, beats, downbeats, TRACKED_GRID)
+
+    unit, beats = steady
+    downbeats = tracking.downbeats_among(piece.seconds_at(beats))
+    early = (beats[0] + 1 / 8) % 0.25 - 1 / 8
+    if abs(early) > _LOOSE_CLICK:
+        return lay_bars(view, beats, downbeats, TRACKED_GRID)
+    lines, meters = bars_of(round(beats[0] - early, 6), unit, downbeats, piece.end)
+    usual = float(np.median(np.diff(lines))) if len(lines) > 1 else 0.0
+    own = piece.meter_at(piece.end / 2) if piece.meters else Meter(0.0, 4, 4)
+    if piece.meters and not has_signature:
+        return move_bars(view, lines, meters)
+
+    def odds(quarters: Floats) -> float:
+        return tracking.mean_downbeat_odds(piece.seconds_at(_among_notes(piece, quarters)))
+
+    if has_signature and usual / own.bar_length in (
+        0.5,
+        1,
+        2,
+    ):  # the signature stands, but a pickup may hide
+        places, counts = np.unique(lines % min(usual, own.bar_length), return_counts=True)
+        shifts = np.arange(places[counts.argmax()], own.bar_length, usual)
+        lines, meters = max((piece.bar_starts + shift for shift in shifts), key=odds), piece.meters
+    is_better = odds(lines) - odds(piece.bar_starts) > (
+        _CLEARLY_BETTER if has_signature else _BETTER
+    )
+    return move_bars(view, lines, meters) if is_better else view
+
+
+def _steady_beats(beats: Floats) -> tuple[float, Floats] | None:
+    """If the beats keep to the file's tempo, their length and their exact times."""
+    period = np.median(np.diff(beats))
+    unit = min(BEAT_SIGNATURES, key=lambda unit: abs(unit - period))
+    start = np.angle(np.exp(2j * np.pi * beats / unit).mean()) / (2 * np.pi) * unit
+    errors = (beats - start + unit / 2) % unit - unit / 2
+    if np.mean(np.abs(errors) < _NEAR) < _STEADY_SHARE:
+        return None
+    start += np.median(errors)
+    first, last = np.ceil((beats[0] - start - _NEAR) / unit), (beats[-1] - start + _NEAR) // unit
+    return (unit, start + unit * np.arange(first, last + 1)) if last > first else None
+
+
+def _agrees(own: Floats, tracked: Floats) -> bool:
+    first, end = np.searchsorted(own, [tracked - _NEAR, tracked + _NEAR])
+    return bool(np.count_nonzero(end > first) >= _FILE_LINES_HEARD * min(len(own), len(tracked)))
+
+
+def _among_notes(piece: Piece, quarters: Floats) -> Floats:
+    first, end = np.searchsorted(quarters, [piece.onset[0] - EPSILON, piece.onset[-1] + EPSILON])
+    return quarters[first:end]

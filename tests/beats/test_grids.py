@@ -1,0 +1,114 @@
+import struct
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pianist import midi, notes, rubato
+
+from symseg.core.errors import SymsegError
+from symseg.formats.midi.cutting import cut_midi
+from symseg.formats.midi.reader import read_midi
+from symseg.formats.midi.regridding import regrid_midi
+from symseg.prepare.grid import tracker
+from symseg.prepare.grid.laying import beats_of, lay_bars
+from symseg.prepare.tasks import view_for
+from symseg.prepare.view import View
+
+
+def barred(data):
+    return view_for("sections", read_midi(data), played=True)
+
+
+def lines_in_seconds(view):
+    return view.file.seconds_at(view.to_file(view.piece.bar_starts))
+
+
+def share_found(wanted, found):
+    return np.mean(np.abs(wanted[:, None] - found).min(axis=1) < 0.07)
+
+
+@pytest.mark.parametrize("beats", [3, 4])
+def test_a_good_grid_is_left_alone_and_never_reaches_the_network(beats, monkeypatch):
+    monkeypatch.setattr(tracker, "forward", None)
+    view = barred(midi(notes(beats), (beats, 4)))
+    assert (view.grid, view.piece) == ("file", view.file)
+
+
+@pytest.mark.parametrize(("beats", "pickup"), [(4, 1), (4, 2), (3, 1)])
+def test_a_hidden_pickup_in_two_tracks_moves_only_the_bars(beats, pickup):
+    view = barred(midi(notes(beats, pickup=pickup), (beats, 4)))
+    assert view.grid == "moved"
+    assert view.piece.bar_starts.tolist() == [0, *range(pickup, 24 * beats, beats)]
+    assert (view.piece.pickup, view.piece.meters) == (pickup, view.file.meters)
+    assert np.array_equal(view.piece.onset, view.file.onset)
+
+
+@pytest.mark.parametrize(("beats", "signature"), [(5, None), (3, None), (3, (4, 4)), (4, (1, 4))])
+def test_a_false_or_missing_signature_is_replaced(beats, signature):
+    view = barred(midi(notes(beats), signature))
+    assert view.piece.bar_starts.tolist() == list(range(0, 24 * beats, beats))
+    assert view.piece.meters == ((0, beats, 4),)
+
+
+@pytest.mark.parametrize("beats", [3, 4])
+def test_live_playing_gets_its_bars(beats):
+    view = barred(midi(notes(beats), clock=rubato))
+    assert view.grid == "tracked"
+    assert view.piece.meters == ((0, beats, 4),)
+    assert share_found(rubato(beats * np.arange(24)), lines_in_seconds(view)) == 1
+
+
+def test_playing_at_the_files_tempo_but_off_its_beats_gets_even_bars():
+    view = barred(midi(notes(), clock=lambda beats: 0.6 * (beats + 0.37), tempo=100))
+    downbeat_notes = view.piece.onset[view.piece.duration > 3][::2]
+    assert downbeat_notes == pytest.approx(view.piece.bar_starts[1:], abs=0.01)
+
+
+def test_a_score_and_a_few_notes_are_trusted():
+    assert view_for("sections", read_midi(midi(notes(), clock=rubato))).grid == "file"
+    assert barred(midi(notes(bars=2), clock=rubato)).grid == "file"
+
+
+def test_hours_of_silence_are_refused_before_they_are_heard():
+    data = midi(notes(), clock=lambda beats: rubato(beats) + 20_000 * (beats > 50))
+    with pytest.raises(SymsegError, match="seconds to track"):
+        barred(data)
+
+
+def smpte(frames, ticks):
+    tempo = b"\x00\xff\x51\x03\x0f\x42\x40"
+    track = tempo + b"\x00\x90\x3c\x40\x64\x80\x3c\x00" * 4 + b"\x00\xff\x2f\x00"
+    header = struct.pack(">4sIHHbB", b"MThd", 6, 0, 1, -frames, ticks)
+    return header + struct.pack(">4sI", b"MTrk", len(track)) + track
+
+
+@pytest.mark.parametrize(
+    ("frames", "ticks", "speed"), [(25, 40, 1000), (25, 5, 125), (29, 80, 2397.602), (24, 4, 96)]
+)
+def test_smpte_ticks_are_seconds_whatever_the_tempo_says(frames, ticks, speed):
+    data = smpte(frames, ticks)
+    piece = read_midi(data)
+    assert piece.seconds_at(piece.onset) == pytest.approx(100 * np.arange(4) / speed, abs=1e-5)
+    half = read_midi(cut_midi(data, *[[0, piece.onset[2]]] * 2)[1])
+    assert half.seconds_at(half.onset) == pytest.approx([0, 100 / speed], abs=1e-5)
+
+
+@given(
+    st.floats(0, 9),
+    st.lists(st.floats(0.2, 3), min_size=1, max_size=30),
+    st.sets(st.integers(0, 30)),
+)
+def test_any_beats_give_a_copy_that_sounds_the_same_and_has_them(start, gaps, downbeats):
+    data = midi(notes(bars=6), clock=rubato)
+    piece, beats = read_midi(data), np.cumsum([start, *gaps])
+    downbeats = np.array(sorted(index for index in downbeats if index < len(beats)), int)
+    view = lay_bars(View.whole(piece, True), beats, downbeats, "given")
+    copy = read_midi(regrid_midi(data, view.piece, view.grid_from_file))
+    for same in (view.piece, copy):
+        assert sorted(same.pitch) == sorted(piece.pitch)
+        assert same.seconds_at(same.onset) == pytest.approx(piece.onset / 2, abs=0.002)
+    inside = (beats > beats[0]) & (beats < piece.end - 0.1)
+    lines = beats[downbeats[inside[downbeats]]]
+    for wanted, found in ((beats[inside], beats_of(view)[0]), (lines, copy.bar_starts)):
+        assert np.all(np.abs(wanted[:, None] / 2 - copy.seconds_at(found)).min(axis=1) < 0.002)
