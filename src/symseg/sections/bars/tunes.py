@@ -3,7 +3,6 @@
 The networks learnt from arranged songs, in which a repeat of eight bars is rarely a section.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,33 +12,34 @@ from symseg.core.decoding import marginals
 from symseg.piece import Floats, Ints
 from symseg.sections.bars.form import deal_letters
 from symseg.sections.bars.grid import STEPS, Grid
-from symseg.sections.bars.similarity import VIEWS, bar_vectors
 
 # A semi-Markov model over `strain_cues`; benchmarks/choose_tune_settings.py fits and prints both.
 _WEIGHTS = np.concatenate(
     [
-        [0.2, 0.46, 0.01, 0.2, -1.6, -0.67, -2.66, -0.29],
-        [1.52, 5.98, 0.54, 3.37, 2.82],
-        [0.21, 0.58, 2.12, -0.36, 0.55, 2.42],
-        [1.36, 2.4, -0.27, -0.63, -1.26],
+        [0.35, 0.44, 0.05, 0.28, -1.59, -0.61, -2.67, -0.14],
+        [1.47, 5.74, 0.13, 2.78, 2.85],
+        [0.25, 0.4, 2.06, -0.76, 0.2, 2.29],
+        [2.38, 2.36, -0.33, -0.52, -1.5],
     ]
 )
 _SAME_ABOVE = 0.75
 
 _USUAL_STRAIN, _LONGEST_STRAIN = 8, 32  # bars, as are the next three
 _LONGEST_ENDING = 2
-_SHORT_TUNE, _LONGEST_TUNE = 40, 160
+_LONGEST_TUNE = 160
+_MOST_UNREPEATED = 36
 _MOST_TRACKS = 2  # a melody and its chords
 _MOST_NOTES_AT_ONCE = 1.2  # in the melody, on average
+_MOMENTS = 48  # in a bar, at which melodies are compared
 _SAME_BAR = 0.95
-_LEAST_SUNG, _LEAST_REPEATED = 0.95, 0.5  # shares of the bars
+_LEAST_SUNG = 0.95  # of the bars
 _LEGATO = 0.25  # quarter notes by which a note may outlast its bar
 
 
 class Tune(NamedTuple):
     bars: Ints  # those of the grid that count: no upbeat, but any that the last note is tied into
     match: Floats  # how alike the melody is in any two of them
-    calm: Floats  # for each, the share of it that its longest note fills
+    calm: Floats  # for each, how seldom the pitch changes
 
     def twins(self) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
         """For each start and length: how alike the next stretch of that length is, whether it is
@@ -77,41 +77,53 @@ def _without_ending(lengths: Ints) -> Ints:
 
 
 def as_tune(grid: Grid, bars: Ints) -> Tune | None:
-    """A single line, perhaps with chords, that is short or made mostly of repeated strains."""
+    """A single line, perhaps with chords, that is short but for its repeated strains."""
     if not 0 < len(bars) <= _LONGEST_TUNE or grid.is_drum.any() or grid.track.max() >= _MOST_TRACKS:
         return None
     height = np.bincount(grid.track, grid.pitch) / np.bincount(grid.track)
     melody = grid.with_notes(grid.track == height.argmax())
     if len(melody.bar) > _MOST_NOTES_AT_ONCE * len(np.unique(melody.bar * STEPS + melody.step)):
         return None
-    if np.isin(bars, melody.bar).mean() < _LEAST_SUNG:  # a song, with bars for the band alone
-        return None
-    melody, bars = _with_held_bars(melody, bars)
-    if len(bars) % 4 == 1 and len(bars) > 1 and melody.step[0] and melody.bar[0] == bars[0]:
+    onset = melody.starts[melody.bar] + np.round(melody.offset * 4) / 4
+    order = np.lexsort((melody.pitch, onset))
+    onset, pitch, release = onset[order], melody.pitch[order], (onset + melody.duration)[order]
+    # A grid ends with the last note that is struck, which may be held for a bar or two more.
+    held = grid.starts[-1] + grid.lengths[-1] * np.arange(1, _LONGEST_ENDING + 1)
+    starts = np.append(grid.starts, held[held < release[-1] - _LEGATO])
+    lengths = np.pad(grid.lengths, (0, len(starts) - len(grid)), "edge")
+    bars = np.append(bars, np.arange(len(grid), len(starts)))
+    if len(bars) % 4 == 1 and len(bars) > 1 and onset[0] > starts[bars[0]] + _LEGATO:
         bars = bars[1:]  # music that enters late, in a bar too many, is a long upbeat
-    notes = bar_vectors(melody)[VIEWS.index("notes")][bars].astype(np.float64)
-    longest = np.zeros(len(melody))
-    np.maximum.at(longest, melody.bar, melody.duration)
-    tune = Tune(bars, notes @ notes.T, np.minimum(longest / melody.lengths, 1)[bars])
-    return tune if len(bars) <= _SHORT_TUNE or _repeated_share(tune) >= _LEAST_REPEATED else None
+    moments = starts[bars, None] + lengths[bars, None] * (np.arange(_MOMENTS) + 0.5) / _MOMENTS
+    note = np.maximum(np.searchsorted(onset, moments) - 1, 0)
+    is_sounding = (onset[note] < moments) & (moments < release[note])
+    if is_sounding.any(axis=1).mean() < _LEAST_SUNG:  # a song, with bars for the band alone
+        return None
+    line = pitch[note]  # the same whether a note is tied, struck again or cut short
+    tune = Tune(bars, (line[:, None] == line).mean(axis=2), (np.diff(line) == 0).mean(axis=1))
+    return tune if _unrepeated_bars(tune) <= _MOST_UNREPEATED else None
 
 
-def _with_held_bars(melody: Grid, bars: Ints) -> tuple[Grid, Ints]:
-    """A grid ends with the last note that is struck, which may be held for a bar or two more."""
-    release = melody.starts[melody.bar[-1]] + melody.offset[-1] + melody.duration[-1]
-    lines = melody.starts[-1] + melody.lengths[-1] * np.arange(1, _LONGEST_ENDING + 1)
-    lines = lines[lines < release - _LEGATO]
-    lengths = np.pad(melody.lengths, (0, len(lines)), "edge")
-    longer = replace(melody, starts=np.append(melody.starts, lines), lengths=lengths)
-    return longer, np.append(bars, np.arange(len(melody), len(longer)))
-
-
-def _repeated_share(tune: Tune) -> float:
-    """Of the bars, those in a stretch of four or more that is played twice in a row."""
+def _unrepeated_bars(tune: Tune) -> int:
+    """Those outside every stretch of four or more that is played twice in a row."""
     is_repeated = np.zeros(len(tune.bars), bool)
     for start, column in np.argwhere(tune.twins()[2]):
         is_repeated[start : start + 2 * (column + 1)] |= column >= 3
-    return float(is_repeated.mean())
+    return int((~is_repeated).sum())
+
+
+def _returning(tune: Tune, has_twin: Floats) -> NDArray[np.bool_]:
+    """By start and length, whether it is a strain that is played twice elsewhere, as in AABBA."""
+    returns, is_same = (
+        np.zeros(has_twin.shape, bool),
+        np.pad(tune.match > _SAME_BAR, (0, _LONGEST_STRAIN)),
+    )
+    starts = np.arange(len(returns))
+    for length in (_USUAL_STRAIN, 2 * _USUAL_STRAIN):
+        body = np.arange(length - _LONGEST_ENDING)[:, None]
+        for strain in np.flatnonzero(has_twin[:, length - 1]):
+            returns[:, length - 1] |= is_same[starts + body, strain + body].all(axis=0)
+    return returns
 
 
 def strain_cues(tune: Tune) -> Floats:
@@ -121,7 +133,7 @@ def strain_cues(tune: Tune) -> Floats:
     last = np.minimum(start + length, count) - 1
     twins = np.array(tune.twins(), np.float64)
     before = twins[:, np.maximum(start - length, 0), length - 1] * (start >= length)
-    alike, is_copy, has_endings = np.maximum(twins, before)
+    alike, is_copy, has_endings = np.maximum(np.maximum(twins, before), _returning(tune, twins[2]))
     halves_alike, halves_copy, halves_endings = twins[:, start, length // 2 - 1] * (length % 2 == 0)
     size, is_short, is_long = length / 8, length < 8, length > 8
     cues = [
