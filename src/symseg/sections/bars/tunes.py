@@ -14,14 +14,7 @@ from symseg.sections.bars.form import deal_letters
 from symseg.sections.bars.grid import STEPS, Grid
 
 # A semi-Markov model over `strain_cues`; benchmarks/choose_tune_settings.py fits and prints both.
-_WEIGHTS = np.concatenate(
-    [
-        [0.35, 0.44, 0.05, 0.28, -1.59, -0.61, -2.67, -0.14],
-        [1.47, 5.74, 0.13, 2.78, 2.85],
-        [0.25, 0.4, 2.06, -0.76, 0.2, 2.29],
-        [2.38, 2.36, -0.33, -0.52, -1.5],
-    ]
-)
+_WEIGHTS = np.concatenate([[0.36, 0.45, 0.11, 0.44, -1.58, -0.6, -2.73, 0.18],[1.46, 5.78, 0.16, 2.89, 2.84],[0.23, 0.33, 2.16, -0.78, 0.45, 2.21],[2.39, 2.43, -0.38, -0.44, -1.48],])
 _SAME_ABOVE = 0.75
 
 _USUAL_STRAIN, _LONGEST_STRAIN = 8, 32  # bars, as are the next three
