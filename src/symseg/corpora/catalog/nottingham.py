@@ -13,7 +13,6 @@ from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.corpora.titles import title_family
 from symseg.formats.abc.book import split_tunebook
 from symseg.formats.abc.reader import read_abc
-from symseg.formats.split_bars import join_split_bars
 from symseg.piece import EPSILON
 
 _ARCHIVE = github_archive(
@@ -36,7 +35,7 @@ def _entry(name: str, text: str) -> Entry | LeftOut:
         reading = read_abc(text)
     except UnreadableError as error:
         return LeftOut(name, "unreadable", str(error))
-    piece = join_split_bars(reading.piece)  # a bar that is split at a repeat sign gives a part away
+    piece = reading.piece
     marks = sorted(reading.section_marks.items())
     start = piece.onset[0] + EPSILON
     opening = [part for quarter, part in marks if quarter <= start]
