@@ -49,28 +49,35 @@ def _segment(
         return Segmentation(np.empty(0), np.empty(0), ("A",))
     check_limit(len(piece.bar_starts) or piece.end / 4, MAX_BARS, "bars")
     grid = bar_grid(piece)
-    vectors = bar_vectors(grid)
-    probability = np.concatenate(
+    bars = whole_bars(piece, grid)
+    signed = _signed_lines(piece, grid, bars)
+    if knows_tunes and (tune := as_tune(grid, bars)):
+        probability, first = strain_probabilities(tune, signed, grid), tune.bars[0]
+        if granularity > 0:  # only then may the scorer's own lines pass the threshold
+            probability = np.maximum(
+                probability, _THRESHOLD * _scored(grid, bar_vectors(grid), scorer)
+            )
+        letters: Callable[[Ints], tuple[str, ...]] = tune.letters
+    else:
+        vectors, first = bar_vectors(grid), bars[0]
+        probability = _scored(grid, vectors, scorer)
+
+        def letters(lines: Ints) -> tuple[str, ...]:
+            return form_letters([view[first:] for view in vectors], lines - first)
+
+    probability[signed] = np.maximum(probability[signed], _TRUST_IN_SIGNS)
+    probability[: first + 1] = 0  # a pickup is no section
+    lines = choose_lines(probability, granularity)
+    return Segmentation(grid.starts[lines], probability[lines], letters(lines))
+
+
+def _scored(grid: Grid, vectors: list[Singles], scorer: LineScorer) -> Floats:
+    return np.concatenate(
         [
             scorer(part, similarities(vectors if part is grid else bar_vectors(part)))[own]
             for part, own in grid.windows()
         ]
     )
-    bars = whole_bars(piece, grid)
-    signed = _signed_lines(piece, grid, bars)
-    tune = as_tune(grid, bars) if knows_tunes else None
-    if tune:
-        # The scorer's own lines then appear only at a finer granularity.
-        strains, bars = strain_probabilities(tune, signed, grid), tune.bars
-        probability = np.maximum(strains, probability * _THRESHOLD)
-    probability[signed] = np.maximum(probability[signed], _TRUST_IN_SIGNS)
-    probability[: bars[0] + 1] = 0  # a pickup is no section
-    lines = choose_lines(probability, granularity)
-    if tune:
-        letters = tune.letters(lines)
-    else:
-        letters = form_letters([view[bars[0] :] for view in vectors], lines - bars[0])
-    return Segmentation(grid.starts[lines], probability[lines], letters)
 
 
 def whole_bars(piece: Piece, grid: Grid) -> Ints:
