@@ -201,6 +201,7 @@ def test_bars_without_a_number_are_counted():
 def test_a_piece_that_would_outgrow_the_limits_is_played_as_written():
     assert tune(f"{'C|' * (MAX_BARS // 32 + 1)}C{':' * 31}|").playing_order == ()
     assert len(tune(f"C{':' * 31}|").playing_order) == 32
+    assert tune("C|" + "[1D|" * 40).playing_order == ()
 
 
 SIGNS = st.builds(

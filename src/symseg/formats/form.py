@@ -24,7 +24,7 @@ class WrittenForm:
         self._directions: list[Direction] = []
 
     def add(self, signs: Iterable[Sign]) -> None:
-        self._signs += (sign._replace(quarter=round(sign.quarter, DECIMALS)) for sign in signs)
+        self._signs += [Sign(round(sign.quarter, DECIMALS), *sign[1:]) for sign in signs]
 
     def sign(self, time: float, kind: SignKind) -> None:
         self.add([Sign(time, kind)])

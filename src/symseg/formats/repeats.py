@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.limits import MAX_BARS, MAX_NOTES
-from symseg.formats.signs import JUMPS, Passage, Sign, SignKind
+from symseg.formats.signs import JUMPS, MOST_PASSES, Passage, Sign, SignKind
 from symseg.piece import DECIMALS, Piece
 
 
@@ -94,6 +94,8 @@ def _repeat_signs(signs: Sequence[Sign]) -> Iterator[Sign]:
 
 
 def _with_endings(start: float, endings: list[Ending]) -> Strain:
+    if len(endings) > MOST_PASSES:
+        return Strain(start, endings[-1].end)
     numbers = sorted(chain.from_iterable(ending.numbers for ending in endings))
     if numbers != list(range(1, len(numbers) + 1)) or not all(e.numbers for e in endings):
         numbers = list(range(1, len(endings) + 1))
@@ -150,7 +152,7 @@ class _Reprises:
 
 
 def playing_order(passages: Iterable[Passage], piece: Piece) -> tuple[Passage, ...]:
-    """Passages joined where no jump parts them. None if they would outgrow the limits."""
+    """Passages joined where no jump parts them. Empty if they would outgrow the limits."""
     order: list[Passage] = []
     remaining = iter(passages)
     for passage in islice(remaining, 4 * MAX_BARS):
@@ -161,6 +163,8 @@ def playing_order(passages: Iterable[Passage], piece: Piece) -> tuple[Passage, .
         order.append(passage)
     if next(remaining, None) or order in ([], [Passage(0.0, piece.end)]):
         return ()
+    if len(order) * max(len(piece), len(piece.bar_starts) + 1) <= MAX_BARS:  # spares the counting
+        return tuple(order)
     edges = np.array(order)
     notes = np.diff(piece.note_at(edges)).sum()
     bars = np.diff(piece.bar_at(edges)).sum() + len(order)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 # Of several at one time, those that close come before those that open.
@@ -48,6 +49,7 @@ def repeat_end(quarter: float, times: int | None) -> Sign:
     return Sign(quarter, "repeat end", times=min(max(times or 2, 2), MOST_PASSES))
 
 
+@lru_cache(maxsize=256)
 def ending_numbers(text: str) -> tuple[int, ...]:
     """The numbers of an ending, from "1", "1,3" or "1.-3."."""
     spans = [(int(first), int(last or first)) for first, last in _NUMBERS.findall(text[:80])]

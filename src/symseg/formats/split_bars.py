@@ -43,16 +43,18 @@ def without_splits_at(signs: Sequence[Sign], piece: Piece) -> Piece:
     lines = [*piece.bar_starts.tolist(), piece.end]
     apart = {s.quarter for s in signs if s.kind == "ending" and s.numbers[:1] != (1,)}
     signed = {sign.quarter for sign in signs} - apart
-    inner = [line for line in range(1, len(lines) - 1) if lines[line] in signed]
+    inner = [line for line, time in enumerate(lines[1:-1], 1) if time in signed]
     splits: list[int] = []
     for line in inner:
         start, time, end = lines[line - 1 : line + 2]
-        meter, first = piece.meter_at(start), max(line - 5, 0)
-        around = [later - earlier for earlier, later in pairwise(lines[first : line + 5])]
-        whole = meter.bar_length or usual_lengths(np.array(around))[line - 1 - first]
-        if line - 1 in splits[-1:] or not _same(end - start, whole):
+        whole = piece.meter_at(start).bar_length
+        if line - 1 in splits[-1:] or (whole and not _same(end - start, whole)):
             continue
-        if _same(time - start, end - time) and not any(_same(bar, whole) for bar in around):
+        first = max(line - 5, 0)
+        around = [later - earlier for earlier, later in pairwise(lines[first : line + 5])]
+        if not whole and not _same(end - start, usual_lengths(np.array(around))[line - 1 - first]):
+            continue
+        if _same(time - start, end - time) and not any(_same(bar, end - start) for bar in around):
             continue  # the stated meter is twice too long
         splits.append(line)
     return _without_lines(piece, splits)
@@ -65,5 +67,7 @@ def _same(length: float, other: float) -> bool:
 def _without_lines(piece: Piece, lines: list[int]) -> Piece:
     if not lines:
         return piece
-    numbers = np.delete(piece.bar_numbers, lines if len(piece.bar_numbers) else [])
-    return replace(piece, bar_starts=np.delete(piece.bar_starts, lines), bar_numbers=numbers)
+    kept = np.ones(len(piece.bar_starts), bool)
+    kept[lines] = False
+    numbers = piece.bar_numbers[kept[: len(piece.bar_numbers)]]
+    return replace(piece, bar_starts=piece.bar_starts[kept], bar_numbers=numbers)
