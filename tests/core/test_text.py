@@ -30,3 +30,8 @@ def test_no_byte_is_lost(data):
 
 def test_a_file_name_that_is_not_utf8_is_printed_with_its_letters():
     assert printable("M\udce9lodie \udc96 1.mid") == "M\u00e9lodie \u2013 1.mid"
+
+
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf"])
+def test_empty_text_is_no_fault(data, caplog):
+    assert (decode(data), caplog.text) == ("", "")

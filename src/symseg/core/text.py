@@ -1,5 +1,6 @@
 """The one place where bytes become text."""
 
+import codecs
 import io
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ class Encoding(NamedTuple):
 
 def decode_with_encoding(data: bytes) -> tuple[str, Encoding]:
     """A byte order mark decides. Otherwise the first encoding that fits does; Latin-1 fits all."""
+    if not data.removeprefix(codecs.BOM_UTF8):  # the library logs empty text as a failure
+        return "", Encoding("utf-8", data)
     declared = EncodingDetector.find_declared_encoding(data) or "utf-8"  # XML names its own
     read = UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252", "latin-1"])
     mark = data[: len(data) - len(read.markup)]
