@@ -39,12 +39,14 @@ from symseg.segmentation import Segmentation
 
 BEAT_CORPORA = ("asap", "pop909")
 CHOICES = {
-    "beat_bonus": (0.0, 0.5, 1.0, 1.5, 2.0, 3.0),
-    "period": (0.0, 0.25, 0.5, 1.0, 2.0),
-    "tempo_change": (1.0, 2.0, 4.0, 6.0, 9.0),
-    "meter": (0.0, 0.2, 0.5, 1.0),
-    "meter_change": (2.0, 4.0, 8.0, 16.0),
-    "short_bar": (2.0, 4.0, 8.0, 16.0),
+    "beat_bonus": (0.0, 0.5, 1.0, 2.0),
+    "period": (0.0, 0.25, 0.5, 1.0),
+    "usual_period": (0.0, 0.25, 0.5, 1.0),
+    "tempo_change": (4.0, 6.0, 9.0, 14.0),
+    # Cheaper changes find a few more downbeats, but uneven bars give worse sections.
+    "meter": (0.1, 0.2, 0.5, 1.0),
+    "meter_change": (16.0, 32.0),
+    "short_bar": (16.0, 32.0),
 }
 
 

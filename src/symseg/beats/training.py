@@ -22,11 +22,11 @@ _UNKNOWN = -100  # the class that torch's cross entropy passes over
 _LOSS_WEIGHTS = (4.0, 6.0, 0.25, 0.25, 0.25, 0.35)
 _REPORTS, _CHECKED_EXCERPTS = 10, 24
 RECIPE = {
-    "steps": 5000,
-    "batch": 8,
-    "rate": 2e-3,
-    "dropout": 0.0,
-    "shares": {"asap": 42, "classical": 22, "slms": 17, "pop909": 15, "essen_kern": 4},
+    "steps": 10_000,
+    "batch": 96,
+    "rate": 3e-3,
+    "dropout": 0.1,
+    "shares": {"asap": 30, "classical": 28, "slms": 24, "pop909": 13, "essen_kern": 5},
 }
 
 

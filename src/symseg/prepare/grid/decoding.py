@@ -31,12 +31,13 @@ class Evidence(NamedTuple):
 class Costs(NamedTuple):
     """Chosen by benchmarks/beats.py."""
 
-    beat_bonus: float = 1.0
-    period: float = 0.5  # the weight of the network's own estimate
-    tempo_change: float = 4.0
-    meter: float = 0.2  # the weight of the network's own estimate
-    meter_change: float = 8.0
-    short_bar: float = 8.0
+    beat_bonus: float = 0.5
+    period: float = 0.25  # the weight of the network's own estimate
+    usual_period: float = 0.5  # likewise, for its mean over the piece
+    tempo_change: float = 9.0
+    meter: float = 0.1  # the weight of the network's own estimate
+    meter_change: float = 32.0
+    short_bar: float = 16.0
 
 
 def find_beats(evidence: Evidence, first: int, last: int, costs: Costs) -> Ints:
@@ -49,11 +50,15 @@ def find_beats(evidence: Evidence, first: int, last: int, costs: Costs) -> Ints:
     frames = np.flatnonzero(is_peak | is_filler)
     gains = np.log((chance[frames] + _FLOOR) / (1 - chance[frames] + _FLOOR)) + costs.beat_bonus
     period = evidence.period[first : last + 1]
-    misfit = np.log(period / period.max(axis=1, keepdims=True) + 0.02).astype(np.float64)
+    misfit = costs.period * _misfit(period) + costs.usual_period * _misfit(period.mean(axis=0))
     lengths = np.log(np.maximum(np.arange(_LONGEST + 1), 1) / FRAME_RATE)
     classes = np.interp(lengths, np.log(PERIODS), range(len(PERIODS))).round().astype(np.int64)
-    chosen = _best_path(frames, gains, costs.period * misfit, lengths, classes, costs.tempo_change)
+    chosen = _best_path(frames, gains, misfit, lengths, classes, costs.tempo_change)
     return first + frames[chosen]
+
+
+def _misfit(chances: Singles) -> Floats:
+    return np.asarray(np.log(chances / chances.max(axis=-1, keepdims=True) + 0.02), np.float64)
 
 
 @compiled

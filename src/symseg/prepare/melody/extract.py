@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Meter, Piece, Tempo
+from symseg.prepare.grid.laying import MOVED_GRID
 from symseg.prepare.melody.choice import choose_track, describe_track, pitched_tracks
 from symseg.prepare.melody.skyline import skyline
 from symseg.prepare.melody.timing import follows_beat, snap_onsets, written_durations
@@ -28,7 +29,9 @@ def extract_melody(view: View, track: int | str | None = None) -> View:
     onset, duration = piece.onset[notes], piece.duration[notes]
     bar_starts, meters = piece.bar_starts, piece.meters
     if view.played:
-        meters = meters if follows_beat(onset) else ()
+        # On a melody that keeps the beat, the methods do no better with a guessed meter.
+        is_guessed = view.grid == MOVED_GRID and not view.file.meters
+        meters = meters if follows_beat(onset) and not is_guessed else ()
         onset = snap_onsets(onset)
         duration = written_durations(onset, duration)
         if not meters:  # the reader only assumed 4/4
