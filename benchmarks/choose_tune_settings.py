@@ -1,16 +1,20 @@
 """Fit the model of a short tune's strains, on the training split of music21's fiddle tunes.
 
-    python benchmarks/choose_tune_settings.py
+    python benchmarks/choose_tune_settings.py nottingham.tar.gz
 
 It prints the values for src/symseg/sections/bars/tunes.py, and how often the values that stand
 there give a validation tune its whole form. The tunes are played out, and show no repeat sign.
+Nottingham only says which of them share their melody with one of its test tunes.
 """
+
+import argparse
 
 import numpy as np
 from scipy.optimize import minimize
 
 from symseg.core.decoding import marginals
 from symseg.corpora.corpus import Request, load_corpus
+from symseg.corpora.duplicates import HeldOutTunes
 from symseg.corpora.entry import Entry
 from symseg.methods import build_segmenter
 from symseg.sections.bars.form import deal_letters
@@ -61,8 +65,16 @@ def choose_threshold(tunes):
 
 
 def main():
-    read = load_corpus("demo").read(Request("sections", {}, {"size": None, "meters": None}))
-    entries = [entry for entry in read if isinstance(entry, Entry)]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("nottingham_archive")
+    archives = {"nottingham": parser.parse_args().nottingham_archive}
+    request = Request("sections", archives, {"size": None, "meters": None})
+    entries, others = (
+        [entry for entry in load_corpus(name).read(request) if isinstance(entry, Entry)]
+        for name in ("demo", "nottingham")
+    )
+    tests = HeldOutTunes((entry.id, entry) for entry in entries + others if entry.split == "test")
+    entries = [entry for entry in entries if not tests.match(entry)]
     tunes = list(lessons(entry for entry in entries if entry.split == "train"))
     print(f"{len(tunes)} training tunes")
     print("_WEIGHTS:", fit_weights(tunes).round(2).tolist())

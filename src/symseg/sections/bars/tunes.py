@@ -16,10 +16,10 @@ from symseg.sections.bars.grid import STEPS, Grid
 # A semi-Markov model over `strain_cues`; benchmarks/choose_tune_settings.py fits and prints both.
 _WEIGHTS = np.concatenate(
     [
-        [0.36, 0.45, 0.11, 0.44, -1.58, -0.6, -2.73, 0.18],
-        [1.46, 5.78, 0.16, 2.89, 2.84],
-        [0.23, 0.33, 2.16, -0.78, 0.45, 2.21],
-        [2.39, 2.43, -0.38, -0.44, -1.48],
+        [0.36, 0.44, 0.11, 0.45, -1.57, -0.6, -2.73, 0.2],
+        [1.48, 5.78, 0.16, 2.9, 2.86],
+        [0.21, 0.33, 2.14, -0.79, 0.46, 2.23],
+        [2.31, 2.49, -0.36, -0.44, -1.49],
     ]
 )
 _SAME_ABOVE = 0.75
