@@ -36,3 +36,10 @@ def test_sections_keep_their_names(tmp_path):
     song = "**kern\n*M2/4\n*>Verse\n2c\n=2\n2d\n=3\n*>Chorus\n2e\n=4\n2f\n==\n*-\n"
     entry = corpus(tmp_path, {"song.krn": song}, "sections")["song.krn"]
     assert (entry.reference.tolist(), entry.reference_labels) == ([4], ("Verse", "Chorus"))
+
+
+def test_an_order_of_parts_does_not_give_their_starts_away(tmp_path):
+    tune = "X:1\nM:2/4\nL:1/2\nP:ABAB\nK:C\nP:A\nC|D|E|F|\nP:B\nG|A|:B|c:|\n"
+    entry = corpus(tmp_path, {"t.abc": tune}, "sections")["t.abc"]
+    assert entry.reference.tolist() == [8]
+    assert entry.playing_order == ((0, 16), (12, 16))

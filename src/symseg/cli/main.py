@@ -1,7 +1,5 @@
 """The entry point: it turns errors into one line and an exit code."""
 
-import atexit
-import gc
 import os
 import signal
 import sys
@@ -10,6 +8,7 @@ from collections.abc import Sequence
 from symseg.cli.arguments import build_parser
 from symseg.cli.console import discard_output
 from symseg.core.errors import SymsegError
+from symseg.core.short_lived import collect_garbage_rarely
 from symseg.core.worker_process import ONE_THREAD
 
 NOTHING_DONE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
@@ -43,9 +42,7 @@ def _run_own_command(words: Sequence[str]) -> int:
     arguments = build_parser().parse_args(words)
     for variable, value in ONE_THREAD.items():
         os.environ.setdefault(variable, value)
-    # Collecting among Numba's modules, as they load and at exit, is a quarter of a short call.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_garbage_rarely()
     # Exit through Python, as for Ctrl-C, so that half-written files are removed.
     for ending in signal.Signals:
         is_ignored = signal.getsignal(ending) == signal.SIG_IGN  # as under nohup

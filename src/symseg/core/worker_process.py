@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from typing import IO, Any, NamedTuple, NoReturn
 
 from symseg.core.errors import SymsegError
+from symseg.core.short_lived import collect_garbage_rarely
 
 # The work is spread over processes, and library threads would only compete with them.
 ONE_THREAD = dict.fromkeys(
@@ -143,6 +144,7 @@ def _new_interpreter() -> "subprocess.Popen[bytes]":
 
 
 def main() -> NoReturn:
+    collect_garbage_rarely()
     _serve(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
 
 

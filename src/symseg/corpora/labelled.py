@@ -1,6 +1,7 @@
 """Music with the boundaries that somebody gave it, in the file itself or in a file of labels."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from symseg.core.errors import SymsegError
 from symseg.corpora.positions import Reference, at_quarters, resolve
@@ -25,6 +26,8 @@ def read_labelled(
     if not (marks := _own_marks(music)):
         hint = getattr(document.module, "MARKS", {}).get(task, "none found")
         raise SymsegError(f"it has no {task[:-1]} marks ({hint})")
+    if not music.view.is_melody:
+        music = replace(music, reading=music.reading.without_part_order())
     return music, at_quarters(music, marks)
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
@@ -14,6 +14,7 @@ from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, MAX_TEXT_BYTES, check_limit
 from symseg.core.text import decode
 from symseg.formats.form import WrittenForm
+from symseg.formats.repeats import playing_order, unfold
 from symseg.formats.signs import Passage, Sign
 from symseg.formats.ties import tied_notes
 from symseg.piece import (
@@ -56,6 +57,11 @@ class Reading:
     has_durations: bool = True  # False for kern that is timed only by its lines
     signs: tuple[Sign, ...] = ()  # in order of time
     playing_order: tuple[Passage, ...] = ()  # empty if the piece is played straight through
+
+    def without_part_order(self) -> "Reading":
+        """For scoring against the file's section labels, at which an order of parts would jump."""
+        order = playing_order(unfold(self.signs, 0.0, self.piece.end), self.piece)
+        return replace(self, playing_order=order)
 
     @property
     def reference(self) -> Floats | None:

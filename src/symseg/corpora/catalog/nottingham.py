@@ -32,7 +32,7 @@ def _read(request: Request) -> Iterator[Entry | LeftOut]:
 
 def _entry(name: str, text: str) -> Entry | LeftOut:
     try:
-        reading = read_abc(text)
+        reading = read_abc(text).without_part_order()
     except UnreadableError as error:
         return LeftOut(name, "unreadable", str(error))
     piece = reading.piece
