@@ -17,6 +17,7 @@ from collections import Counter, defaultdict
 from functools import partial
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from score_facts import ROUNDING, kern_facts, musicxml_facts
@@ -189,7 +190,9 @@ def main():
     if args.speed:
         time_against_music21(scores[:: args.speed])
         return
-    with tempfile.TemporaryDirectory() as scratch:
+    # Verovio counts the halves of a split bar as two, as the file does.
+    unjoined = patch("symseg.formats.form.without_splits_at", lambda signs, piece: piece)
+    with unjoined, tempfile.TemporaryDirectory() as scratch:
         compare(scores, CachedVerovio(args.cache or Path(scratch)), args.list)
 
 
