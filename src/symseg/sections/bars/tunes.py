@@ -3,7 +3,8 @@
 The networks learnt from arranged songs, in which a repeat of eight bars is rarely a section.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,11 +37,13 @@ _LEAST_SUNG = 0.95  # of the bars
 _LEGATO = 0.25  # quarter notes by which a note may outlast its bar
 
 
-class Tune(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Tune:
     bars: Ints  # those of the grid that count: no upbeat, but any that the last note is tied into
     match: Floats  # how alike the melody is in any two of them
     calm: Floats  # for each, how seldom the pitch changes
 
+    @cached_property
     def twins(self) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
         """For each start and length: how alike the next stretch of that length is, whether it is
         a copy, and whether it is one but for its ending."""
@@ -107,7 +110,7 @@ def as_tune(grid: Grid, bars: Ints) -> Tune | None:
 def _unrepeated_bars(tune: Tune) -> int:
     """Those outside every stretch of four or more that is played twice in a row."""
     is_repeated = np.zeros(len(tune.bars), bool)
-    for start, column in np.argwhere(tune.twins()[2]):
+    for start, column in np.argwhere(tune.twins[2]):
         is_repeated[start : start + 2 * (column + 1)] |= column >= 3
     return int((~is_repeated).sum())
 
@@ -131,7 +134,7 @@ def strain_cues(tune: Tune) -> Floats:
     count = len(tune.bars)
     start, length = np.mgrid[:count, 1 : _LONGEST_STRAIN + 1]
     last = np.minimum(start + length, count) - 1
-    twins = np.array(tune.twins(), np.float64)
+    twins = np.array(tune.twins, np.float64)
     before = twins[:, np.maximum(start - length, 0), length - 1] * (start >= length)
     alike, is_copy, has_endings = np.maximum(np.maximum(twins, before), _returning(tune, twins[2]))
     halves_alike, halves_copy, halves_endings = twins[:, start, length // 2 - 1] * (length % 2 == 0)
@@ -165,7 +168,7 @@ def strain_probabilities(tune: Tune, given: Ints, grid: Grid) -> Floats:
 def _holds_repeat(tune: Tune) -> NDArray[np.bool_]:
     """What opens or closes with eight bars or more played twice is several strains, even if the
     whole is repeated too. So is what closes with the opening strain's return, as in AABA."""
-    count, has_twin = len(tune.bars), tune.twins()[2]
+    count, has_twin = len(tune.bars), tune.twins[2]
     holds = np.zeros((count, _LONGEST_STRAIN), bool)
     body, doubled = _without_ending(np.array(_USUAL_STRAIN)), 2 * _USUAL_STRAIN
     for start in range(count - doubled + 1):
