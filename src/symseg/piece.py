@@ -94,6 +94,11 @@ class Piece:
     def __len__(self) -> int:
         return len(self.onset)
 
+    @property
+    def is_drum(self) -> NDArray[np.bool_]:
+        """For each note, whether its track is a drum track."""
+        return np.array([track.is_drum for track in self.tracks], bool)[self.track]
+
     def note_at(self, quarters: Floats) -> Ints:
         """The index of the first note that starts at or after each time."""
         return np.searchsorted(self.onset, quarters - EPSILON)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.corpora.distant_listening import Movement, PlayedMeasures
-from symseg.piece import EPSILON, Floats
+from symseg.piece import DECIMALS, EPSILON, Floats
 from symseg.segmentation import Segmentation
 
 _LEVELS = 2  # the first columns, of up to eight
@@ -91,7 +91,7 @@ def played_level(table: FormTable, movement: Movement, level: int) -> Segmentati
         end = next((later for later, other, _ in heard[index:] if other != bar), piece.end)
         if bar != bar_before or time - before >= _WHOLE_REPEAT * (end - time):
             name_at[time if time > opening else 0.0] = "" if name == _NAMELESS else name
-    return Segmentation(np.array(list(name_at)[1:]).round(9), labels=tuple(name_at.values()))
+    return Segmentation(np.array(list(name_at)[1:]).round(DECIMALS), labels=tuple(name_at.values()))
 
 
 def _times(table: FormTable, bar: _Bar, beat: float, measures: PlayedMeasures) -> Floats:

@@ -17,7 +17,7 @@ from symseg.prepare.bars import first_downbeat, nearest_lines
 
 def scored_bars(piece: Piece, margin: float) -> NDArray[np.bool_]:
     """Not the line that opens the music, nor any within `margin` of its first or last note."""
-    pitched = ~np.array([track.is_drum for track in piece.tracks])[piece.track]
+    pitched = ~piece.is_drum
     onsets = piece.onset[pitched] if pitched.any() else piece.onset
     if not len(onsets):
         return np.zeros(len(piece.bar_starts), bool)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.piece import EPSILON, Floats, Piece
+from symseg.piece import DECIMALS, EPSILON, Floats, Piece
 from symseg.prepare.bars import first_downbeat, meter_lengths
 from symseg.prepare.unfolding import returns
 from symseg.prepare.view import View
@@ -34,7 +34,7 @@ class Hearing(NamedTuple):
         chosen = self.heard.to_file(found.quarters[kept])
         given = _after_endings(self.unfolded) if self.heard.is_melody else np.empty(0)
         quarters, first = np.unique(
-            self.written.from_file(np.append(chosen, given)).round(9), return_index=True
+            self.written.from_file(np.append(chosen, given)).round(DECIMALS), return_index=True
         )
         seen = self.written.piece
         opening = seen.onset[0] if self.heard.is_melody else first_downbeat(seen)

@@ -8,12 +8,11 @@ from typing import TypeVar
 import numpy as np
 
 from symseg.formats.signs import Passage, Sign
-from symseg.piece import DEFAULT_TEMPO, EPSILON, Floats, Meter, Piece, Tempo
+from symseg.piece import DECIMALS, DEFAULT_TEMPO, EPSILON, Floats, Meter, Piece, Tempo
 from symseg.prepare.bars import meter_lengths, printed_numbers
 from symseg.prepare.time_map import TimeMap
 from symseg.prepare.view import View
 
-_DECIMALS = 9
 Change = TypeVar("Change", Meter, Tempo)
 
 
@@ -21,14 +20,14 @@ def unfold(view: View, order: Sequence[Passage], signs: Sequence[Sign]) -> View:
     """Each bar keeps its printed number, and a note that is held over a jump ends there."""
     written = view.piece
     sources, ends = np.array(order).T
-    edges = np.append(0.0, np.cumsum(ends - sources)).round(_DECIMALS)
+    edges = np.append(0.0, np.cumsum(ends - sources)).round(DECIMALS)
     time, end = TimeMap(edges[:-1], sources, np.ones(len(order))), float(edges[-1])
     onset, notes = time.passes(written.onset, end)
     room = edges[time.stretch_at(onset) + 1] - onset
     piece = replace(
         written,
-        onset=onset.round(_DECIMALS),
-        duration=np.minimum(written.duration[notes], room).round(_DECIMALS),
+        onset=onset.round(DECIMALS),
+        duration=np.minimum(written.duration[notes], room).round(DECIMALS),
         pitch=written.pitch[notes],
         velocity=written.velocity[notes],
         track=written.track[notes],
@@ -44,7 +43,7 @@ def unfold(view: View, order: Sequence[Passage], signs: Sequence[Sign]) -> View:
 
 def _with_jumps(quarters: Sequence[float] | Floats, time: TimeMap, end: float) -> Floats:
     passes = time.passes(np.asarray(quarters, np.float64), end)[0]
-    return np.union1d(passes.round(_DECIMALS), time.starts)
+    return np.union1d(passes.round(DECIMALS), time.starts)
 
 
 def _replayed(
@@ -84,5 +83,5 @@ def _strain_starts(signs: Sequence[Sign], time: TimeMap, end: float) -> Floats:
     endings = {sign.quarter for sign in signs if sign.kind == "ending"}
     edges = {sign.quarter for sign in signs if sign.kind != "double bar"}
     edges |= {new.quarter for old, new in pairwise(signs) if old.kind == "ending"}
-    passes = time.passes(np.array(sorted(edges - endings)), end)[0].round(_DECIMALS)
+    passes = time.passes(np.array(sorted(edges - endings)), end)[0].round(DECIMALS)
     return np.setdiff1d(np.union1d(passes, returns(time)), 0.0)

@@ -38,7 +38,7 @@ def _early_chords(view: View, lines: Floats) -> Floats:
     notes = np.flatnonzero(ahead < len(lines))
     onset, line = file.onset[notes], lines[ahead[notes]]
     early_by = view.from_file(line) - view.from_file(onset)
-    is_drum = np.array([track.is_drum for track in file.tracks])[file.track[notes]]
+    is_drum = file.is_drum[notes]
     is_held = onset + file.duration[notes] / 2 > line
     is_early = np.where(is_drum, early_by < _EARLY_DRUM, is_held & (early_by < _EARLY_CHORD))
     firsts = lines.copy()

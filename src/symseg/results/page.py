@@ -50,7 +50,7 @@ def _sounds(result: Segmented) -> list[list[list[float]]]:
     onset = piece.onset[notes]
     start = piece.seconds_at(onset)
     length = piece.seconds_at(onset + piece.duration[notes]) - start
-    is_drum = np.array([track.is_drum for track in piece.tracks])[piece.track[notes]]
+    is_drum = piece.is_drum[notes]
     rows = np.column_stack(
         [start, length, piece.pitch[notes], piece.velocity[notes] / 127, is_drum]
     )

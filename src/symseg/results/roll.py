@@ -66,7 +66,7 @@ def _band(layout: _Layout, segment: Segment, index: int, colour: str) -> Iterato
 def _notes(layout: _Layout, result: Segmented) -> Iterator[str]:
     """Drums lie in a few rows at the bottom. For phrases, the melody is black."""
     piece, view = result.music.piece, result.music.view
-    is_drum = np.array([track.is_drum for track in piece.tracks])[piece.track]
+    is_drum = piece.is_drum
     pitched = piece.pitch[~is_drum]
     low, high = (pitched.min() - 2, pitched.max() + 2) if len(pitched) else (0, 1)
     level = np.where(is_drum, low - 1 - piece.pitch % _DRUM_ROWS, piece.pitch)

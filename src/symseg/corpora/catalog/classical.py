@@ -15,7 +15,7 @@ from symseg.corpora.distant_listening import (
     read_movement,
 )
 from symseg.corpora.entry import Entry, LeftOut
-from symseg.piece import EPSILON
+from symseg.piece import DECIMALS, EPSILON
 
 
 def _read(request: Request) -> Iterator[Entry | LeftOut]:
@@ -35,7 +35,7 @@ def _entry(name: str, data: bytes) -> Entry | LeftOut:
         piece, _, quarters = read_movement(rows)
     except UnreadableError as error:
         return LeftOut(name, "unreadable", str(error))
-    starts = np.unique(quarters[opening].round(9))
+    starts = np.unique(quarters[opening].round(DECIMALS))
     inner = starts[(starts > piece.onset[0] + EPSILON) & (starts < piece.end - EPSILON)]
     return Entry(name, piece, inner, movement_split(name))
 

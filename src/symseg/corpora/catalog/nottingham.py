@@ -13,7 +13,7 @@ from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.corpora.titles import title_family
 from symseg.formats.abc.book import split_tunebook
 from symseg.formats.abc.reader import read_abc
-from symseg.piece import EPSILON
+from symseg.piece import DECIMALS, EPSILON
 
 _ARCHIVE = github_archive(
     "nottingham.tar.gz",
@@ -45,7 +45,7 @@ def _entry(name: str, text: str) -> Entry | LeftOut:
     return Entry(
         name,
         piece,
-        np.array(list(inner)).round(9),
+        np.array(list(inner)).round(DECIMALS),
         split_of(title_family(piece.title)),
         reference_labels=(opening[-1] if opening else "", *inner.values()),
         level="coarse",

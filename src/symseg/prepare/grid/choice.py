@@ -4,7 +4,7 @@ import numpy as np
 
 from symseg.core.errors import SymsegError
 from symseg.formats.labels.beat_files import GivenBeats
-from symseg.piece import EPSILON, Floats, Meter, Piece
+from symseg.piece import DECIMALS, EPSILON, Floats, Meter, Piece
 from symseg.prepare.grid.fit import clearest_bars, line_contrast, on_grid
 from symseg.prepare.grid.laying import GIVEN_GRID, lay_bars, move_bars
 from symseg.prepare.grid.retiming import quarters_at
@@ -94,7 +94,7 @@ def _with_pickup(view: View, is_lone: bool) -> View:
     else:  # a change of meter falls on a true bar line, so count back from it
         change = piece.meters[1].quarter
         shift = (change + EPSILON) % first.bar_length - EPSILON
-        moved = np.unique((lines + shift * (lines < change - EPSILON)).round(9))
+        moved = np.unique((lines + shift * (lines < change - EPSILON)).round(DECIMALS))
     if shift < EPSILON or not (
         is_lone or line_contrast(piece, moved) > line_contrast(piece, lines)
     ):

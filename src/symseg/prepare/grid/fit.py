@@ -48,7 +48,7 @@ def clearest_bars(piece: Piece, lengths: Iterable[float]) -> EvenBars:
 
 
 def _weights(piece: Piece) -> Floats:
-    is_drum = np.array([track.is_drum for track in piece.tracks])[piece.track]
+    is_drum = piece.is_drum
     middle = piece.pitch[~is_drum].sum() / max(np.count_nonzero(~is_drum), 1)
     weights = np.minimum(piece.duration, 4) * np.clip(1 + (middle - piece.pitch) / 24, 0.5, 2)
     return np.where(is_drum, 0.5 * np.isin(piece.pitch, _BASS_DRUMS), weights)

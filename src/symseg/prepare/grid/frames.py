@@ -39,8 +39,7 @@ class Sounds(NamedTuple):
     def of(cls, piece: Piece) -> "Sounds":
         onset = piece.seconds_at(piece.onset)
         duration = piece.seconds_at(piece.onset + piece.duration) - onset
-        is_drum = np.array([track.is_drum for track in piece.tracks])[piece.track]
-        return cls(onset, duration, piece.pitch, piece.velocity, is_drum)
+        return cls(onset, duration, piece.pitch, piece.velocity, piece.is_drum)
 
 
 def frames_of(sounds: Sounds, count: int) -> Singles:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from symseg.core.limits import MAX_BARS, check_limit
-from symseg.piece import EPSILON, Floats, Ints, Meter, Piece, Tempo
+from symseg.piece import DECIMALS, EPSILON, Floats, Ints, Meter, Piece, Tempo
 from symseg.prepare.grid.pulse import written_beats
 from symseg.prepare.grid.retiming import along, retimed
 from symseg.prepare.time_map import TimeMap
@@ -14,7 +14,6 @@ from symseg.prepare.view import View
 MOVED_GRID, TRACKED_GRID, GIVEN_GRID = "moved", "tracked", "given"
 _SIXTEENTH = 0.25
 _NO_LEAD_IN = 0.06  # of a beat
-_DECIMALS = 9
 _USUAL_BEATS = 4
 # For each length of a beat in quarter notes, a signature of one such beat.
 BEAT_SIGNATURES = {0.5: (1, 8), 1.0: (1, 4), 1.5: (3, 8), 2.0: (1, 2), 3.0: (3, 4)}
@@ -22,7 +21,7 @@ BEAT_SIGNATURES = {0.5: (1, 8), 1.0: (1, 4), 1.5: (3, 8), 2.0: (1, 2), 3.0: (3, 
 
 def move_bars(view: View, lines: Floats, meters: tuple[Meter, ...]) -> View:
     """Other bar lines over the file's own beats."""
-    inner = lines[(lines > EPSILON) & (lines < view.piece.end - EPSILON)].round(_DECIMALS)
+    inner = lines[(lines > EPSILON) & (lines < view.piece.end - EPSILON)].round(DECIMALS)
     piece = replace(view.piece, bar_starts=np.append(0.0, inner), meters=meters)
     return view.with_grid(piece, TimeMap.shift(0.0), MOVED_GRID)
 
@@ -39,7 +38,7 @@ def lay_bars(view: View, beats: Floats, downbeats: Ints, grid: str) -> View:
     else:  # what comes before the first beat is as long as a signature can say
         first = max(round(lead * unit / _SIXTEENTH), 1) * _SIXTEENTH
         own, source = np.append(0.0, first + steps), np.append(0.0, beats)
-    laid = retimed(piece, lambda quarters: along(quarters, source, own).round(_DECIMALS))
+    laid = retimed(piece, lambda quarters: along(quarters, source, own).round(DECIMALS))
     lines, meters = bars_of(first, unit, downbeats, laid.end)
     barred = move_bars(View.whole(laid), lines, meters).piece
     time = TimeMap.through(own, source)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Meter, Piece, Tempo
+from symseg.piece import DECIMALS, DEFAULT_VELOCITY, EPSILON, Floats, Meter, Piece, Tempo
 from symseg.prepare.grid.laying import MOVED_GRID
 from symseg.prepare.melody.choice import choose_track, describe_track, pitched_tracks
 from symseg.prepare.melody.skyline import skyline
@@ -14,7 +14,6 @@ from symseg.prepare.melody.timing import follows_beat, snap_onsets, written_dura
 from symseg.prepare.time_map import TimeMap
 from symseg.prepare.view import View
 
-_DECIMALS = 9
 Change = TypeVar("Change", Meter, Tempo)
 
 
@@ -37,9 +36,9 @@ def extract_melody(view: View, track: int | str | None = None) -> View:
         if not meters:  # the reader only assumed 4/4
             bar_starts = np.empty(0)
     start = float(onset[0])
-    duration = np.minimum(duration, np.append(np.diff(onset), np.inf)).round(_DECIMALS)
-    onset = (onset - start).round(_DECIMALS)
-    end = round(float(onset[-1] + duration[-1]), _DECIMALS)
+    duration = np.minimum(duration, np.append(np.diff(onset), np.inf)).round(DECIMALS)
+    onset = (onset - start).round(DECIMALS)
+    end = round(float(onset[-1] + duration[-1]), DECIMALS)
     meters = changes_within(meters, start, start + end)
     bar_starts, meters = _plain_bars(bar_starts - start, list(meters), end)
     line = replace(
@@ -69,7 +68,7 @@ def _describe_choice(piece: Piece, track: int, taken: int) -> str | None:
 
 def changes_within(changes: tuple[Change, ...], start: float, end: float) -> tuple[Change, ...]:
     """The meters or tempos that hold in a span, with its start as time 0."""
-    times = [max(round(change.quarter - start, _DECIMALS), 0.0) for change in changes]
+    times = [max(round(change.quarter - start, DECIMALS), 0.0) for change in changes]
     latest = {
         time: change._replace(quarter=time) for time, change in zip(times, changes, strict=True)
     }
@@ -80,7 +79,7 @@ def changes_within(changes: tuple[Change, ...], start: float, end: float) -> tup
 def _plain_bars(lines: Floats, meters: list[Meter], end: float) -> tuple[Floats, tuple[Meter, ...]]:
     """Undo the devices in which formats differ: a meter of its own for the pickup, and a bar
     that is split at a repeat sign."""
-    lines = lines[(lines > EPSILON) & (lines < end - EPSILON)].round(_DECIMALS)
+    lines = lines[(lines > EPSILON) & (lines < end - EPSILON)].round(DECIMALS)
     if len(meters) > 1 and len(lines):
         first, second = meters[:2]
         if second.quarter < lines[0] + EPSILON and first.bar_length < second.bar_length:

@@ -100,7 +100,7 @@ def bar_grid(piece: Piece) -> Grid:
         pitch=piece.pitch,
         velocity=piece.velocity,
         track=rank[piece.track] % _MAX_TRACKS,
-        is_drum=np.array([track.is_drum for track in piece.tracks])[piece.track],
+        is_drum=piece.is_drum,
     )
 
 
