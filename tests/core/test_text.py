@@ -35,3 +35,11 @@ def test_a_file_name_that_is_not_utf8_is_printed_with_its_letters():
 @pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf"])
 def test_empty_text_is_no_fault(data, caplog):
     assert (decode(data), caplog.text) == ("", "")
+
+
+@pytest.mark.parametrize("field", ["I:", "%%"])
+@pytest.mark.parametrize("actual", ["iso-8859-2", "utf-8"])
+def test_abc_is_read_in_the_charset_that_it_declares_unless_it_is_utf8(field, actual):
+    text = f"{field}abc-charset iso-8859-2\nX:1\nT:Dvořák, Łódź\n"
+    assert decode(text.encode(actual)) == text
+    assert encode_like(text.encode(actual), text + "ř") == (text + "ř").encode(actual)
