@@ -1,9 +1,12 @@
 """What MusicXML's schema allows, and how notation programs and scanners bend it."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from tunes import notes_of, read, xml_note, xml_score, zipped
+
+from symseg.formats.musicxml import format as musicxml
 
 
 def opening(beats=4, unit=4, divisions=1, more=""):
@@ -183,3 +186,40 @@ CONTAINER = '<container><rootfiles><rootfile full-path="Mühle.xml"/></rootfiles
 )
 def test_files_as_programs_save_them(content):
     assert notes_of(read("t.mxl", content).piece) == [(0, 4, 60)]
+
+
+QUARTER, DOTTED = "<type>quarter</type>", "<type>quarter</type><dot/>"
+
+
+def onsets_by_track(piece):
+    return [piece.onset[piece.track == track].tolist() for track in range(len(piece.tracks))]
+
+
+@pytest.mark.parametrize("stated", [3, 2, 5], ids=["its own time", "the top staff's", "garbled"])
+@pytest.mark.parametrize("back", [9, 6])
+def test_a_staff_in_another_meter_is_fitted_into_the_bars_of_the_top_staff(stated, back):
+    voice = [opening(3, 4, 2) + c(2, QUARTER) * 3, c(6)]
+    beats = c(stated, DOTTED) * 3
+    piece = piece_of(voice, [opening(9, 8, 2) + beats + backup(back) + beats, beats])
+    assert onsets_by_track(piece) == [[0, 1, 2, 3], [0, 0, 1, 1, 2, 2, 3, 4, 5]]
+    assert (piece.bar_starts.tolist(), piece.end, piece.meters) == ([0, 3], 6, ((0, 3, 4),))
+
+
+def test_the_staves_of_one_part_may_differ_in_meter_from_the_pickup_on():
+    lower = '<staves>2</staves><time number="2"><beats>2</beats><beat-type>4</beat-type></time>'
+    upper, under = c(3, DOTTED), c(2, QUARTER + "<staff>2</staff>")
+    bars = [opening(6, 8, 2, lower) + upper + backup(3) + under, upper * 2 + backup(6) + under * 2]
+    piece = piece_of(bars)
+    assert onsets_by_track(piece) == [[0, 1.5, 3]] * 2 and set(piece.duration) == {1.5}
+
+
+def test_a_part_that_only_missed_a_change_of_meter_keeps_its_durations():
+    piece = piece_of([opening(3) + c(3), c(2) * 2], [opening(3) + c(3), opening(4) + c(2) * 2])
+    assert onsets_by_track(piece) == [[0, 3, 5]] * 2 and piece.meters[-1] == (3, 4, 4)
+
+
+def test_a_cut_through_staves_in_different_meters_keeps_them_together():
+    parts = [opening(3, 4, 2) + c(2, QUARTER) * 3], [opening(9, 8, 2) + c(3, DOTTED) * 3]
+    data = xml_score(*(("Part", bars) for bars in parts)).encode()
+    segments = musicxml.cut(data, musicxml.read(data), np.array([0.0, 1.0]))
+    assert [onsets_by_track(musicxml.read(s).piece) for s in segments] == [[[0]] * 2, [[0, 1]] * 2]

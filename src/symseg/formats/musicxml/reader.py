@@ -13,6 +13,7 @@ from itertools import zip_longest
 from symseg.core.errors import UnreadableError
 from symseg.formats.musicxml import form, timing
 from symseg.formats.musicxml.mark_reader import MarkCollector
+from symseg.formats.musicxml.polymeter import Polymeter
 from symseg.formats.musicxml.timing import number_in
 from symseg.formats.reading import DEFAULT_DRUM, PITCH_CLASSES, Reading, ReadingBuilder
 from symseg.piece import Key, Track
@@ -56,9 +57,11 @@ def read_musicxml(root: ET.Element) -> Reading:
     listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
     measures = _measures_by_part(root)
     parts = [_describe_part(listed.get(name, ET.Element("score-part"))) for name, _ in measures]
+    polymeter = Polymeter(len(parts))
     for number, column in enumerate(zip_longest(*(bars for _, bars in measures)), 1):
         try:
-            reader.read_bar([(p, m) for p, m in zip(parts, column, strict=True) if m is not None])
+            shares = [(p, m) for p, m in zip(parts, column, strict=True) if m is not None]
+            reader.read_bar(shares, polymeter.align(column))
         except (ValueError, KeyError, ArithmeticError) as error:
             raise UnreadableError(f"measure {number}: impossible value ({error})") from None
     reader.marks.copy_to(reader.reading)
@@ -103,12 +106,17 @@ class _PartReader:
         self.marks = MarkCollector()
         self._bar_start = 0.0
         self._bar_length = 4.0
+        self._common_meter: str | None = None
         self._sounds_until = 0.0
         self._played_tempos: set[float] = set()  # their times; they outrank printed marks
         self._moved_rehearsals: list[tuple[ET.Element, float, timing.BarCursor]] = []
         self._bar_lines: list[tuple[ET.Element, float]] = []  # this bar's, with their times
 
-    def read_bar(self, measures: list[tuple[_Part, ET.Element]]) -> None:
+    def read_bar(self, measures: list[tuple[_Part, ET.Element]], meter: str | None) -> None:
+        """`meter` outranks the signatures of staves that disagree."""
+        self._common_meter = meter
+        if meter:
+            self._set_meter(self._bar_start, meter)
         cursors = [self._read_measure(*measure) for measure in measures]
         first = measures[0][1]
         is_pickup = first.get("implicit") == "yes" or first.get("number") == "0"
@@ -202,8 +210,7 @@ class _PartReader:
             if clef.findtext("sign") == "percussion":
                 part.drum_staves.add(staff)
         if (signature := attributes.find("time")) is not None:
-            meter = self.reading.meter(time, timing.meter_text(signature))
-            self._bar_length = meter.bar_length if meter else 0.0
+            self._set_meter(time, self._common_meter or timing.meter_text(signature))
         if (
             self.reading.sharps is None
             and attributes.findtext("key/fifths")
@@ -215,6 +222,10 @@ class _PartReader:
             ) + 7 * part.transposition("1")
             if mode := _MODES.get((attributes.findtext("key/mode") or "").strip()):
                 self.reading.key = Key((7 * sharps + mode[0]) % 12, mode[1])
+
+    def _set_meter(self, time: float, text: str) -> None:
+        meter = self.reading.meter(time, text)
+        self._bar_length = meter.bar_length if meter else 0.0
 
     def _read_direction(self, part: _Part, element: ET.Element, cursor: timing.BarCursor) -> None:
         for shift, tempo, is_played in timing.tempos(element, part.divisions):

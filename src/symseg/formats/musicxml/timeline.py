@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from symseg.core.limits import check_limit
 from symseg.formats.musicxml.elements import add_to_note
+from symseg.formats.musicxml.polymeter import Polymeter
 from symseg.formats.musicxml.timing import BarCursor, meter_text, number_in, stated_duration
 from symseg.formats.reading import parse_meter
 
@@ -47,6 +48,9 @@ def duration_of(element: ET.Element) -> int:
 def lay_out(root: ET.Element, times: Mapping[ET.Element, float]) -> Timeline:
     """`times` gives some notes' times, from which the bar lines follow as the reader saw them."""
     parts = _parts(root)
+    polymeter = Polymeter(len(parts))
+    for bar in zip_longest(*(part.findall("measure") for part in parts)):
+        polymeter.align(bar)
     rewritten: list[tuple[ET.Element, Fraction]] = []
     read = [list(_read_part(part, rewritten)) for part in parts]
     lengths = {length for _, length in rewritten}

@@ -28,7 +28,7 @@ def number_in(element: ET.Element, name: str, default: str = "") -> float:
 def stated_duration(element: ET.Element, divisions: float) -> float:
     """The <duration> in quarter notes or, where that is left out, the printed value."""
     if not (text := element.findtext("duration")):
-        return _printed_duration(element) or number_in(element, "duration")
+        return printed_duration(element) or number_in(element, "duration")
     duration = float(text) / divisions
     if not 0 <= duration < math.inf:
         raise ValueError("a negative or endless duration")
@@ -40,18 +40,26 @@ def _exact_duration(note: ET.Element, stated: float, divisions: float) -> float:
     is_tuplet = note.find("time-modification") is not None
     if not is_tuplet and (stated * _SHORTEST_PARTS).is_integer():
         return stated
-    printed = _printed_duration(note)
+    printed = printed_duration(note)
     fits = abs(printed * divisions - round(printed * divisions)) < EPSILON
     is_near = abs(printed - stated) < max(is_tuplet / divisions, _ROUNDED_SHARE * printed)
     return printed if is_near and not fits else stated
 
 
-def _printed_duration(note: ET.Element) -> float:
+def printed_duration(note: ET.Element) -> float:
     value = _dotted(note, "type", "dot")
     if (tuplet := note.find("time-modification")) is None:
         return value
     actual = number_in(tuplet, "actual-notes", "1")
     return value * number_in(tuplet, "normal-notes", "1") / actual if actual > 0 else 0.0
+
+
+def is_bar_rest(note: ET.Element) -> bool:
+    """If it stands alone in its voice."""
+    rest = note.find("rest")
+    return rest is not None and (
+        rest.get("measure") == "yes" or note.findtext("type", "whole") == "whole"
+    )
 
 
 def _dotted(element: ET.Element, value: str, dot: str) -> float:
@@ -114,10 +122,7 @@ class BarCursor:
         stated = 0.0 if note.find("grace") is not None else stated_duration(note, divisions)
         exact = stated and _exact_duration(note, stated, divisions)
         if note.find("chord") is None:
-            rest = None if self.position else note.find("rest")
-            self._after_bar_rest = rest is not None and (
-                rest.get("measure") == "yes" or note.findtext("type", "whole") == "whole"
-            )
+            self._after_bar_rest = not self.position and is_bar_rest(note)
             self.chord_position = self.position
             insort(self.onsets, self.position)
             self.position += exact
