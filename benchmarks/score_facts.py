@@ -26,6 +26,7 @@ class NoteFacts:
     ends_tie: bool = False
     has_stray_end: bool = False  # of a tie for which no start is left
     is_silent: bool = False  # a cue note, a slash or a drum
+    share: float = 0.0  # of its own meter's bar that is printed before it in its voice
 
 
 @dataclass
@@ -49,10 +50,13 @@ def musicxml_facts(text):
     root, facts = parse_xml(text), Facts()
     places = {note: place for place, note in enumerate(root.iter("note"))}
     directions = defaultdict(float)  # the last one in each bar
+    meters = defaultdict(list)  # each part's length of each bar
+    parts = []
     for part in root.iterfind("part"):
-        divisions, transposition, written = 1.0, 0.0, []
+        divisions, transposition, meter, written = 1.0, 0.0, 4.0, []
         for bar, measure in enumerate(part.iterfind("measure")):
-            position = onset = 0.0
+            position = onset = printed = printed_onset = 0.0
+            meters[bar].append(meter := _meter_length(measure) or meter)
             for element in measure:
                 divisions = float(element.findtext("divisions") or divisions)
                 if (shift := element.find("transpose")) is not None:
@@ -61,14 +65,16 @@ def musicxml_facts(text):
                 duration = float(element.findtext("duration") or 0) / divisions
                 if element.tag == "backup":
                     facts.reaches[bar].add(position)
-                    position = max(position - duration, 0.0)
+                    position, printed = max(position - duration, 0.0), 0.0
                 elif element.tag == "forward":
                     position += duration
                     facts.oddities[bar].add("gap")
                 elif element.tag == "note" and element.find("grace") is None:
                     if element.find("chord") is None:
                         onset, position = position, position + duration
+                        printed_onset, printed = printed, printed + _printed(element)
                     note = facts.notes[places[element]] = _note(element, bar, onset, transposition)
+                    note.share = printed_onset / meter
                     ties = "start" in _ties(element) and not note.is_silent, note.ends_tie
                     written.append(_Head(str(note.pitch), bar, onset, *ties, note))
                     if element.find("rest") is None:
@@ -80,11 +86,29 @@ def musicxml_facts(text):
                 if element.tag == "backup" and position:
                     facts.oddities[bar].add("gap")
             facts.reaches[bar].add(position)
-        _trace_ties(written)
+        parts.append(written)
     for bar, position in directions.items():
         if position > max(facts.reaches[bar]) + ROUNDING:
             facts.oddities[bar].add("direction")
+    _fit_meters(facts, {bar: own[0] for bar, own in meters.items() if len(set(own)) > 1})
+    for heads in parts:
+        _trace_ties([head._replace(time=round(head.facts.position, 6)) for head in heads])
     return facts
+
+
+def _meter_length(measure):
+    beats, unit = (measure.findtext(f"attributes/time/{tag}", "") for tag in ("beats", "beat-type"))
+    return 4 * sum(map(int, beats.split("+"))) / int(unit) if unit.isdecimal() else None
+
+
+def _fit_meters(facts, top_lengths):
+    """Where parts are in different meters, each one's bar lasts as long as the top part's."""
+    for bar, length in top_lengths.items():
+        facts.oddities[bar].add("meters")
+        facts.reaches[bar] = {length}
+    for note in facts.notes.values():
+        if note.bar in top_lengths:
+            note.position = note.share * top_lengths[note.bar]
 
 
 def _trace_ties(heads):
@@ -114,37 +138,69 @@ def _note(note, bar, position, transposition):
     return NoteFacts(bar, position, pitch, ends_tie="stop" in _ties(note), is_silent=is_silent)
 
 
-def _oddities(note, duration):
+def _printed(note):
     printed = _VALUES.get(note.findtext("type"), 0) * (2 - 0.5 ** len(note.findall("dot")))
     if (tuplet := note.find("time-modification")) is not None:
         printed *= float(tuplet.findtext("normal-notes")) / float(tuplet.findtext("actual-notes"))
+    return printed
+
+
+def _oddities(note, duration):
+    if note.find("time-modification") is not None:
         yield "tuplet"
     if note.find("rest") is not None and (
         note.findtext("type", "whole") == "whole" or note.find("rest").get("measure") == "yes"
     ):
         yield "bar rest"
-    elif abs(printed - duration) > ROUNDING:
+    elif abs(_printed(note) - duration) > ROUNDING:
         yield "misprint"
 
 
 def kern_facts(text):
-    """Times are those of the leftmost spine, which is the only one that no split can move."""
-    facts, heads, bar, position = Facts(), [], 0, 0.0
+    """A line's time is the sum of the durations before it, in the spine where that is longest."""
+    facts, heads, bar, sums, disagree = Facts(), [], 0, [], False
     for index, line in enumerate(lines_of(text)):
-        if line.startswith("=") and position:
-            bar, position = bar + 1, 0.0
+        tokens = line.rstrip("\r\n").split("\t")
+        if line.startswith("*"):
+            sums = _respined(tokens, sums)
+        elif line.startswith("=") and any(sums):
+            if ";" in line:
+                facts.oddities[bar].add("fermata")
+            length = facts.sounds_until[bar] = max(filter(None, sums))
+            facts.reaches[bar] = {length}
+            bar, sums = bar + 1, [None if own is None else 0.0 for own in sums]
         if line[0] in "!*=" or not line.strip():
             continue
-        value = re.search(r"(\d+)(?:%(\d+))?(\.*)", first := line.split()[0])
-        for column, token in enumerate(line.split("\t")):
-            note = facts.notes[index, column] = NoteFacts(bar, position if value else None)
+        moving = [c for c, token in enumerate(tokens) if token != "." and sums[c] is not None]
+        position = max((sums[column] for column in moving), default=0.0)
+        for column in moving:
+            token, note = tokens[column], NoteFacts(bar, position)
+            facts.notes[index, column] = note
+            disagree |= position - sums[column] > ROUNDING
+            sums[column] = position + _kern_duration(token.split()[0])
             for part in token.split():
                 ties = (bool(re.search(signs, part)) for signs in (r"[\[_]", r"[\]_]"))
                 heads.append(_Head(re.sub(r"[^A-Ga-g#-]", "", part), bar, index, *ties, note))
                 note.ends_tie |= heads[-1].ends
-        if value and "q" not in first.lower():
-            position += 4 * int(value[2] or 1) / (int(value[1]) or 0.5) * (2 - 0.5 ** len(value[3]))
-            facts.reaches[bar] = {position}
-            facts.sounds_until[bar] = position
+    for each in range(bar + 1) if disagree else ():  # Verovio then pads the earlier bars too
+        facts.oddities[each].add("spines")
     _trace_ties(heads)
     return facts
+
+
+def _kern_duration(token):
+    value = re.search(r"(\d+)(?:%(\d+))?(\.*)", token)
+    if not value or "q" in token.lower():
+        return 0.0
+    return 4 * int(value[2] or 1) / (int(value[1]) or 0.5) * (2 - 0.5 ** len(value[3]))
+
+
+def _respined(tokens, sums):
+    """Each spine's sum after a line of interpretations. Any spine but **kern has None."""
+    if tokens[0].startswith("**"):
+        return [0.0 if token == "**kern" else None for token in tokens]
+    counts = (
+        2 if token == "*^" else 0 if token == "*-" or token == left == "*v" else 1
+        for token, left in zip(tokens, ["", *tokens], strict=False)
+    )
+    return [own for own, count in zip(sums, counts, strict=True) for _ in range(count)]

@@ -15,7 +15,7 @@ import time
 import warnings
 from collections import Counter, defaultdict
 from functools import partial
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -32,6 +32,8 @@ from symseg.formats.musicxml.container import score_text
 PALESTRINA_STEP = 20
 CLOSE = 1e-3
 RHYTHM_CAUSES = {
+    "spines": "spines whose lengths disagree",
+    "fermata": "a fermata over a bar line",
     "misprint": "a printed value that isn't the stated duration",
     "direction": "a direction that is placed past the end of its bar",
     "bar rest": "a full-bar rest",
@@ -66,6 +68,11 @@ def differences(reading, their_notes, read_facts):
     ):
         return
     facts = read_facts()
+    starts = {facts.notes[note.place].bar: note.bar_start for note in their_notes}
+    for before, bar in pairwise(sorted(starts)):
+        if starts[bar] < starts[before]:
+            facts.oddities[before].add("backwards")
+            facts.oddities[bar].add("backwards")
     for place in struck.keys() - ours.keys():
         yield only_theirs(facts.notes[place]), place
     shift, earlier, lengths = 0.0, 0, np.diff(reading.piece.bar_starts)
@@ -107,7 +114,13 @@ def pitch_cause(fact, pitches):
 
 def rhythm_cause(facts, bars):
     found = set().union(*(facts.oddities[bar] for bar in bars))
-    near = next((cause for name, cause in RHYTHM_CAUSES.items() if name in found), "no odd sign")
+    if "meters" in found:
+        return "staves in different meters; we fit them into one bar"
+    if "backwards" in found:
+        return "Verovio's time map runs backwards"
+    near = next((cause for name, cause in RHYTHM_CAUSES.items() if name in found), None)
+    if near is None:
+        return "unexplained: Verovio's time"
     return f"our time is the sum of the file's durations and Verovio's isn't, at {near}"
 
 
