@@ -7,9 +7,12 @@ from pianist import midi, notes, rubato
 
 import symseg
 from symseg.cli.main import main
+from symseg.corpora.positions import resolve
 from symseg.formats.labels.beat_files import BeatFile
+from symseg.formats.labels.cells import Position
 from symseg.formats.midi.reader import read_midi
 from symseg.methods import build_segmenter
+from symseg.segmentation import Segmentation
 
 
 @pytest.fixture
@@ -123,3 +126,21 @@ def test_the_thesis_methods_see_the_files_own_ticks(live):
     )
     assert result.grid == "file"
     assert [start.quarter for start in result.boundaries] == pytest.approx(direct.quarters)
+
+
+@pytest.mark.parametrize("count", [3, 6, 9])
+def test_a_boundarys_beat_is_the_one_that_was_given_and_serves_as_a_label(live, count):
+    seconds = rubato(np.arange(120))
+    live.with_name("a.txt").write_text(
+        "".join(f"{time} {beat % count + 1}\n" for beat, time in enumerate(seconds))
+    )
+
+    def method(piece):
+        return Segmentation(piece.bar_starts[2:3] + 2)
+
+    result = symseg.find_phrases(live, method=method, beats="a.txt")
+    (start,) = result.boundaries
+    assert start.seconds == pytest.approx(seconds[count * (start.bar - 1) + 2], abs=0.02)
+    assert start.beat == 3
+    label = resolve(result.music, [Position(bar=start.bar, beat=3)])
+    assert label.quarters.tolist() == method(result.music.subject).quarters.tolist()

@@ -10,7 +10,9 @@ from symseg.core.errors import SymsegError
 from symseg.formats.labels.cells import UNITS, Position, Positions
 from symseg.piece import EPSILON, Floats, Piece
 from symseg.prepare.bars import bar_numbers, downbeats, first_downbeat, printed_numbers
+from symseg.prepare.grid.laying import laid_beat
 from symseg.prepare.music import Music
+from symseg.prepare.view import View
 
 _OVERRUN = 4  # quarter notes past the end, where a closing mark may lie
 _ROUNDING = 1e-4  # of the times in a table
@@ -126,7 +128,7 @@ def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
             around = onsets[max(after - 1, 0) : after + 1]
             quarter = around[np.abs(around - quarter).argmin()]
     elif position.beat is not None:
-        beat = _beat_time(barred.piece, position.bar or 0, position.beat, counts_eighths)
+        beat = _beat_time(barred, position.bar or 0, position.beat, counts_eighths)
         quarter = barred.to_file(np.array([beat]))[0]
     else:
         quarter, end = barred.to_file(np.array(_bar_times(barred.piece, position.bar or 0)))
@@ -182,10 +184,11 @@ def _counts_eighths(piece: Piece, positions: Positions) -> bool:
     return False
 
 
-def _beat_time(piece: Piece, bar: float, beat: float, counts_eighths: bool) -> float:
+def _beat_time(barred: View, bar: float, beat: float, counts_eighths: bool) -> float:
+    piece = barred.piece
     start, end = _bar_times(piece, bar)
     meter = piece.meter_at(start)
-    length = 4 / meter.denominator if counts_eighths else meter.beat_length
+    length = laid_beat(barred) or (4 / meter.denominator if counts_eighths else meter.beat_length)
     origin = float(downbeats(piece, np.array([start]))[0])
     if origin + (beat - 1) * length < start - 0.01 * length:  # counted from the pickup's start
         origin = start

@@ -42,9 +42,13 @@ def downbeats(piece: Piece, quarters: Floats) -> Floats:
     return np.asarray(lines[piece.bar_at(quarters)])
 
 
-def beat_numbers(piece: Piece, quarters: Floats) -> Floats:
-    """From 1, and 2.5 is halfway between the second beat and the third."""
-    return 1 + (quarters - downbeats(piece, quarters)) / meter_lengths(piece, quarters)[1]
+def beat_numbers(piece: Piece, quarters: Floats, beat: float | None = None) -> Floats:
+    """From 1, and 2.5 is halfway between the second beat and the third.
+
+    `beat` is the length of every beat, where the meter doesn't give it.
+    """
+    lengths = beat or meter_lengths(piece, quarters)[1]
+    return 1 + (quarters - downbeats(piece, quarters)) / lengths
 
 
 def first_downbeat(piece: Piece) -> float:

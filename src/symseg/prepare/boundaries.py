@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from symseg.prepare.bars import bar_numbers, beat_numbers, printed_numbers
+from symseg.prepare.grid.laying import laid_beat
 from symseg.prepare.view import View
 from symseg.segmentation import Segmentation
 
@@ -33,7 +34,7 @@ def locate(view: View, segmentation: Segmentation) -> list[Boundary]:
         unknown if confidence is None else confidence.astype(float).round(4).tolist(),
         segmentation.labels[1:] if segmentation.labels else unknown,
         printed_numbers(barred)[barred.bar_at(on_bars)].tolist(),
-        beat_numbers(barred, on_bars).round(4).tolist(),
+        beat_numbers(barred, on_bars, laid_beat(view)).round(4).tolist(),
         strict=True,
     )
     return [Boundary(*row) for row in columns]

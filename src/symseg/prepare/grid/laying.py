@@ -46,10 +46,15 @@ def lay_bars(view: View, beats: Floats, downbeats: Ints, grid: str) -> View:
 
 
 def beats_of(view: View) -> tuple[Floats, Ints]:
-    """The quarter notes and numbers of its beats. A bar of six tracked beats isn't two of three."""
+    """The quarter notes and numbers of its beats."""
+    return written_beats(view.piece, laid_beat(view))
+
+
+def laid_beat(view: View) -> float | None:
+    """The length of every tracked or given beat, since a bar of six such isn't two of three."""
     if view.grid not in (TRACKED_GRID, GIVEN_GRID):
-        return written_beats(view.piece)
-    return written_beats(view.piece, 1.5 if view.piece.meters[0].denominator == 8 else 1.0)
+        return None
+    return 1.5 if view.barred.piece.meters[0].denominator == 8 else 1.0
 
 
 def bars_of(
