@@ -57,6 +57,35 @@ def test_a_conversion_is_played_and_barred_like_its_original(music, notation):
     assert copy.piece.bar_starts.tolist() == original.piece.bar_starts.tolist()
 
 
+def in_parts(order, notation):
+    """The order of playing of a tune in three parts, and that of its conversion."""
+    music = "P:A\nG|C4|D3\nP:B\nA|c4|d3\nP:C\nB|:e4|1f4:|2g4|]"
+    original, module = (
+        read_abc(f"X:1\nM:4/4\nL:1/4\nP:{order}\nK:C\n{music}"),
+        load_format(notation),
+    )
+    copy = module.read(module.write(original.piece, original.signs, original.playing_order))
+    assert copy.piece.onset.tolist() == original.piece.onset.tolist()
+    return original.playing_order, copy.playing_order
+
+
+@pytest.mark.parametrize("order", ["AABBC", "A3BC", "ABAC", "ABCA", "AABBCB", "ABABC"])
+def test_musicxml_says_an_order_of_parts_with_repeats_and_one_jump(order):
+    original, copy = in_parts(order, "musicxml")
+    assert copy == original
+
+
+def test_musicxml_keeps_the_written_signs_for_an_order_that_it_cant_say():
+    assert in_parts("CBA", "musicxml")[1] == in_parts("ABC", "musicxml")[0]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.text("ABC", min_size=1, max_size=7))
+def test_kern_says_any_order_of_parts(order):
+    original, copy = in_parts(order, "kern")
+    assert copy == original
+
+
 @pytest.mark.parametrize("notation", NOTATIONS)
 def test_a_conversion_numbers_a_split_bar_once(notation):
     _, copy = converted(tune("G|C4|D3:|A|c4|d3|]"), notation)
@@ -87,6 +116,13 @@ def test_a_segment_keeps_the_repeats_that_lie_wholly_in_it(notation):
     read = load_format(notation).read
     assert read(first).playing_order == ((0, 9), (1, 5), (9, 12))
     assert read(second).playing_order == ((0, 8), (1, 16), (8, 16))
+
+
+@pytest.mark.parametrize("notation", NOTATIONS)
+def test_a_segment_with_all_the_endings_repeats_from_its_own_start(notation):
+    first, second = segments("|:C4|D4|1E4:|2F4|]", notation, [0, 4])
+    assert kinds(first, notation) == []
+    assert load_format(notation).read(second).playing_order == ((0, 8), (0, 4), (8, 12))
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)

@@ -11,7 +11,8 @@ from symseg.piece import DECIMALS, EPSILON
 def signs_by_span(signs: Sequence[Sign], edges: Sequence[float]) -> list[tuple[Sign, ...]]:
     """For each span between two edges, the signs of the repeats and jumps that lie wholly in it.
 
-    The edges run from 0 to the piece's end. Each repeat that is kept has its start.
+    The edges run from 0 to the piece's end. Each repeat that is kept has its start. A span that
+    holds all the endings of one, but not its start, repeats from its own start.
     """
     kept: list[list[Sign]] = [[] for _ in edges[1:]]
 
@@ -22,6 +23,9 @@ def signs_by_span(signs: Sequence[Sign], edges: Sequence[float]) -> list[tuple[S
 
     for strain in strains_of(signs, 0.0, edges[-1]):
         if strain.times > 1:
+            if strain.endings:
+                opens = edges[max(bisect_left(edges, strain.endings[0].start - EPSILON) - 1, 0)]
+                strain = strain._replace(start=max(strain.start, opens))
             runs_on = bool(strain.endings) and strain.endings[-1].start == strain.end
             end = min(strain.end + 3 * EPSILON * runs_on, edges[-1])
             keep(list(_signs_of(strain)), strain.start, end)

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from symseg.formats.directions import Direction, Meaning, meaning_of, settled_signs
-from symseg.formats.repeats import playing_order, unfold
+from symseg.formats.repeats import order_by_signs, playing_order, unfold
 from symseg.formats.signs import JUMPS, Passage, Sign, SignKind
 from symseg.formats.split_bars import without_splits_at
 from symseg.piece import DECIMALS, Floats, Ints, Piece
@@ -47,7 +47,7 @@ class WrittenForm:
         if self.part_order and self.part_starts:
             order = playing_order(self._by_parts(signs, piece.end), piece)
         elif any(sign.kind != "double bar" for sign in signs):
-            order = playing_order(unfold(signs, 0.0, piece.end), piece)
+            order = order_by_signs(signs, piece)
         if self.bar_numbers and len(piece.bar_starts):
             piece = replace(piece, bar_numbers=self._numbers(piece.bar_starts))
         return piece, signs, order

@@ -14,7 +14,7 @@ from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, MAX_TEXT_BYTES, check_limit
 from symseg.core.text import decode
 from symseg.formats.form import WrittenForm
-from symseg.formats.repeats import playing_order, unfold
+from symseg.formats.repeats import order_by_signs
 from symseg.formats.signs import Passage, Sign
 from symseg.formats.ties import tied_notes
 from symseg.piece import (
@@ -60,8 +60,7 @@ class Reading:
 
     def without_part_order(self) -> "Reading":
         """For scoring against the file's section labels, at which an order of parts would jump."""
-        order = playing_order(unfold(self.signs, 0.0, self.piece.end), self.piece)
-        return replace(self, playing_order=order)
+        return replace(self, playing_order=order_by_signs(self.signs, self.piece))
 
     @property
     def reference(self) -> Floats | None:

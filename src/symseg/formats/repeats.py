@@ -169,3 +169,7 @@ def playing_order(passages: Iterable[Passage], piece: Piece) -> tuple[Passage, .
     notes = np.diff(piece.note_at(edges)).sum()
     bars = np.diff(piece.bar_at(edges)).sum() + len(order)
     return tuple(order) if notes <= MAX_NOTES and bars <= MAX_BARS else ()
+
+
+def order_by_signs(signs: Sequence[Sign], piece: Piece) -> tuple[Passage, ...]:
+    return playing_order(unfold(signs, 0.0, piece.end), piece)

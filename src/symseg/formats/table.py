@@ -6,7 +6,7 @@ A format's module defines `read(data) -> Reading`, and whichever of these it can
 - `cut(data, reading, starts) -> list[bytes | None]`: one file for each segment. A format that is
   `played` also takes `origins`, the time that is 0 in each file;
 - `write(piece) -> bytes`, for a piece from another format. One that isn't `played` also takes
-  the piece's `signs`;
+  the piece's `signs`, and the `order` in which it is played, if that is known;
 - `contents(text) -> (header, [(number, text)])`, if a file may hold several pieces;
 - `MARKS`: for each task, the marks that are read, in words.
 """

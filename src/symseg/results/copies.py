@@ -1,5 +1,6 @@
 """A result as music: the original with marks added, another format, or one file a segment."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -10,11 +11,13 @@ from symseg.core.errors import SymsegError
 from symseg.formats.excerpts import shifted, signs_by_span
 from symseg.formats.marks import Marks
 from symseg.formats.notation import notated_tracks
+from symseg.formats.repeats import order_by_signs
 from symseg.formats.table import FORMAT_TABLE, load_format
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.bars import printed_numbers
 from symseg.prepare.melody.extract import changes_within, extract_melody
 from symseg.prepare.music import Music
+from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import FILE_GRID, View
 from symseg.results.lead_ins import lead_ins, segment_starts
 from symseg.results.outline import Segmented
@@ -85,7 +88,8 @@ def loses_accompaniment(music: Music, file_format: str) -> bool:
 def _converted(result: Segmented, module: Any) -> bytes:
     view = result.music.view
     notated = _notated(view)
-    data = module.write(notated.piece, result.music.reading.signs)
+    original = result.music.reading
+    data = module.write(notated.piece, original.signs, original.playing_order)
     reading = module.read(data)
     notes = view.notes
     if view.is_melody:
@@ -116,19 +120,32 @@ def segment_copies(result: Segmented, file_format: str) -> list[bytes | None]:
     cuts = lead_ins(result)
     if can_cut and (data := _in_file_time(music, file_format)):
         if FORMAT_TABLE[file_format].played:
-            return list(module.cut(data, music.reading, cuts, _origins(result, cuts)))
+            copies = list(module.cut(data, music.reading, cuts, _origins(result, cuts)))
+            for segment, part in _with_each_ending(music, cuts):
+                copies[segment] = module.write(part)
+            return copies
         return list(module.cut(data, music.reading, cuts))
     notated = _notated(music.view)
     on_grid = segment_starts(result) if music.view.played else cuts
     piece, starts = notated.piece, _notated_starts(result, notated, on_grid)
     edges = [0.0, *starts[1:].tolist(), piece.end]
-    copies: list[bytes | None] = []
+    copies = []
     for (start, end), signs in zip(
         pairwise(edges), signs_by_span(music.reading.signs, edges), strict=True
     ):
-        part = _excerpt(piece, start, end)
+        part = _excerpt(piece, start, end, with_drums=False)
         copies.append(module.write(part, shifted(signs, start, part.end)) if len(part) else None)
     return copies
+
+
+def _with_each_ending(music: Music, cuts: Floats) -> Iterator[tuple[int, Piece]]:
+    """The segments that hold endings, played out, for a format that has no signs for them."""
+    edges = [0.0, *cuts[1:].tolist(), music.piece.end]
+    for segment, signs in enumerate(signs_by_span(music.reading.signs, edges)):
+        if any(sign.kind == "ending" for sign in signs):
+            part = _excerpt(music.piece, *edges[segment : segment + 2], with_drums=True)
+            if order := order_by_signs(shifted(signs, edges[segment], part.end), part):
+                yield segment, unfold(View.whole(part), order, ()).piece
 
 
 def _origins(result: Segmented, cuts: Floats) -> Floats:
@@ -139,10 +156,10 @@ def _origins(result: Segmented, cuts: Floats) -> Floats:
     return piece.bar_starts[piece.bar_at(segment_starts(result) if view.played else cuts)]
 
 
-def _excerpt(piece: Piece, start: float, end: float) -> Piece:
-    """The pitched notes that start in a span, whole, with the span's start as time 0."""
+def _excerpt(piece: Piece, start: float, end: float, *, with_drums: bool) -> Piece:
+    """The notes that start in a span, whole, with the span's start as time 0."""
     own = np.arange(*piece.note_at(np.array([start, end])))
-    own = own[~np.array([track.is_drum for track in piece.tracks])[piece.track[own]]]
+    own = own[with_drums | ~piece.is_drum[own]]
     end = float(np.max(piece.onset[own] + piece.duration[own], initial=end))
     lines = piece.bar_starts[
         slice(*piece.bar_starts.searchsorted([start + EPSILON, end - EPSILON]))

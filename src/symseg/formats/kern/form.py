@@ -8,8 +8,9 @@ from itertools import chain, count, product
 from string import ascii_uppercase
 
 from symseg.formats.form import WrittenForm
-from symseg.formats.repeats import playing_order, unfold
-from symseg.formats.signs import Sign, SignKind, ending_numbers, in_order
+from symseg.formats.repeats import order_by_signs
+from symseg.formats.signs import Passage, Sign, SignKind, ending_numbers, in_order
+from symseg.formats.stated_orders import signs_for
 from symseg.formats.written_bars import WrittenBar
 from symseg.piece import EPSILON, Piece
 
@@ -73,12 +74,24 @@ def text_comment(text: str, opens: bool) -> str:
     return f"!!LO:TX:a:B{'' if opens else ':rj'}:t={text}"
 
 
-def labels_for(bars: Sequence[WrittenBar], piece: Piece) -> dict[int, list[str]]:
-    """The interpretations that open each bar, where bar lines can't say how a piece is played."""
-    signs = in_order(sign for bar in bars for sign in bar.signs.values())
-    if not any(sign.numbers or sign.times > 2 for sign in signs):
+def signs_and_list(
+    piece: Piece, signs: Sequence[Sign], order: Sequence[Passage] | None
+) -> tuple[Sequence[Sign], Sequence[Passage]]:
+    """The signs to write and, where bar lines can't say how the piece is played, its order."""
+    if order is not None:
+        signs = signs_for(order, signs, piece)
+    signed = order_by_signs(signs, piece)
+    if order is None or signed == tuple(order):
+        needs_list = any(sign.numbers or sign.times > 2 for sign in signs)
+        return signs, signed if needs_list else ()
+    labelled = (Sign(time, "double bar") for time in set(chain(*order)))
+    return in_order({*signs, *labelled}), order
+
+
+def labels_for(bars: Sequence[WrittenBar], order: Sequence[Passage]) -> dict[int, list[str]]:
+    """The interpretations that open each bar, with an expansion list for the order."""
+    if not order:
         return {}
-    order = playing_order(unfold(signs, 0.0, piece.end), piece)
     starts = [bar.start for bar in bars]
     spans = [[bisect_left(starts, time - EPSILON) for time in passage] for passage in order]
     edges = {0, *chain(*spans), *(i + 1 for i, bar in enumerate(bars) if bar.closes_ending)}

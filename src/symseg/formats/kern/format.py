@@ -10,7 +10,7 @@ from symseg.formats.kern.works import split_segments
 from symseg.formats.kern.writer import to_kern
 from symseg.formats.marks import Marks
 from symseg.formats.reading import Reading, score_source
-from symseg.formats.signs import Sign
+from symseg.formats.signs import Passage, Sign
 from symseg.piece import Floats, Piece
 
 MARKS = {"phrases": "{ and }", "sections": "*>A labels"}
@@ -24,8 +24,10 @@ def read(data: bytes) -> Reading:
     return read_kern(score_source(data))
 
 
-def write(piece: Piece, signs: Sequence[Sign] = ()) -> bytes:
-    return to_kern(piece, signs).encode()
+def write(
+    piece: Piece, signs: Sequence[Sign] = (), order: Sequence[Passage] | None = None
+) -> bytes:
+    return to_kern(piece, signs, order).encode()
 
 
 def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:

@@ -5,20 +5,23 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from symseg.formats.kern.form import bar_style, labels_for, text_comment
+from symseg.formats.kern.form import bar_style, labels_for, signs_and_list, text_comment
 from symseg.formats.kern.marker import one_line
 from symseg.formats.notation import Event, Spelling, exact, key_sharps, notate, rests_of, spell
-from symseg.formats.signs import OPENING, Sign
+from symseg.formats.signs import OPENING, Passage, Sign
 from symseg.formats.written_bars import printed_words, written_bars
 from symseg.piece import Meter, Piece
 
 _HIDDEN = "yy"
 
 
-def to_kern(piece: Piece, signs: Sequence[Sign] = ()) -> str:
+def to_kern(
+    piece: Piece, signs: Sequence[Sign] = (), order: Sequence[Passage] | None = None
+) -> str:
+    signs, listed = signs_and_list(piece, signs, order)
     piece, bars = written_bars(piece, signs)
     score = notate(piece)
-    words, labels = printed_words(signs), labels_for(bars, piece)
+    words, labels = printed_words(signs), labels_for(bars, listed)
     staves = score.staves[::-1]
 
     spines = [1] * len(staves)  # into which each staff is split

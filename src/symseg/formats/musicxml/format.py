@@ -9,7 +9,8 @@ from symseg.formats.musicxml.marker import mark_musicxml
 from symseg.formats.musicxml.reader import read_musicxml
 from symseg.formats.musicxml.writer import to_musicxml
 from symseg.formats.reading import Reading
-from symseg.formats.signs import Sign
+from symseg.formats.signs import Passage, Sign
+from symseg.formats.stated_orders import signs_for
 from symseg.piece import Floats, Piece
 
 MARKS = {"phrases": "breath marks, or slurs over the whole melody", "sections": "rehearsal marks"}
@@ -19,8 +20,10 @@ def read(data: bytes) -> Reading:
     return read_musicxml(parse_xml(score_text(data)))
 
 
-def write(piece: Piece, signs: Sequence[Sign] = ()) -> bytes:
-    return to_musicxml(piece, signs).encode()
+def write(
+    piece: Piece, signs: Sequence[Sign] = (), order: Sequence[Passage] | None = None
+) -> bytes:
+    return to_musicxml(piece, signs if order is None else signs_for(order, signs, piece)).encode()
 
 
 def unpacked(data: bytes) -> bytes:
