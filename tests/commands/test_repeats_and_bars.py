@@ -73,9 +73,50 @@ def test_sections_stay_where_they_are_written_and_the_form_is_as_played(tune, tm
     assert "2 sections: A B, played AABB" in written(write_text, result, tmp_path)
 
 
-def test_a_phrase_never_holds_both_endings_nor_only_an_upbeat(tune):
+def test_a_second_ending_closes_the_phrase_that_it_completes(tune):
     result = symseg.find_phrases(tune(ENDINGS), method=says(16, 32, 48))
-    assert [(b.bar, b.beat) for b in result.boundaries] == [(5, 1), (5, 4), (10, 1)]
+    assert [(b.bar, b.beat) for b in result.boundaries] == [(5, 4)]
+
+
+def test_a_second_ending_stands_apart_only_as_surely_as_a_phrase_starts_in_the_first(tune):
+    def method(piece):
+        return Segmentation(np.array([4.0, 12.0, 20.0]), np.array([0.9, 0.6, 0.9]))
+
+    result = symseg.find_phrases(tune("|:GABc|dedB|1 cAFA|G4:|2 cAFD|G4|]"), method=method)
+    assert [(b.bar, b.confidence) for b in result.boundaries] == [(2, 0.9), (4, 0.6), (5, 0.6)]
+
+
+@pytest.mark.parametrize("file_format", ["kern", "musicxml", "midi"])
+def test_the_file_of_a_phrase_plays_it_with_each_ending(tune, tmp_path, file_format):
+    path, folder = tune("|:GABc|dedB|1 A4:|2 G4|]"), tmp_path / "cut"
+    options = {"formats": [file_format], "split": True, "output": folder, "jobs": 1}
+    list(symseg.segment_files("phrases", path, method=says(4, 12, 16), **options))
+    _, second = (from_document(only_document(p, "")) for p in sorted(folder.iterdir()))
+    played = second.unfolded().piece
+    assert played.pitch.tolist() == [74, 76, 74, 71, 69, 74, 76, 74, 71, 67]
+    assert played.onset.tolist() == [0, 1, 2, 3, 4, 8, 9, 10, 11, 12]
+
+
+@pytest.mark.parametrize(
+    ("order", "music", "starts", "form"),
+    [
+        ("BAB", "P:A\nG4|A4|\nP:B\nc4|d4|", (8, 16), "ABA"),
+        ("ABAC", "P:A\nG4|A4|\nP:B\nc4|d3\nP:C\nG|", (8, 15), "ABA"),
+        ("", "|:G4:|A4|B4|c4|d4|", (), "A"),
+    ],
+    ids=["starting at a later part", "a closing note", "a repeated figure"],
+)
+def test_the_form_is_the_one_that_was_heard(tune, order, music, starts, form):
+    path = tune(music, HEAD.replace("K:", f"P:{order}\nK:"))
+    assert symseg.find_sections(path, method=says(*starts, labels=form)).form == form
+
+
+@pytest.mark.parametrize("suffix", ["krn", "musicxml"])
+def test_a_conversion_keeps_the_order_of_parts(tune, tmp_path, suffix):
+    path = tune(UPBEATS.replace(":|", "|"), HEAD.replace("K:", "P:AABA\nK:"))
+    symseg.find_sections(path).save(copy := tmp_path / f"copy.{suffix}")
+    order = from_document(only_document(copy, "")).reading.playing_order
+    assert order == ((0, 16), (0, 32), (0, 16))
 
 
 @pytest.mark.parametrize(("heard", "kept"), [([8], [8]), ([24], []), ([8, 24], [8])])

@@ -27,22 +27,21 @@ class Hearing(NamedTuple):
         """From the heard view's time to the written view's."""
         if self.unfolded is None:
             return found
-        played = found.quarters
-        if self.heard.is_melody:
-            played = self.heard.time.to_source(played)
+        # The start is a sure boundary, and an order of parts may put it amid the written music.
+        heard = np.append(found.quarters.min(initial=_opening(self.heard)), found.quarters)
+        trust = np.ones(len(heard)) if found.confidence is None else np.append(1, found.confidence)
+        played = self.heard.time.to_source(heard) if self.heard.is_melody else heard
         kept = _elected(self.unfolded, played, self.heard.is_melody)
-        chosen = self.heard.to_file(found.quarters[kept])
-        given = _after_endings(self.unfolded) if self.heard.is_melody else np.empty(0)
+        chosen, trust = self.heard.to_file(heard[kept]), trust[kept]
+        if self.heard.is_melody:
+            chosen, trust = _with_cut_off_places(self.unfolded, chosen, trust)
         quarters, first = np.unique(
-            self.written.from_file(np.append(chosen, given)).round(DECIMALS), return_index=True
+            self.written.from_file(chosen).round(DECIMALS), return_index=True
         )
-        seen = self.written.piece
-        opening = seen.onset[0] if self.heard.is_melody else first_downbeat(seen)
-        is_inner = (quarters > opening + EPSILON) & (quarters < seen.end - EPSILON)
+        opening, end = _opening(self.written), self.written.piece.end
+        is_inner = (quarters > opening + EPSILON) & (quarters < end - EPSILON)
         quarters, first = quarters[is_inner], first[is_inner]
-        confidence = labels = None
-        if found.confidence is not None:
-            confidence = np.append(found.confidence[kept], np.ones(len(given)))[first]
+        confidence, labels = None if found.confidence is None else trust[first], None
         if found.labels:
             starts = self.heard.from_file(self.written.to_file(np.append(opening, quarters)))
             segments = np.searchsorted(found.quarters, starts + EPSILON)
@@ -57,13 +56,13 @@ class Hearing(NamedTuple):
         if self.unfolded is None:
             return np.append(0.0, quarters), list(range(len(quarters) + 1))
         piece, time = self.unfolded.piece, self.unfolded.time
-        opening = 0.0 if self.written.is_melody else first_downbeat(self.written.piece)
-        starts = self.written.to_file(np.append(opening, quarters))
+        starts = self.written.to_file(np.append(_opening(self.written), quarters))
         times, segments = time.passes(starts, piece.end)
         jumps, bar = time.starts, _bar_lengths(piece, time.starts)
         landed = np.maximum(np.searchsorted(starts, time.source_starts + EPSILON) - 1, 0)
         left = np.append(-1, segments)[np.searchsorted(times, jumps)]
-        is_alone = np.equal(*np.searchsorted(times, [jumps - bar + EPSILON, jumps + bar - EPSILON]))
+        around = [jumps - bar + EPSILON, jumps + bar - EPSILON]
+        is_alone = np.equal(*np.searchsorted(np.append(times, piece.end), around))
         is_new = is_alone & (
             (landed != left) | (self.heard.is_melody & np.isin(jumps, returns(time)))
         )
@@ -73,6 +72,22 @@ class Hearing(NamedTuple):
             notes = line.note_at(self.heard.time.from_source(times))
             times = np.append(line.onset, line.end)[notes]
         return np.append(0.0, times[1:]), np.append(segments, landed[is_new])[first].tolist()
+
+    def form(self, heard: Segmentation, folded: Segmentation) -> list[str]:
+        """The labels of the written segments, in the order of playing.
+
+        A segment follows itself only where the method heard a new one, so that a repeated figure
+        at its start doesn't count.
+        """
+        times, segments = self.as_played(folded.quarters)
+        bar = _bar_lengths(self.heard.piece, times)
+        is_heard = np.not_equal(*np.searchsorted(heard.quarters, [times - bar, times + bar]))
+        is_new = is_heard | (np.diff(segments, prepend=-1) != 0)
+        return [(folded.labels or ())[segment] for segment in np.compress(is_new, segments)]
+
+
+def _opening(view: View) -> float:
+    return 0.0 if view.is_melody else first_downbeat(view.piece)
 
 
 def _bar_lengths(piece: Piece, quarters: Floats) -> Floats:
@@ -102,18 +117,31 @@ def _elected(unfolded: View, played: Floats, has_upbeats: bool) -> list[int]:
     return list(first[votes > 0])
 
 
-def _after_endings(unfolded: View) -> Floats:
-    """The written places, such as a second ending, that never follow what stands before them."""
+def _with_cut_off_places(
+    unfolded: View, boundaries: Floats, confidence: Floats
+) -> tuple[Floats, Floats]:
+    """Add the places that only a jump reaches, where they can't join the phrase before them.
+
+    A second ending completes the phrase that it is played after. If a boundary is written between
+    the two, it must stand apart, and that is as sure as the boundary is.
+    """
     time = unfolded.time
     landings = np.unique(time.source_starts)
     passes, place = time.passes(landings, unfolded.piece.end)
-    is_run_into = passes > time.starts[time.stretch_at(passes)] + EPSILON
-    return np.delete(landings, place[is_run_into])
+    run_into = landings[place[passes > time.starts[time.stretch_at(passes)] + EPSILON]]
+    added: dict[float, float] = {}
+    for leaves, lands in zip(time.source_ends()[:-1], time.source_starts[1:], strict=True):
+        early, late = sorted((leaves - EPSILON, lands - EPSILON))
+        between = confidence[(boundaries > early) & (boundaries < late)]
+        if len(between):
+            added[lands] = max(added.get(lands, 0.0), between.max())
+    places = np.setdiff1d(list(added), run_into)
+    return np.append(boundaries, places), np.append(confidence, [added[at] for at in places])
 
 
 def _without_gaps(labels: list[str], heard: tuple[str, ...]) -> tuple[str, ...]:
-    """Letters that were dealt in order stay so, although some lost their sections."""
+    """Letters that were dealt in order of playing stay so, although some lost their sections."""
     if not ascii_uppercase.startswith("".join(dict.fromkeys(heard))) or max(map(len, heard)) != 1:
         return tuple(labels)
-    letters = dict(zip(dict.fromkeys(labels), ascii_uppercase, strict=False))
+    letters = dict(zip(sorted(set(labels)), ascii_uppercase, strict=False))
     return tuple(letters.get(label, label) for label in labels)

@@ -35,19 +35,24 @@ class TimeMap(NamedTuple):
 
     def from_source(self, quarters: Floats) -> Floats:
         """Where the map passes a time more than once, the first."""
-        reached = np.maximum.accumulate(self._source_ends()[:-1])
-        return self._within(np.searchsorted(reached, quarters + EPSILON), quarters)
+        ends, times = self.source_ends(), quarters + EPSILON
+        stretch = np.searchsorted(np.maximum.accumulate(ends[:-1]), times)
+        if (is_skipped := times < self.source_starts[stretch]).any():  # and perhaps reached later
+            skipped = times[is_skipped][:, None]
+            holds = (self.source_starts < skipped) & (skipped < ends)
+            stretch[is_skipped] = np.where(holds.any(1), holds.argmax(1), stretch[is_skipped])
+        return self._within(stretch, quarters)
 
     def passes(self, quarters: Floats, end: float) -> tuple[Floats, Ints]:
         """Each time before `end` that maps to one of the sorted `quarters`, and to which."""
-        spans = np.array([self.source_starts, self._source_ends(end)])
+        spans = np.array([self.source_starts, self.source_ends(end)])
         firsts, lasts = np.searchsorted(quarters, spans - EPSILON)
         counts = lasts - firsts
         stretch = np.repeat(np.arange(len(counts)), counts)
         which = np.arange(counts.sum()) + (lasts - np.cumsum(counts))[stretch]
         return self._within(stretch, quarters[which]), which
 
-    def _source_ends(self, end: float = np.inf) -> Floats:
+    def source_ends(self, end: float = np.inf) -> Floats:
         return self.source_starts + np.diff(self.starts, append=end) * self.slopes
 
     def _within(self, stretch: Ints, quarters: Floats) -> Floats:

@@ -36,11 +36,12 @@ class Result(Segmented):
 
 def segment_music(music: Music, task: Task, segmenter: Segmenter) -> Result:
     hearing = music.hearing(task)
-    found = hearing.fold(segmenter([hearing.heard.piece])[0])
+    heard = segmenter([hearing.heard.piece])[0]
+    found = hearing.fold(heard)
     result = describe(music, task, found)
     if not found.labels:
         return result
-    played = [found.labels[index] for index in hearing.as_played(found.quarters)[1]]
+    played = hearing.form(heard, found)
     return replace(result, form=(" " * (max(map(len, played)) > 1)).join(played))
 
 
