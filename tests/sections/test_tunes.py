@@ -37,6 +37,20 @@ def test_strains_are_found_without_signs(form):
     assert [b.bar for b in result.boundaries] == list(range(9, 8 * len(form), 8))
 
 
+def test_a_tune_keeps_its_strains_however_often_it_is_played():
+    assert sections(((A + CLOSE) * 2 + (B + CLOSE) * 2) * 6).form == "AABB" * 6
+
+
+def test_a_closing_note_is_no_strain():
+    assert sections((A + CLOSE) * 2 + (B + CLOSE) * 2 + "G8|").form == "AABB"
+
+
+def test_a_short_repeat_inside_a_repeated_part_is_one_strain(tmp_path):
+    half, head = A[: A.index("A2D2|") + 4], HEAD.replace("K:", "P:AABB\nK:")
+    (path := tmp_path / "reel.abc").write_text(f"{head}P:A\n|:{half}:|\nP:B\n{B}{CLOSE}")
+    assert symseg.find_sections(path).form == "AABB"
+
+
 def test_a_finer_granularity_only_adds_boundaries():
     music = (A + CLOSE) * 2 + (B + CLOSE) * 2
     coarse, fine = ({b.bar for b in sections(music, granularity=g).boundaries} for g in (0, 3))

@@ -1,8 +1,8 @@
 """A score as it is played, with its repeats and jumps written out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +14,7 @@ from symseg.prepare.time_map import TimeMap
 from symseg.prepare.view import View
 
 Change = TypeVar("Change", Meter, Tempo)
+_USUAL_STRAIN = 8  # bars
 
 
 def unfold(view: View, order: Sequence[Passage], signs: Sequence[Sign]) -> View:
@@ -34,7 +35,9 @@ def unfold(view: View, order: Sequence[Passage], signs: Sequence[Sign]) -> View:
         end=end,
         meters=_replayed(written.meters, Meter(0.0), time, end),
         tempos=_replayed(written.tempos, Tempo(0.0, DEFAULT_TEMPO), time, end),
-        strain_starts=_strain_starts(signs, time, end),
+        strain_starts=np.setdiff1d(
+            _strain_starts(signs, time, end), list(_inner_returns(written, signs, time))
+        ),
     )
     lines = _bar_lines(written, piece, time)
     numbers = printed_numbers(written)[written.bar_at(time.to_source(lines))]
@@ -74,8 +77,7 @@ def _bar_lines(written: Piece, played: Piece, time: TimeMap) -> Floats:
 
 def returns(time: TimeMap) -> Floats:
     """The times at which the playing jumps back."""
-    jumps = time.starts[1:]
-    return jumps[time.source_starts[1:] < time.source_starts[:-1] + np.diff(time.starts)]
+    return time.starts[1:][time.source_starts[1:] < time.source_ends()[:-1]]
 
 
 def _strain_starts(signs: Sequence[Sign], time: TimeMap, end: float) -> Floats:
@@ -85,3 +87,15 @@ def _strain_starts(signs: Sequence[Sign], time: TimeMap, end: float) -> Floats:
     edges |= {new.quarter for old, new in pairwise(signs) if old.kind == "ending"}
     passes = time.passes(np.array(sorted(edges - endings)), end)[0].round(DECIMALS)
     return np.setdiff1d(np.union1d(passes, returns(time)), 0.0)
+
+
+def _inner_returns(written: Piece, signs: Sequence[Sign], time: TimeMap) -> Iterator[float]:
+    """Where a short repeat only makes up a part that is itself repeated, as in `P:AAB`."""
+    passes = {sign.quarter: sign.times for sign in signs if sign.kind == "repeat end"}
+    sources = time.source_ends()[:-1].round(DECIMALS).tolist()
+    jumps = zip(sources, time.source_starts[1:].tolist(), time.starts[1:].tolist(), strict=True)
+    for (end, start), run in groupby(jumps, lambda jump: jump[:2]):
+        times, own = [jump[2] for jump in run], passes.get(end, 1)
+        is_short = end - start < _USUAL_STRAIN * written.meter_at(start).bar_length - EPSILON
+        if is_short and len(times) + 1 >= 2 * own:
+            yield from (at for count, at in enumerate(times, 1) if count % own)

@@ -17,17 +17,17 @@ from symseg.sections.bars.grid import STEPS, Grid
 # A semi-Markov model over `strain_cues`; benchmarks/choose_tune_settings.py fits and prints both.
 _WEIGHTS = np.concatenate(
     [
-        [0.36, 0.44, 0.11, 0.45, -1.57, -0.6, -2.73, 0.2],
-        [1.48, 5.78, 0.16, 2.9, 2.86],
-        [0.21, 0.33, 2.14, -0.79, 0.46, 2.23],
-        [2.31, 2.49, -0.36, -0.44, -1.49],
+        [0.36, 0.44, 0.11, 0.46, -1.57, -0.6, -2.73, 0.2],
+        [1.48, 5.79, 0.16, 2.9, 2.86],
+        [0.21, 0.33, 2.15, -0.8, 0.46, 2.24],
+        [2.31, 2.49, -0.37, -0.43, -1.48],
     ]
 )
 _SAME_ABOVE = 0.75
 
 _USUAL_STRAIN, _LONGEST_STRAIN = 8, 32  # bars, as are the next three
 _LONGEST_ENDING = 2
-_LONGEST_TUNE = 160
+_LONGEST_TUNE = 512
 _MOST_UNREPEATED = 36
 _MOST_TRACKS = 2  # a melody and its chords
 _MOST_NOTES_AT_ONCE = 1.2  # in the melody, on average
@@ -162,7 +162,9 @@ def strain_probabilities(tune: Tune, given: Ints, grid: Grid) -> Floats:
     scores = strain_cues(tune) @ _WEIGHTS
     scores[_holds_repeat(tune)] = -np.inf
     scores += _starting_at(np.searchsorted(tune.bars, given), len(scores))
-    return np.asarray(np.bincount(tune.bars, marginals(scores).starts, len(grid))[: len(grid)])
+    starts = marginals(scores).starts
+    starts[-1] = 0  # a closing note in a bar of its own ends the last strain
+    return np.asarray(np.bincount(tune.bars, starts, len(grid))[: len(grid)])
 
 
 def _holds_repeat(tune: Tune) -> NDArray[np.bool_]:
