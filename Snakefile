@@ -20,6 +20,7 @@ include: "rules/phrases.smk"
 include: "rules/phrase_methods.smk"
 include: "rules/sections.smk"
 include: "rules/beats.smk"
+include: "rules/melody.smk"
 include: "rules/user.smk"
 include: "rules/report.smk"
 

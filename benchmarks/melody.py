@@ -1,95 +1,117 @@
-"""Fit and score the two small models that prepare a melody: its track, and its hidden pickup.
+"""Score the melody finder: its choice of a track, and how it follows a melody that moves.
 
-Usage: python benchmarks/melody.py track clean_midi.tar.gz
-       python benchmarks/melody.py pickup essen-folksong-collection.tar.gz
+Usage: python benchmarks/melody.py results/work clean_midi.tar.gz [--seeds 1 2] [--scores FOLDER]
 
-`track` learns from MIDI files in which exactly one track is named as the melody, and from the
-sopranos of music21's Bach chorales; the names are hidden from it. Half of the files are held out.
-`pickup` learns from the training split of Essen, and is scored on the test split.
-Neither learns from a duplicate of a test piece. Each prints freshly fitted weights, and then the
-accuracy of the weights in the package.
+`results/work` holds the corpora that the rule train_melody_finder builds. The shipped network is
+scored first, and then one that is trained afresh for each seed. Names and lyrics are hidden unless
+a line says otherwise. `--scores` adds songs with lyrics, and piano music in two staves.
 """
 
 import argparse
-import zlib
+import time
+from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import logit, softmax
 
-from symseg.core.errors import SymsegError
-from symseg.corpora import essen
-from symseg.corpora.duplicates import HeldOutTunes
-from symseg.corpora.entry import Entry
+from symseg.corpora.anonymous import without_names
+from symseg.corpora.known_melodies import known_melodies, training_examples
+from symseg.corpora.store import read_corpus
 from symseg.formats.documents import find_documents, read_document
-from symseg.prepare.melody import choice, pickup
-from symseg.prepare.melody.extract import extract_melody
+from symseg.formats.lyrics import Syllable
+from symseg.prepare.melody.choice import pitched_tracks
+from symseg.prepare.melody.cues import Lines
+from symseg.prepare.melody.examples import DOUBLES, KnownMelody, handed_over, track_choice
+from symseg.prepare.melody.network import load_network
+from symseg.prepare.melody.route import Route, find_route, notes_along
+from symseg.prepare.melody.sung import is_near
+from symseg.prepare.melody.training import train_finder
 from symseg.prepare.view import View
 
-
-def fit(cases):
-    """A conditional logit; each case is a row of cues for each option, and the right option."""
-
-    def loss(weights):
-        value, gradient = 0.05 * weights @ weights, 0.1 * weights
-        for cues, right in cases:
-            chances = softmax(cues @ weights)
-            value -= np.log(chances[right] + 1e-300)
-            gradient += chances @ cues - cues[right]
-        return value, gradient
-
-    return minimize(loss, np.zeros(cases[0][0].shape[1]), jac=True).x
+MOVES = 0.05  # the share of its syllables that a moving melody has in other tracks
 
 
-def track_cases(archive):
-    chorales = sorted((essen.abc_folder().parent / "bach").glob("*.mxl"))[::4]
-    for document in find_documents([archive, *chorales]):
-        try:
-            piece = read_document(document).piece
-        except SymsegError:
-            continue
-        tracks = choice.pitched_tracks(piece)
-        named = [index for index, track in enumerate(tracks) if choice.is_named(piece, track)]
-        if len(named) == 1 and len(tracks) > 1:
-            # An artist's songs share a folder, and stay on one side.
-            family = document.name.split("/")[-2 if document.format == "midi" else -1]
-            split = "test" if zlib.crc32(family.encode()) % 2 else "train"
-            entry = Entry(document.name, piece, split=split, melody_track=named[0])
-            yield document.format, entry, (choice.track_cues(piece, tracks), named[0])
+def score_examples(paths):
+    """The part with most syllables or, without any, the highest."""
+    for document in find_documents(paths):
+        reading = read_document(document)
+        piece, sung = without_names(reading.piece), [word.track for word in reading.lyrics()]
+        if sung:
+            yield KnownMelody("songs in scores", piece, int(np.bincount(sung).argmax()), None)
+        else:
+            top = max(pitched_tracks(piece), key=lambda t: piece.pitch[piece.track == t].mean())
+            yield KnownMelody("scores without words", piece, top, None)
 
 
-def pickup_cases(archive):
-    for entry in essen.read_sources("kern", essen.kern_sources(archive))[0]:
-        piece = extract_melody(View.whole(entry.piece)).piece
-        if len(piece.meters) == 1 and len(piece.bar_starts) > 4 and entry.group == "essen":
-            options, cues = pickup.pickup_cues(
-                piece.onset, piece.duration, piece.pitch, piece.meters[0]
-            )
-            if piece.pickup in options:
-                group = "with a pickup" if piece.pickup else "without"
-                yield group, entry, (cues, options.tolist().index(piece.pickup))
+def report_tracks(examples, network):
+    rows = defaultdict(list)
+    for example in examples:
+        began = time.process_time()
+        route = find_route(View.whole(example.piece), network=network)
+        seconds, tracks = time.process_time() - began, pitched_tracks(example.piece)
+        right = track_choice(Lines(example.piece, tracks), tracks.index(example.track)).right
+        fit = right[tracks.index(route.track)]
+        rows[example.kind].append((fit == 1, fit >= DOUBLES, bool(route.turns), seconds))
+    for kind, found in rows.items():
+        strict, lenient, left, _ = np.mean(found, axis=0)
+        print(
+            f"  {kind}, {len(found)}: {strict:.1%} right, {lenient:.1%} with doubles, "
+            f"{left:.1%} with turns, median {1000 * np.median(found, axis=0)[3]:.1f} ms"
+        )
+
+
+def with_lyrics(example):
+    words = [Syllable(quarter, "la") for quarter in example.syllables]
+    return View.whole(example.piece, lyrics=lambda: words)
+
+
+def coverage(example, route):
+    """The share of syllables that have a note, the reverse, and whether the melody moved."""
+    onsets = example.piece.onset[notes_along(View.whole(example.piece), route)]
+    sung = example.syllables
+    return is_near(sung, onsets).mean(), is_near(onsets, sung).mean(), bool(route.turns)
+
+
+def report_turns(title, examples, network):
+    rows = []
+    for example in examples:
+        hidden = find_route(View.whole(example.piece), network=network)
+        shown = find_route(with_lyrics(example), network=network)
+        routes = Route(example.track), Route(hidden.track), hidden, shown
+        rows.append([coverage(example, route) for route in routes])
+    rows = np.array(rows)
+    moves = rows[:, 3, 0] >= rows[:, 0, 0] + MOVES
+    for name, chosen in (("move", rows[moves]), ("stay", rows[~moves])):
+        print(f"  {title}, {len(chosen)} that {name}: syllables with a note, the reverse, turns")
+        ways = ("one track", "followed", "followed with lyrics")
+        for way, shares in zip(ways, chosen.mean(axis=0)[1:], strict=True):
+            print(f"    {way}:", *(f"{share:.1%}" for share in shares))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", choices=["track", "pickup"])
-    parser.add_argument("archive")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("archive", type=Path)
+    parser.add_argument("--split", default="test", choices=["validation", "test"])
+    parser.add_argument("--seeds", type=int, nargs="*", default=[])
+    parser.add_argument("--scores", nargs="*", default=[])
     args = parser.parse_args()
-    find, module = (track_cases, choice) if args.model == "track" else (pickup_cases, pickup)
-    cases = list(find(args.archive))
-    held_out = HeldOutTunes((entry.id, entry) for _, entry, _ in cases if entry.split == "test")
-    train = [
-        case for _, entry, case in cases if entry.split == "train" and not held_out.match(entry)
-    ]
-    print(f"weights from {len(train)} pieces:", fit(train).round(1).tolist())
-    if module is pickup:
-        share = np.mean([right > 0 for _, right in train])
-        print(f"log odds of a pickup: {logit(share):.1f}")
-    for group in sorted({group for group, _, _ in cases}):
-        tests = [case for name, entry, case in cases if (name, entry.split) == (group, "test")]
-        hits = [module.best_option(cues) == right for cues, right in tests]
-        chance = np.mean([1 / len(cues) for cues, _ in tests])
-        print(f"{group}: {np.mean(hits):.1%} of {len(tests)} (chance {chance:.0%})")
+    lakh_lines = args.work / "phrases/lakh_lines/corpus.parquet"
+    known = known_melodies(args.archive, args.work / "sections/pop909/corpus.parquet")
+    held_out = [example for entry, example in known if entry.split == args.split]
+    karaoke = [example for example in held_out if example.kind == "karaoke"]
+    held_out += score_examples(args.scores) if args.scores else []
+    for entry in read_corpus(lakh_lines, [args.split]):
+        held_out.append(KnownMelody("lakh_lines", entry.piece, entry.melody_track, None))
+    random = np.random.default_rng(0)
+    made_up = [handed_over(example, random) for example in karaoke]
+    examples = training_examples(known, lakh_lines) if args.seeds else []
+    for seed in [None, *args.seeds]:
+        print("shipped" if seed is None else f"seed {seed}")
+        network = load_network() if seed is None else train_finder(examples, seed)
+        report_tracks(held_out, network)
+        report_turns("real files", karaoke, network)
+        report_turns("files with lines moved to a new track", made_up, network)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ leaderboard:
     - essen_kern
     - essen_abc
     - lakh_lines
+    - lakh_files
     - weimar
     - classical
     - slms

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from symseg.corpora.archives import verify
 from symseg.corpora.corpus import Request, load_corpus
 from symseg.corpora.entry import LeftOut, split_of
-from symseg.corpora.lyric_lines import find_syllables
+from symseg.formats.midi.lyrics import find_syllables
 from symseg.formats.midi.texts import TimedText
 from symseg.piece import Key, Meter, Track
 
@@ -86,6 +86,8 @@ def test_lyric_lines_start_at_notes_of_the_sung_track(read):
     assert song.played
     assert not any(track.name for track in song.piece.tracks)
     assert song.split == entries["Other/cafe.mid"].split == split_of("cafe")
+    whole = read("lakh_files", "phrases", clean_midi=files)["Band/The Café (live).2.mid"]
+    assert (whole.melody_track, whole.reference.tolist()) == (None, [12, 20, 28])
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -98,7 +100,7 @@ def test_a_line_break_counts_before_between_or_after_syllables(lines):
         starts.append(len(texts))
         texts += [sign * (place == 2) + "la", *[" la"] * (syllables - 1)]
     words = [TimedText(float(quarter), text) for quarter, text in enumerate(texts)]
-    assert find_syllables(words).line_starts.tolist() == starts
+    assert [word.quarter for word in find_syllables(words) if word.starts_line] == starts
 
 
 def test_a_solo_is_timed_by_its_bars_beats_and_tatums(read, tmp_path):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symseg.formats.signs import Passage, Sign
 from symseg.piece import Floats, Piece
+from symseg.prepare.view import Turn
 from symseg.segmentation import Segmentation
 
 
@@ -29,6 +30,7 @@ class Entry:
     # As in a reading. A corpus whose references come from these gives neither.
     signs: tuple[Sign, ...] = ()
     playing_order: tuple[Passage, ...] = ()
+    melody_turns: tuple[Turn, ...] = ()  # where the melody leaves its track
 
     @property
     def levels(self) -> dict[str, Segmentation]:

@@ -6,14 +6,14 @@ import numpy as np
 
 from symseg.corpora.entry import Entry
 from symseg.prepare.hearing import Hearing
-from symseg.prepare.melody.choice import track_number
+from symseg.prepare.melody.route import Route
 from symseg.prepare.tasks import GridChoice, hearing_for, view_for
 from symseg.prepare.view import View
 
 
 def view_of(entry: Entry, task: str, grid: GridChoice = None) -> View:
     given = entry.melody_track
-    track = None if given is None else track_number(entry.piece, given)
+    track = None if given is None else Route(given, entry.melody_turns)
     return view_for(task, entry.piece, track, entry.played, grid)
 
 

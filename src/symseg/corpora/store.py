@@ -13,6 +13,7 @@ from symseg.core.errors import SymsegError
 from symseg.corpora.entry import Entry
 from symseg.formats.signs import Passage, Sign
 from symseg.piece import Key, Meter, Piece, ProgramChange, Tempo, Track
+from symseg.prepare.view import Turn
 from symseg.segmentation import Segmentation
 
 FORMAT_VERSION = b"2"
@@ -48,6 +49,7 @@ _SCHEMA = pa.schema(
         ),
         "playing_order": _records(start=pa.float64(), end=pa.float64()),
         "melody_track": pa.int64(),
+        "melody_turns": _records(track=pa.int64(), first=pa.int64(), last=pa.int64()),
         "end": pa.float64(),
         "ticks_per_quarter": pa.int64(),
         "key": pa.struct({"tonic": pa.int64(), "minor": pa.bool_()}),
@@ -151,6 +153,7 @@ def _entry(row: dict[str, Any]) -> Entry:
             Sign(**sign | {"numbers": tuple(sign["numbers"])}) for sign in row.get("signs", ())
         ),
         playing_order=tuple(Passage(**passage) for passage in row.get("playing_order", ())),
+        melody_turns=tuple(Turn(**turn) for turn in row.get("melody_turns", ())),
         **{name: row[name] for name in _ENTRY_FIELDS if name in row},
     )
 

@@ -27,6 +27,7 @@ def entry_of(music: Music, reference: Reference | None = None) -> Entry:
     name = printable(document.source.relative + (document.number and f"#{document.number}"))
     entry = Entry(name, music.piece, group="user", played=view.played, melody_track=view.track)
     entry = replace(entry, signs=music.reading.signs, playing_order=music.reading.playing_order)
+    entry = replace(entry, melody_turns=view.turns)
     if reference is None:
         return entry
     spans = reference.spans

@@ -14,6 +14,7 @@ from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, MAX_TEXT_BYTES, check_limit
 from symseg.core.text import decode
 from symseg.formats.form import WrittenForm
+from symseg.formats.lyrics import Lyrics
 from symseg.formats.repeats import order_by_signs
 from symseg.formats.signs import Passage, Sign
 from symseg.formats.ties import tied_notes
@@ -57,6 +58,7 @@ class Reading:
     has_durations: bool = True  # False for kern that is timed only by its lines
     signs: tuple[Sign, ...] = ()  # in order of time
     playing_order: tuple[Passage, ...] = ()  # empty if the piece is played straight through
+    lyrics: Lyrics = tuple
 
     def without_part_order(self) -> "Reading":
         """For scoring against the file's section labels, at which an order of parts would jump."""

@@ -37,7 +37,8 @@ class Music:
         return self.view.piece
 
     def for_task(self, task: Task, track: TrackChoice = None, grid: GridChoice = None) -> "Music":
-        return replace(self, view=view_for(task, self.piece, track, self.view.played, grid))
+        view = view_for(task, self.piece, track, self.view.played, grid, self.reading.lyrics)
+        return replace(self, view=view)
 
     def hearing(self, task: Task) -> Hearing:
         return hearing_for(task, self.view, self.reading.playing_order, self.reading.signs)

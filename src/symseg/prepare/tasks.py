@@ -7,16 +7,17 @@ import numpy as np
 
 from symseg.core.errors import SymsegError
 from symseg.formats.labels.beat_files import GivenBeats
+from symseg.formats.lyrics import Lyrics
 from symseg.formats.signs import Passage, Sign
 from symseg.piece import Piece
 from symseg.prepare.grid.choice import with_given_beats, with_true_bars
 from symseg.prepare.hearing import Hearing
-from symseg.prepare.melody.choice import track_number
 from symseg.prepare.melody.extract import extract_melody
+from symseg.prepare.melody.route import Route
+from symseg.prepare.melody.route import TrackChoice as TrackChoice
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import FILE_GRID, View
 
-TrackChoice = int | str | None
 GridChoice = GivenBeats | str | None  # FILE_GRID trusts the file, and None judges it
 
 
@@ -51,10 +52,11 @@ def view_for(
     track: TrackChoice = None,
     played: bool = False,
     grid: GridChoice = None,
+    lyrics: Lyrics = tuple,
 ) -> View:
     if not np.any(piece.duration):
         raise SymsegError("it holds no notes that last any time")
-    row, whole = TASK_TABLE[task], View.whole(piece, played)
+    row, whole = TASK_TABLE[task], View.whole(piece, played, lyrics)
     return row.view(regrid(whole, grid) if row.needs_bars else whole, track)
 
 
@@ -68,5 +70,5 @@ def hearing_for(
     heard = unfolded.piece.track[unfolded.piece.duration > 0]
     if not (written.track in heard if written.is_melody else len(heard)):
         return Hearing(written, written)  # the order leaves out all its notes
-    track = None if written.track is None else track_number(unfolded.piece, written.track)
+    track = None if written.track is None else Route(written.track, written.turns)
     return Hearing(written, TASK_TABLE[task].view(unfolded, track), unfolded)

@@ -1,15 +1,25 @@
 """What a method sees of a piece, with the map to and from the file's notes and times."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from symseg.formats.lyrics import Lyrics
 from symseg.piece import Floats, Ints, Piece
 from symseg.prepare.time_map import TimeMap
 
 FILE_GRID = "file"
 _HAND_TIMING = 0.06  # quarter notes by which a played note may come before its mark
 _ROUNDING = 1e-3
+
+
+class Turn(NamedTuple):
+    """A passage in which another track has the melody, by its first and last note in the file."""
+
+    track: int
+    first: int
+    last: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +38,12 @@ class View:
     grid: str = FILE_GRID  # in a word, whose bars are reported
     track: int | None = None  # of a melody, whose boundaries stand on its notes
     choice: str | None = None  # in words, which notes were taken; None if there were no others
+    turns: tuple[Turn, ...] = ()  # where the melody leaves its `track`
+    lyrics: Lyrics = tuple  # in the file's time; they help to find the melody
 
     @classmethod
-    def whole(cls, piece: Piece, played: bool = False) -> "View":
-        return cls(piece, piece, np.arange(len(piece)), played)
+    def whole(cls, piece: Piece, played: bool = False, lyrics: Lyrics = tuple) -> "View":
+        return cls(piece, piece, np.arange(len(piece)), played, lyrics=lyrics)
 
     def derive(self, piece: Piece, notes: Ints, time: TimeMap) -> "View":
         """A view on top of this one. `notes` and `time` lead from `piece` to this view's."""

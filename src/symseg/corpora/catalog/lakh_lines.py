@@ -21,22 +21,23 @@ def _read(request: Request) -> Iterator[Entry | LeftOut]:
     def judge(file: tuple[str, bytes] | LeftOut) -> Entry | LeftOut:
         return file if isinstance(file, LeftOut) else karaoke_entry(*file)
 
-    for (name, *_), result in map_isolated(judge, _files(request.archives["clean_midi"])):
+    for (name, *_), result in map_isolated(judge, distinct_files(request.archives["clean_midi"])):
         if isinstance(result, Failure):
             yield LeftOut(name, "unreadable", result.reason)
         elif isinstance(result, LeftOut):
             yield result
         else:
-            yield replace(result, split=split_of(_family(name)))
+            yield replace(result, split=song_split(name))
 
 
-def _family(name: str) -> str:
-    """The title, without its accents, its version's number or anything in brackets."""
+def song_split(name: str) -> str:
+    """The family is the title, without accents, a version's number or anything in brackets."""
     title = unicodedata.normalize("NFKD", PurePosixPath(name).stem).replace("&", " and ")
-    return title_family(re.sub(r"\.\d+$|\([^()]*\)|[\u0300-\u036f]", "", title) or title)
+    plain = re.sub(r"\.\d+$|\([^()]*\)|[\u0300-\u036f]", "", title)
+    return split_of(title_family(plain or title))
 
 
-def _files(archive: Path) -> Iterator[tuple[str, bytes] | LeftOut]:
+def distinct_files(archive: Path) -> Iterator[tuple[str, bytes] | LeftOut]:
     first_with: dict[bytes, str] = {}
     for member, data in read_members(archive, ["*"]):
         name = member.encode(errors="backslashreplace").decode()

@@ -4,10 +4,12 @@ Markers, lyrics and other text never reach the piece's notes, nor its length.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from symseg.core.errors import UnreadableError
+from symseg.formats.lyrics import Deferred
 from symseg.formats.midi.events import (
     KEY_SIGNATURE,
     LYRIC,
@@ -17,6 +19,7 @@ from symseg.formats.midi.events import (
     Events,
     read_events,
 )
+from symseg.formats.midi.lyrics import midi_lyrics
 from symseg.formats.midi.notes import find_strikes
 from symseg.formats.midi.texts import phrase_and_section_marks, track_names
 from symseg.formats.midi.timeline import Conductor, TickNotes, assemble
@@ -40,7 +43,10 @@ def read_marked_midi(data: bytes) -> Reading:
     phrases, sections = phrase_and_section_marks(events)
     marked = range(len(piece.tracks) if phrases else 0)
     return Reading(
-        piece, phrase_marks=dict.fromkeys(marked, sorted(phrases)), section_marks=sections
+        piece,
+        phrase_marks=dict.fromkeys(marked, sorted(phrases)),
+        section_marks=sections,
+        lyrics=Deferred(partial(midi_lyrics, data)),
     )
 
 

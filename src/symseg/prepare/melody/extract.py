@@ -1,4 +1,4 @@
-"""One track as a melody, in a form that doesn't depend on the file's format."""
+"""A piece's melody, in a form that doesn't depend on the file's format."""
 
 from dataclasses import replace
 from itertools import dropwhile
@@ -6,10 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from symseg.piece import DECIMALS, DEFAULT_VELOCITY, EPSILON, Floats, Meter, Piece, Tempo
+from symseg.piece import DECIMALS, DEFAULT_VELOCITY, EPSILON, Floats, Meter, Tempo
 from symseg.prepare.grid.laying import MOVED_GRID
-from symseg.prepare.melody.choice import choose_track, describe_track, pitched_tracks
-from symseg.prepare.melody.skyline import skyline
+from symseg.prepare.melody.route import TrackChoice, describe_route, find_route, notes_along
 from symseg.prepare.melody.timing import follows_beat, snap_onsets, written_durations
 from symseg.prepare.time_map import TimeMap
 from symseg.prepare.view import View
@@ -17,14 +16,14 @@ from symseg.prepare.view import View
 Change = TypeVar("Change", Meter, Tempo)
 
 
-def extract_melody(view: View, track: int | str | None = None) -> View:
+def extract_melody(view: View, track: TrackChoice = None) -> View:
     """One voice in written rhythm, from its first note at 0 to the end of its last.
 
     In MIDI, the rhythm may differ from the written one.
     """
     piece = view.piece
-    chosen = choose_track(piece, track)
-    notes = skyline(piece, chosen)
+    route = find_route(view, track)
+    notes = notes_along(view, route)
     onset, duration = piece.onset[notes], piece.duration[notes]
     bar_starts, meters = piece.bar_starts, piece.meters
     if view.played:
@@ -54,16 +53,11 @@ def extract_melody(view: View, track: int | str | None = None) -> View:
         tempos=(),
         bar_numbers=piece.bar_numbers[:0],
         strain_starts=piece.strain_starts[:0],
-        tracks=(piece.tracks[chosen],),
+        tracks=(piece.tracks[route.track],),
     )
     melody = view.derive(line, notes, TimeMap.shift(start))
-    return replace(melody, track=chosen, choice=_describe_choice(piece, chosen, len(notes)))
-
-
-def _describe_choice(piece: Piece, track: int, taken: int) -> str | None:
-    if taken < np.sum((piece.track == track) & (piece.duration > EPSILON)):
-        return f"{describe_track(piece, track)}, top line"
-    return describe_track(piece, track) if len(pitched_tracks(piece)) > 1 else None
+    choice = describe_route(piece, route, notes)
+    return replace(melody, track=route.track, turns=route.turns, choice=choice)
 
 
 def changes_within(changes: tuple[Change, ...], start: float, end: float) -> tuple[Change, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from symseg.piece import EPSILON, Floats, Ints, Meter
 
-# A conditional logit over the cues below; benchmarks/melody.py fits and prints it.
+# A conditional logit over the cues below; benchmarks/pickup.py fits and prints it.
 _WEIGHTS = np.concatenate(
     [
         [5.9, 2.0, 3.1, -3.9, 0.4, 0.4, -1.0],

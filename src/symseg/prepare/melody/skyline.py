@@ -4,14 +4,18 @@ import numpy as np
 
 from symseg.piece import EPSILON, Ints, Piece
 
-_CHORD_SPREAD = 0.06  # quarter notes between the notes of a chord that is played by hand
+CHORD_SPREAD = 0.06  # quarter notes between the notes of a chord that is played by hand
 _LEGATO_OVERLAP = 0.2
 _OTHER_REGISTER = 12  # semitones
 
 
 def skyline(piece: Piece, track: int) -> Ints:
     """The notes that are the highest in their chord, and that no higher note is held over."""
-    members = np.flatnonzero(piece.track == track)
+    return top_line(piece, np.flatnonzero(piece.track == track))
+
+
+def top_line(piece: Piece, members: Ints) -> Ints:
+    """The same among any notes."""
     members = members[piece.duration[members] > EPSILON]
     onset, duration = piece.onset[members], piece.duration[members]
     if np.all(onset[1:] >= (onset + duration)[:-1] - EPSILON):
@@ -22,12 +26,12 @@ def skyline(piece: Piece, track: int) -> Ints:
         held = kept[-1]
         overlap = starts[held] + lengths[held] - starts[note]
         fall = pitches[held] - pitches[note]
-        if starts[note] - starts[held] < min(_CHORD_SPREAD, lengths[held] / 2):
+        if starts[note] - starts[held] < min(CHORD_SPREAD, lengths[held] / 2):
             if fall < 0:
                 kept[-1] = note
             continue
         legato = max(_LEGATO_OVERLAP, lengths[note] / 2)
-        tolerated = _CHORD_SPREAD if fall > _OTHER_REGISTER else legato
+        tolerated = CHORD_SPREAD if fall > _OTHER_REGISTER else legato
         if fall <= 0 or overlap <= tolerated:
             kept.append(note)
     return members[kept]
