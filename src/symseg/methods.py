@@ -8,7 +8,8 @@ file. It defines:
 - `build(options: Options) -> Segmenter`;
 - if it can be adapted to a user's pieces, `train(entries, path)`, whose file `Options.model` names;
 - if the workflow can train it from scratch, `fit(read_entries, path, settings)`;
-- if it has no model of its own and can't do without one, `NEEDS_MODEL = True`.
+- if it has no model of its own and can't do without one, `NEEDS_MODEL = True`;
+- if its answers have a `finer` level, `HAS_FINE_LEVEL = True`.
 
 A function from outside the package can stand in for one; see `symseg.core.outside_methods`.
 """

@@ -37,6 +37,7 @@ def segment_files(
     method: Method = DEFAULT_METHOD,
     model: StrPath | None = None,
     granularity: float = 0.0,
+    fine: bool = False,
     settings: Mapping[str, Any] | None = None,
     track: TrackChoice = None,
     unfold: bool = False,
@@ -60,7 +61,7 @@ def segment_files(
     if split and not writes_music:
         raise SymsegError(f"splitting needs one of the formats {', '.join(COPY_FORMATS)}")
     folder = OutputFolder(output, inputs, overwrite) if formats else None
-    segmenter = ChosenMethod(task, method, model, granularity, settings)
+    segmenter = ChosenMethod(task, method, model, granularity, settings, fine)
     given = open_beats(beats, inputs)
     if formats:
         from symseg.results.files import render_files

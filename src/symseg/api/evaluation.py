@@ -40,6 +40,7 @@ def evaluate(
     methods: Sequence[Method] = (),
     model: StrPath | None = None,
     granularity: float = 0.0,
+    fine: bool = False,
     settings: Mapping[str, Any] | None = None,
     predictions: StrPath | None = None,
     labels: StrPath | None = None,
@@ -58,7 +59,7 @@ def evaluate(
         chosen = [DEFAULT_METHOD]
     if model is not None and len(chosen) > 1:
         raise SymsegError("a model belongs to one method; score the others in a call of their own")
-    segmenters = [ChosenMethod(task, name, model, granularity, settings) for name in chosen]
+    segmenters = [ChosenMethod(task, name, model, granularity, settings, fine) for name in chosen]
     names = [*map(method_name, chosen), *([] if predictions is None else [str(predictions)])]
     files = [None if path is None else LabelFile(path, task) for path in (labels, predictions)]
     # By row, since two functions may share a name.

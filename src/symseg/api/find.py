@@ -47,12 +47,16 @@ def find_sections(
     method: Method = DEFAULT_METHOD,
     model: StrPath | None = None,
     granularity: float = 0.0,
+    fine: bool = False,
     settings: Mapping[str, Any] | None = None,
     unfold: bool = False,
     beats: StrPath | None = None,
 ) -> Result:
-    """The sections of one piece, as in `find_phrases`. `settings` are the method's own."""
-    segmenter = ChosenMethod("sections", method, model, granularity, settings)
+    """The sections of one piece, as in `find_phrases`.
+
+    `fine` gives the level below them instead. `settings` are the method's own.
+    """
+    segmenter = ChosenMethod("sections", method, model, granularity, settings, fine)
     return _find("sections", music, segmenter, None, unfold, open_beats(beats))
 
 

@@ -18,6 +18,8 @@ from symseg.methods import (
     Task,
     build_segmenter,
     is_outside,
+    load_method,
+    method_name,
     takes_file_grid,
 )
 from symseg.piece import Piece
@@ -36,13 +38,18 @@ class ChosenMethod:
         model: StrPath | None = None,
         granularity: float = 0.0,
         settings: Mapping[str, Any] | None = None,
+        fine: bool = False,
     ) -> None:
         if not abs(granularity) <= _WIDEST_GRANULARITY:
             raise SymsegError(
                 f"the granularity must be a number within ±{_WIDEST_GRANULARITY}, not {granularity}"
             )
-        self._arguments = task, method, model and Path(model), granularity, dict(settings or {})
-        self.is_outside = is_outside(method)
+        own = dict(settings or {})
+        self._arguments = task, method, model and Path(model), granularity, own, fine
+        self._fine, self.is_outside = fine, is_outside(method)
+        self._no_fine_level = f"the method '{method_name(method)}' gives no fine level"
+        if fine and not (self.is_outside or hasattr(load_method(task, method), "HAS_FINE_LEVEL")):
+            raise SymsegError(f"{self._no_fine_level}; a granularity above 0 gives more segments")
         options = Options(None if model is None else Path(model), granularity, settings or {})
         if self.is_outside or settings:
             self._segment = build_segmenter(task, method, options)
@@ -52,7 +59,13 @@ class ChosenMethod:
 
     def __call__(self, pieces: Sequence[Piece]) -> list[Segmentation]:
         with one_blas_thread():
-            return self._segment(pieces)
+            answers = self._segment(pieces)
+        return list(map(self._finer, answers)) if self._fine else answers
+
+    def _finer(self, found: Segmentation) -> Segmentation:
+        if found.finer is None:
+            raise SymsegError(self._no_fine_level)
+        return found.finer
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ChosenMethod, self._arguments

@@ -103,7 +103,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _segment_options(parser: argparse.ArgumentParser, task: str) -> None:
-    parser.set_defaults(task=task, track=None, penalty=None)
+    parser.set_defaults(task=task, track=None, penalty=None, fine=False)
     _add_paths(parser)
     parser.add_argument(
         "-m",
@@ -222,6 +222,9 @@ def _add_tuning(parser: argparse.ArgumentParser, tasks: Sequence[str]) -> None:
     if "phrases" in tasks:
         _add_track(parser)
     if "sections" in tasks:
+        parser.add_argument(
+            "--fine", action="store_true", help="the level below the sections, often 4 to 8 bars"
+        )
         parser.add_argument(
             "--penalty", type=float, help="for pelt and binseg; higher gives fewer sections"
         )

@@ -84,6 +84,7 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
         method=args.method,
         model=args.model,
         granularity=args.granularity,
+        fine=args.fine,
         settings=_settings(args),
         track=args.track,
         unfold=args.unfold,
@@ -134,7 +135,9 @@ def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
     guard.check(target)
     check_writable(target.parent)
     document = only_document(args.paths[0], "give -o a folder")
-    segmenter = ChosenMethod(args.task, args.method, args.model, args.granularity, _settings(args))
+    segmenter = ChosenMethod(
+        args.task, args.method, args.model, args.granularity, _settings(args), args.fine
+    )
     beats = open_beats(args.beats)
 
     def work(document: Document) -> tuple[Outline, bytes]:
@@ -167,7 +170,7 @@ def _train(args: Namespace, account: Account) -> int:
 def _evaluate(args: Namespace, account: Account) -> int:
     from symseg.api.evaluation import evaluate
 
-    names = ("model", "granularity", "predictions", "labels", "track", "jobs")
+    names = ("model", "granularity", "fine", "predictions", "labels", "track", "jobs")
     evaluation = evaluate(
         args.task,
         args.paths,

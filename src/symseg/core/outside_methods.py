@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -63,15 +64,29 @@ def tidied(answer: Any, piece: Piece, at_notes: bool) -> Segmentation:
         raise SymsegError("the method must return a list of times in quarter notes")
     if found.confidence is not None and len(found.confidence) != len(quarters):
         raise SymsegError("the method must give one confidence for each boundary")
-    if found.labels is not None and len(found.labels) != len(quarters) + 1:
-        raise SymsegError("the method must give one label for each segment")
+    by_segment = {
+        "label": found.labels,
+        "name": found.names,
+        "name's confidence": found.name_confidence,
+    }
+    for what, values in by_segment.items():
+        if values is not None and len(values) != len(quarters) + 1:
+            raise SymsegError(f"the method must give one {what} for each segment")
     if at_notes:
         quarters = np.append(piece.onset, piece.end)[piece.note_at(quarters)]
     times, kept = np.unique(quarters, return_index=True)
     kept = kept[(times > EPSILON) & (times < piece.end - EPSILON)]
     confidence = None if found.confidence is None else np.asarray(found.confidence, float)[kept]
-    labels = None
-    if found.labels is not None:
-        opening = int(np.sum(quarters <= EPSILON))
-        labels = tuple(str(found.labels[index]) for index in (opening, *(kept + 1)))
-    return Segmentation(quarters[kept], confidence, labels)
+    plain = Segmentation(
+        quarters,
+        labels=None if found.labels is None else tuple(map(str, found.labels)),
+        names=None if found.names is None else tuple(str(n) if n else None for n in found.names),
+        name_confidence=None if found.name_confidence is None else np.array(found.name_confidence),
+    )
+    tidy = plain.moved(quarters[kept], confidence, np.append(np.sum(quarters <= EPSILON), kept + 1))
+    if found.finer is None:
+        return tidy
+    finer = tidied(found.finer, piece, at_notes)
+    if not np.isin(tidy.quarters, finer.quarters).all():
+        raise SymsegError("the method's finer level must have every boundary of the coarser one")
+    return replace(tidy, finer=finer)

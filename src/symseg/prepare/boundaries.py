@@ -19,6 +19,8 @@ class Boundary(NamedTuple):
     label: str | None = None  # of the segment that starts here
     measure: int | None = None  # the number that is printed over its bar
     beat: float | None = None  # in its bar, from 1
+    name: str | None = None  # of the section that starts here, such as "chorus"
+    name_confidence: float | None = None
 
 
 def locate(view: View, segmentation: Segmentation) -> list[Boundary]:
@@ -32,12 +34,24 @@ def locate(view: View, segmentation: Segmentation) -> list[Boundary]:
         bar_numbers(barred, on_bars).tolist(),
         view.file.seconds_at(quarters).round(6).tolist(),
         unknown if confidence is None else confidence.astype(float).round(4).tolist(),
-        segmentation.labels[1:] if segmentation.labels else unknown,
+        unknown,
         printed_numbers(barred)[barred.bar_at(on_bars)].tolist(),
         beat_numbers(barred, on_bars, laid_beat(view)).round(4).tolist(),
         strict=True,
     )
-    return [Boundary(*row) for row in columns]
+    return [
+        labelled(Boundary(*row), segmentation, segment) for segment, row in enumerate(columns, 1)
+    ]
+
+
+def labelled(start: Boundary, found: Segmentation, segment: int) -> Boundary:
+    """With the letter and the name of that segment."""
+    name, sure = found.names[segment] if found.names else None, found.name_confidence
+    return start._replace(
+        label=found.labels[segment] if found.labels else None,
+        name=name,
+        name_confidence=None if name is None or sure is None else round(float(sure[segment]), 4),
+    )
 
 
 def as_record(boundary: Boundary, always: str = "") -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Methods hear a score as it is played, and their answers go back to where it is written."""
 
-from string import ascii_uppercase
+from dataclasses import replace
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -41,12 +42,14 @@ class Hearing(NamedTuple):
         opening, end = _opening(self.written), self.written.piece.end
         is_inner = (quarters > opening + EPSILON) & (quarters < end - EPSILON)
         quarters, first = quarters[is_inner], first[is_inner]
-        confidence, labels = None if found.confidence is None else trust[first], None
-        if found.labels:
-            starts = self.heard.from_file(self.written.to_file(np.append(opening, quarters)))
-            segments = np.searchsorted(found.quarters, starts + EPSILON)
-            labels = _without_gaps([found.labels[index] for index in segments], found.labels)
-        return Segmentation(quarters, confidence, labels)
+        starts = self.heard.from_file(self.written.to_file(np.append(opening, quarters)))
+        folded = found.moved(
+            quarters,
+            None if found.confidence is None else trust[first],
+            np.searchsorted(found.quarters, starts + EPSILON),
+        )
+        labels = folded.labels and _without_gaps(folded.labels, found.labels or ())
+        return replace(folded, labels=labels, finer=found.finer and self.fold(found.finer))
 
     def as_played(self, quarters: Floats) -> tuple[Floats, list[int]]:
         """For written boundaries, the start of every segment in the heard view, and its index.
@@ -139,9 +142,14 @@ def _with_cut_off_places(
     return np.append(boundaries, places), np.append(confidence, [added[at] for at in places])
 
 
-def _without_gaps(labels: list[str], heard: tuple[str, ...]) -> tuple[str, ...]:
+def _without_gaps(labels: tuple[str, ...], heard: tuple[str, ...]) -> tuple[str, ...]:
     """Letters that were dealt in order of playing stay so, although some lost their sections."""
-    if not ascii_uppercase.startswith("".join(dict.fromkeys(heard))) or max(map(len, heard)) != 1:
-        return tuple(labels)
-    letters = dict(zip(sorted(set(labels)), ascii_uppercase, strict=False))
-    return tuple(letters.get(label, label) for label in labels)
+    dealt = list(dict.fromkeys(label.rstrip("'") for label in heard))
+    alphabet = ascii_lowercase if dealt[0].islower() else ascii_uppercase
+    if dealt != list(alphabet[: len(dealt)]):
+        return labels
+    renamed: dict[str, str] = {}
+    for old, new in zip(sorted({label[0] for label in labels}), alphabet, strict=False):
+        variants = sorted({label for label in labels if label[0] == old})
+        renamed |= {label: new + "'" * primes for primes, label in enumerate(variants)}
+    return tuple(renamed[label] for label in labels)

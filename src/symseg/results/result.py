@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symseg.methods import Segmenter, Task
-from symseg.prepare.boundaries import locate
+from symseg.prepare.boundaries import labelled, locate
 from symseg.prepare.music import Music
 from symseg.results.outline import Outline, Segment, Segmented
 from symseg.segmentation import Segmentation
@@ -53,10 +53,10 @@ def describe(music: Music, task: Task, found: Segmentation) -> Result:
     located[0] = located[0]._replace(confidence=None)
     closing = round(view.end, 6), round(float(view.file.seconds_at(np.array([view.end]))[0]), 6)
     ends = [*((start.quarter, start.seconds) for start in located[1:]), closing]
-    labels = found.labels or [None] * len(located)
+    located = [labelled(start, found, index) for index, start in enumerate(located)]
     segments = tuple(
-        Segment(_name(task, number, label), start._replace(label=label), *end)
-        for number, (start, end, label) in enumerate(zip(located, ends, labels, strict=True), 1)
+        Segment(_name(task, number, start.label), start, *end)
+        for number, (start, end) in enumerate(zip(located, ends, strict=True), 1)
     )
     return Result(music.name, music.piece.title, task, view.choice, segments, music, grid=view.grid)
 

@@ -26,6 +26,8 @@ _COLUMNS = {
     "measure": "int32",
     "beat": "double",
     "grid": "string",
+    "name": "string",
+    "name_confidence": "double",
 }
 
 
@@ -41,13 +43,18 @@ def _rows(outlines: Iterable[Outline]) -> Iterator[dict[str, Any]]:
 
 def write_jsonl(outlines: Iterable[Outline], file: IO[bytes]) -> None:
     for outline in outlines:
-        always = "confidence" if outline.task == "phrases" else ""
+        first = outline.segments[0].start
+        always = "confidence" if outline.task == "phrases" else "name" if first.label else ""
         boundaries = [as_record(boundary, always) for boundary in outline.boundaries]
         record: dict[str, Any] = {"source": outline.source, "boundaries": boundaries}
         if outline.melody:
             record["melody"] = outline.melody
-        if label := outline.segments[0].start.label:
-            record["first_label"] = label
+        if first.label:
+            record["first_label"] = first.label
+        if always == "name" or first.name:
+            record["first_name"] = first.name
+        if first.name_confidence is not None:
+            record["first_name_confidence"] = first.name_confidence
         if outline.form:
             record["form"] = outline.form
         record["grid"] = outline.grid
@@ -84,12 +91,15 @@ def write_text(outlines: Iterable[Outline], file: IO[bytes]) -> None:
             printable(summary(outline)),
         ]
         header = f"{'bar':>5}{'note':>7}{'quarter':>10}{'time':>9}{'confidence':>12}"
-        lines.append(f"  {'':<16}{header}{'measure':>9}{'beat':>7}")
+        has_names = any(segment.start.name for segment in outline.segments)
+        lines.append(f"  {'':<16}{header}{'measure':>9}{'beat':>7}" + "  name" * has_names)
         for name, start, _, _ in outline.segments:
             confidence = "" if start.confidence is None else f"{start.confidence:.2f}"
             cells = f"{start.bar:>5}{start.note:>7}{start.quarter:>10.2f}{clock(start.seconds):>9}"
             lines.append(
                 f"  {name:<16}{cells}{confidence:>12}{start.measure:>9}{beat_text(start):>7}"
+                + (f"  {printable(start.name)}" if start.name else "")
+                + ("" if start.name_confidence is None else f" ({start.name_confidence:.2f})")
             )
         file.write("".join(line + "\n" for line in lines).encode())
         file.flush()

@@ -1,6 +1,7 @@
 """From a probability for each bar line to sections with their letters."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,8 @@ def _segment(
     piece: Piece, scorer: LineScorer, granularity: float, knows_tunes: bool
 ) -> Segmentation:
     if not len(piece):
-        return Segmentation(np.empty(0), np.empty(0), ("A",))
+        whole = Segmentation(np.empty(0), np.empty(0), ("A",))
+        return replace(whole, finer=replace(whole, labels=("a",)))
     check_limit(len(piece.bar_starts) or piece.end / 4, MAX_BARS, "bars")
     grid = bar_grid(piece)
     bars = whole_bars(piece, grid)
@@ -68,7 +70,9 @@ def _segment(
     probability[signed] = np.maximum(probability[signed], _TRUST_IN_SIGNS)
     probability[: first + 1] = 0  # a pickup is no section
     lines = choose_lines(probability, granularity)
-    return Segmentation(grid.starts[lines], probability[lines], letters(lines))
+    fine = choose_lines(probability, granularity + 1)
+    finer = Segmentation(grid.starts[fine], probability[fine], tuple(map(str.lower, letters(fine))))
+    return Segmentation(grid.starts[lines], probability[lines], letters(lines), finer=finer)
 
 
 def _scored(grid: Grid, vectors: list[Singles], scorer: LineScorer) -> Floats:

@@ -9,6 +9,7 @@ from symseg.methods import Options, Segmenter
 from symseg.sections.bars.network import build_predictor, load_model, save_model
 
 LABELS = "settings"
+HAS_FINE_LEVEL = True
 SHIPPED = Path(__file__).parents[1] / "models" / "sections_unsupervised.safetensors"
 TEACHER = SHIPPED.with_name("sections_teacher.safetensors")
 
