@@ -41,9 +41,14 @@ def test_the_jsonl_of_phrases(capfd):
         {"note": 35, "quarter": 36.0, "bar": 12, "seconds": 18.0, "confidence": None}
         | {"measure": 12, "beat": 3.0},
     ]
+    phrases = [
+        {"note": note, "quarter": start, "seconds": start / 2, "last_note": last, "words": None}
+        | {"last_note_end_quarter": end, "last_note_end_seconds": end / 2}
+        for note, start, last, end in [(0, 0, 22, 23), (23, 24, 34, 35), (35, 36, 45, 48)]
+    ]
     assert (done.code, lines(done), done.err) == (
         0,
-        [{"source": "t.krn", "boundaries": boundaries, "grid": "file"}],
+        [{"source": "t.krn", "boundaries": boundaries, "grid": "file", "phrases": phrases}],
         "",
     )
 
@@ -146,10 +151,11 @@ def test_mir_eval_reads_the_intervals(capfd, here):
     run(capfd, "phrases", "t.mid", *RESTS, "-f", "lab,jams")
     intervals, labels = mir_eval.io.load_labeled_intervals("t.phrases.lab")
     assert (intervals.tolist(), labels) == ([[0, 13], [13, 19], [19, 25]], ["1", "2", "3"])
-    (annotation,) = json.loads((here / "t.phrases.jams").read_text())["annotations"]
-    assert [
-        [o["time"], o["time"] + o["duration"]] for o in annotation["data"]
-    ] == intervals.tolist()
+    covering, sounding = (
+        [[o["time"], o["time"] + o["duration"]] for o in annotation["data"]]
+        for annotation in json.loads((here / "t.phrases.jams").read_text())["annotations"]
+    )
+    assert (covering, sounding) == (intervals.tolist(), [[1, 12.5], [13, 18.5], [19, 25]])
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from typing import Any
 
 from symseg.core.errors import UnreadableError
 from symseg.formats.form import WrittenForm
+from symseg.formats.lyrics import Syllable, with_hyphens
 from symseg.formats.reading import Reading, ReadingBuilder
 from symseg.formats.signs import MOST_PASSES, Sign, repeat_end
 from symseg.piece import Key, Track
@@ -68,6 +69,10 @@ def _read_element(reading: ReadingBuilder, track: int, element: Any) -> None:
         reading.sharps = element.sharps
     elif "GeneralNote" in kinds and "Harmony" not in kinds and duration:
         reading.rest(time, duration)
+        for verse, lyric in enumerate(element.lyrics, 1):
+            parts = lyric.components or [lyric]
+            text = with_hyphens(lyric.text or "", parts[0].syllabic, parts[-1].syllabic)
+            reading.syllables.append(Syllable(time, text, True, track, lyric.number or verse))
         notes = element.notes if element.isChord else [element] if element.isNote else []
         for note in notes:
             tie = note.tie and note.tie.type

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -14,7 +15,7 @@ from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, MAX_TEXT_BYTES, check_limit
 from symseg.core.text import decode
 from symseg.formats.form import WrittenForm
-from symseg.formats.lyrics import Lyrics
+from symseg.formats.lyrics import Deferred, Lyrics, Syllable, from_hyphenated
 from symseg.formats.repeats import order_by_signs
 from symseg.formats.signs import Passage, Sign
 from symseg.formats.ties import tied_notes
@@ -111,6 +112,7 @@ class ReadingBuilder:
         self.phrase_marks: dict[int, list[float]] = {}
         self.section_marks: dict[float, str] = {}
         self.mark_places: list[Place] = []
+        self.syllables: list[Syllable] = []  # with their hyphens
         self.form = WrittenForm()
         self.end = 0.0
         self._meters: dict[float, Meter] = {}
@@ -120,6 +122,10 @@ class ReadingBuilder:
         self._places: list[tuple[Place, Place]] = []
         self._tie_starts: set[int] = set()
         self._tie_ends: set[int] = set()
+
+    @property
+    def note_count(self) -> int:
+        return len(self._notes)
 
     def add_track(self, track: Track) -> int:
         self.tracks.append(track)
@@ -150,6 +156,10 @@ class ReadingBuilder:
     def tie(self, index: int) -> None:
         """Let the same pitch continue this note, if it follows at once."""
         self._tie_starts.add(index)
+
+    def strikes_since(self, count: int) -> list[tuple[float, int]]:
+        """The time and track of each note or chord after the first `count` notes."""
+        return list(dict.fromkeys((note[0], int(note[3])) for note in self._notes[count:]))
 
     def rest(self, time: float, duration: float, place: Place = None) -> None:
         if place is not None:
@@ -214,6 +224,7 @@ class ReadingBuilder:
             tied,
             signs=signs,
             playing_order=order_played,
+            lyrics=Deferred(partial(from_hyphenated, self.syllables)),
         )
 
     def _join_ties(self) -> list[tuple[Place, int]]:

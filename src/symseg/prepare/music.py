@@ -3,11 +3,13 @@
 import os
 import sys
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from symseg.core.errors import SymsegError
 from symseg.formats.documents import Document, find_documents, read_document
+from symseg.formats.lyrics import Deferred
 from symseg.formats.reading import Reading
 from symseg.formats.signs import Sign
 from symseg.formats.table import FORMAT_TABLE
@@ -16,6 +18,7 @@ from symseg.piece import Piece
 from symseg.prepare.hearing import Hearing
 from symseg.prepare.tasks import GridChoice, TrackChoice, hearing_for, view_for
 from symseg.prepare.unfolding import unfold
+from symseg.prepare.verses import unfolded_lyrics
 from symseg.prepare.view import View
 
 
@@ -48,9 +51,10 @@ class Music:
         reading = self.reading
         if not reading.playing_order:
             return self
-        piece = unfold(View.whole(self.piece), reading.playing_order, reading.signs).piece
+        played = unfold(View.whole(self.piece), reading.playing_order, reading.signs)
+        piece, lyrics = played.piece, Deferred(partial(unfolded_lyrics, reading.lyrics, played))
         signs = tuple(Sign(start, "double bar") for start in piece.strain_starts.tolist())
-        written_out = Reading(piece, reading.id, signs=signs)
+        written_out = Reading(piece, reading.id, signs=signs, lyrics=lyrics)
         return replace(self, reading=written_out, view=View.whole(piece), is_unfolded=True)
 
 
@@ -70,10 +74,11 @@ def from_object(score: Any) -> Music:
         reading = read_stream(score)
         return Music("", reading, View.whole(reading.piece))
     if hasattr(score, "ticks_per_quarter"):
-        from symseg.formats.midi.symusic_score import piece_from_symusic
+        from symseg.formats.midi.symusic_score import lyrics_from_symusic, piece_from_symusic
 
         piece = piece_from_symusic(score)
-        return Music("", Reading(piece), View.whole(piece, played=True))
+        reading = Reading(piece, lyrics=Deferred(partial(lyrics_from_symusic, score)))
+        return Music("", reading, View.whole(piece, played=True))
     raise TypeError(f"expected a path, a Piece, or a music21 or symusic score, not {type(score)}")
 
 

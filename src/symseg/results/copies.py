@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symseg.core.errors import SymsegError
 from symseg.formats.excerpts import shifted, signs_by_span
@@ -19,6 +20,7 @@ from symseg.prepare.melody.extract import changes_within, extract_melody
 from symseg.prepare.music import Music
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import FILE_GRID, View
+from symseg.results.interludes import interlude_starts
 from symseg.results.lead_ins import lead_ins, segment_starts
 from symseg.results.outline import Segmented
 
@@ -58,9 +60,8 @@ def _marks(result: Segmented, melody_notes: Ints, starts: Floats) -> Marks:
     names = dict(zip(starts.tolist(), (segment.name for segment in result.segments), strict=True))
     if not result.music.view.is_melody:
         return Marks(sections=names, names=names)
-    firsts = np.array([segment.start.note for segment in result.segments])
-    lasts = np.append(firsts[1:], len(melody_notes)) - 1
-    return Marks(np.column_stack([melody_notes[firsts], melody_notes[lasts]]).tolist(), names=names)
+    spans = np.array([(segment.start.note, segment.last_note) for segment in result.segments])
+    return Marks(melody_notes[spans].tolist(), names=names)
 
 
 def _notated(view: View) -> View:
@@ -112,22 +113,36 @@ def _counterparts(piece: Piece, notated: Piece) -> Ints:
 
 
 def segment_copies(result: Segmented, file_format: str) -> list[bytes | None]:
-    """Each segment as a file of its own; None where it has no notes to write."""
+    """Each segment as a file of its own; None where it has no notes to write.
+
+    An interlude is cut like a segment, and then left out.
+    """
+    interludes = interlude_starts(result)
+    cuts = np.append(lead_ins(result), interludes)
+    starts, order = np.append(segment_starts(result), interludes), cuts.argsort()
+    is_segment = order < len(result.segments)
+    copies = _cut(result, file_format, cuts[order], starts[order], is_segment)
+    return list(compress(copies, is_segment))
+
+
+def _cut(
+    result: Segmented, file_format: str, cuts: Floats, starts: Floats, is_segment: NDArray[np.bool_]
+) -> list[bytes | None]:
     music, module = result.music, load_format(file_format)
     can_cut = hasattr(module, "cut") and (
         music.reading.has_durations or FORMAT_TABLE[file_format].played
     )
-    cuts = lead_ins(result)
     if can_cut and (data := _in_file_time(music, file_format)):
         if FORMAT_TABLE[file_format].played:
-            copies = list(module.cut(data, music.reading, cuts, _origins(result, cuts)))
+            copies = list(module.cut(data, music.reading, cuts, _origins(music, cuts, starts)))
             for segment, part in _with_each_ending(music, cuts):
                 copies[segment] = module.write(part)
             return copies
         return list(module.cut(data, music.reading, cuts))
     notated = _notated(music.view)
-    on_grid = segment_starts(result) if music.view.played else cuts
-    piece, starts = notated.piece, _notated_starts(result, notated, on_grid)
+    piece, on_grid = notated.piece, starts if music.view.played else cuts
+    silences = notated.grid_from_file(on_grid).clip(0, piece.end)
+    starts = np.where(is_segment, _notated_starts(result, notated, on_grid), silences)
     edges = [0.0, *starts[1:].tolist(), piece.end]
     copies = []
     for (start, end), signs in zip(
@@ -148,12 +163,12 @@ def _with_each_ending(music: Music, cuts: Floats) -> Iterator[tuple[int, Piece]]
                 yield segment, unfold(View.whole(part), order, ()).piece
 
 
-def _origins(result: Segmented, cuts: Floats) -> Floats:
+def _origins(music: Music, cuts: Floats, starts: Floats) -> Floats:
     """Time 0 of each MIDI segment: its bar line, unless the file's lines are false or missing."""
-    view, piece = result.music.view, result.music.piece
+    view, piece = music.view, music.piece
     if view.grid != FILE_GRID or not (piece.meters and len(piece.bar_starts)):
         return cuts
-    return piece.bar_starts[piece.bar_at(segment_starts(result) if view.played else cuts)]
+    return piece.bar_starts[piece.bar_at(starts if view.played else cuts)]
 
 
 def _excerpt(piece: Piece, start: float, end: float, *, with_drums: bool) -> Piece:

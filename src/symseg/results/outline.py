@@ -12,8 +12,13 @@ from symseg.prepare.view import FILE_GRID
 class Segment(NamedTuple):
     name: str  # such as "Phrase 2" or "Section 3 (B)"
     start: Boundary
-    end_quarter: float
+    end_quarter: float  # where the next segment starts, after any interlude
     end_seconds: float
+    # The others are for phrases alone.
+    last_note: int | None = None  # counted as `start.note` is
+    last_note_end_quarter: float | None = None  # where the phrase ends
+    last_note_end_seconds: float | None = None
+    words: str | None = None
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ def to_page(result: Segmented) -> bytes:
         f'<button data-segment="{index}" aria-pressed="false" style="--colour: {colour}">'
         f"<b>{escaped(segment.name)}</b>{place(segment.start)}, {clock(segment.start.seconds)}"
         + ("" if segment.start.confidence is None else f", {segment.start.confidence:.0%} sure")
+        + (f"<i>{escaped(segment.words)}</i>" if segment.words else "")
         + "</button>"
         for index, (segment, colour) in enumerate(
             zip(result.segments, segment_colours(result), strict=True)

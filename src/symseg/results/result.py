@@ -2,12 +2,17 @@
 
 import os
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from symseg.methods import Segmenter, Task
+from symseg.piece import Ints
 from symseg.prepare.boundaries import labelled, locate
 from symseg.prepare.music import Music
+from symseg.prepare.view import View
+from symseg.prepare.words import SungText
 from symseg.results.outline import Outline, Segment, Segmented
 from symseg.segmentation import Segmentation
 
@@ -27,6 +32,18 @@ class Result(Segmented):
             form=self.form,
         )
 
+    def symusic_notes(self, score: Any) -> list[list[Any]]:
+        """For each segment, its notes in a symusic score of the same music, in order of time.
+
+        They are the score's own objects, so a change to one changes the score.
+        """
+        from symseg.results.symusic_notes import counterparts
+
+        view = self.music.view
+        found = counterparts(view.file, view.notes, score)
+        spans = pairwise(_edges(self.segments, view).tolist())
+        return [[note for note in found[first:end] if note is not None] for first, end in spans]
+
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write a picture, page, annotation or marked copy; the suffix says which."""
         from symseg.results.files import save_result
@@ -37,15 +54,16 @@ class Result(Segmented):
 def segment_music(music: Music, task: Task, segmenter: Segmenter) -> Result:
     hearing = music.hearing(task)
     heard = segmenter([hearing.heard.piece])[0]
-    found = hearing.fold(heard)
-    result = describe(music, task, found)
+    text = SungText(music.view)
+    found = text.between_words(hearing.fold(heard))
+    result = describe(music, task, found, text)
     if not found.labels:
         return result
     played = hearing.form(heard, found)
     return replace(result, form=(" " * (max(map(len, played)) > 1)).join(played))
 
 
-def describe(music: Music, task: Task, found: Segmentation) -> Result:
+def describe(music: Music, task: Task, found: Segmentation, text: SungText | None = None) -> Result:
     """Turn boundaries in the subject's time into segments in the file's."""
     view, starts = music.view, np.append(0.0, found.quarters)
     confidence = None if found.confidence is None else np.append(1.0, found.confidence)
@@ -58,7 +76,29 @@ def describe(music: Music, task: Task, found: Segmentation) -> Result:
         Segment(_name(task, number, start.label), start, *end)
         for number, (start, end) in enumerate(zip(located, ends, strict=True), 1)
     )
+    if view.is_melody:
+        segments = _as_phrases(segments, view, text or SungText(view))
     return Result(music.name, music.piece.title, task, view.choice, segments, music, grid=view.grid)
+
+
+def _as_phrases(segments: tuple[Segment, ...], view: View, text: SungText) -> tuple[Segment, ...]:
+    """With their last notes and their words. A note that is held into the next phrase is cut."""
+    lasts = _edges(segments, view)[1:] - 1
+    released = (view.file.onset + view.file.duration)[view.notes[lasts]]
+    ends = np.minimum(released, [segment.end_quarter for segment in segments])
+    columns = zip(
+        lasts.tolist(),
+        ends.round(6).tolist(),
+        view.file.seconds_at(ends).round(6).tolist(),
+        text.texts(np.array([segment.start.quarter for segment in segments])),
+        strict=True,
+    )
+    return tuple(Segment(*own[:4], *more) for own, more in zip(segments, columns, strict=True))
+
+
+def _edges(segments: tuple[Segment, ...], view: View) -> Ints:
+    """The first note of each segment, and then the number of notes."""
+    return np.array([0, *(segment.start.note for segment in segments[1:]), len(view.piece)])
 
 
 def _name(task: Task, number: int, label: str | None) -> str:

@@ -49,9 +49,10 @@ def piano_roll(result: Segmented) -> tuple[str, float]:
 def _band(layout: _Layout, segment: Segment, index: int, colour: str) -> Iterator[str]:
     start, name = segment.start.quarter, short_name(segment, index)
     yield f"<title>{escaped(segment.name)}, from {place(segment.start)}</title>"
-    while start < segment.end_quarter - 1e-6:
+    end = segment.last_note_end_quarter or segment.end_quarter
+    while start < end - 1e-6:
         (x,), (y,) = layout.place(np.array([start]))
-        width = min((segment.end_quarter - start) * layout.scale, WIDTH - _MARGIN - x)
+        width = min((end - start) * layout.scale, WIDTH - _MARGIN - x)
         box = f'x="{x:.1f}" y="{y:.0f}" width="{width:.1f}" fill="{colour}" stroke="white"'
         yield f'<rect {box} height="{_BAND + _NOTES}" fill-opacity="0.13" stroke-width="2"/>'
         yield f'<rect {box} height="{_BAND - 4}" stroke-width="2"/>'

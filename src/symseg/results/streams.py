@@ -10,7 +10,7 @@ from typing import IO, Any
 from symseg.core.markup import printable
 from symseg.core.tables import csv_cell
 from symseg.prepare.boundaries import as_record
-from symseg.results.outline import Outline
+from symseg.results.outline import Outline, Segment
 from symseg.results.style import beat_text, clock, summary
 
 PARQUET_VERSION = "2"
@@ -28,6 +28,9 @@ _COLUMNS = {
     "grid": "string",
     "name": "string",
     "name_confidence": "double",
+    "last_note": "int32",
+    **dict.fromkeys(("last_note_end_quarter", "last_note_end_seconds"), "double"),
+    "words": "string",
 }
 
 
@@ -36,9 +39,21 @@ def _rows(outlines: Iterable[Outline]) -> Iterator[dict[str, Any]]:
         texts = {"source": outline.source, "title": outline.title, "melody": outline.melody}
         texts["grid"] = outline.grid
         shared = {name: printable(text) if text else None for name, text in texts.items()}
-        for number, (_, start, end_quarter, end_seconds) in enumerate(outline.segments, 1):
-            ends = {"end_quarter": end_quarter, "end_seconds": end_seconds}
-            yield shared | {"segment": number} | start._asdict() | ends
+        for number, segment in enumerate(outline.segments, 1):
+            ends = {"end_quarter": segment.end_quarter, "end_seconds": segment.end_seconds}
+            yield shared | {"segment": number} | segment.start._asdict() | ends | _phrase(segment)
+
+
+def _phrase(segment: Segment) -> dict[str, Any]:
+    return {
+        "note": segment.start.note,
+        "quarter": segment.start.quarter,
+        "seconds": segment.start.seconds,
+        "last_note": segment.last_note,
+        "last_note_end_quarter": segment.last_note_end_quarter,
+        "last_note_end_seconds": segment.last_note_end_seconds,
+        "words": segment.words and printable(segment.words),
+    }
 
 
 def write_jsonl(outlines: Iterable[Outline], file: IO[bytes]) -> None:
@@ -58,6 +73,8 @@ def write_jsonl(outlines: Iterable[Outline], file: IO[bytes]) -> None:
         if outline.form:
             record["form"] = outline.form
         record["grid"] = outline.grid
+        if outline.task == "phrases":
+            record["phrases"] = list(map(_phrase, outline.segments))
         file.write(json.dumps(record).encode() + b"\n")
         file.flush()
 
@@ -91,15 +108,23 @@ def write_text(outlines: Iterable[Outline], file: IO[bytes]) -> None:
             printable(summary(outline)),
         ]
         header = f"{'bar':>5}{'note':>7}{'quarter':>10}{'time':>9}{'confidence':>12}"
-        has_names = any(segment.start.name for segment in outline.segments)
-        lines.append(f"  {'':<16}{header}{'measure':>9}{'beat':>7}" + "  name" * has_names)
-        for name, start, _, _ in outline.segments:
-            confidence = "" if start.confidence is None else f"{start.confidence:.2f}"
-            cells = f"{start.bar:>5}{start.note:>7}{start.quarter:>10.2f}{clock(start.seconds):>9}"
-            lines.append(
-                f"  {name:<16}{cells}{confidence:>12}{start.measure:>9}{beat_text(start):>7}"
-                + (f"  {printable(start.name)}" if start.name else "")
-                + ("" if start.name_confidence is None else f" ({start.name_confidence:.2f})")
-            )
+        header += f"{'measure':>9}{'beat':>7}"
+        header += f"{'last note':>11}{'end':>9}" * (outline.task == "phrases")
+        header += "  name" * any(segment.start.name for segment in outline.segments)
+        header += "  words" * any(segment.words for segment in outline.segments)
+        lines += [f"  {'':<16}{header}", *map(_text_row, outline.segments)]
         file.write("".join(line + "\n" for line in lines).encode())
         file.flush()
+
+
+def _text_row(segment: Segment) -> str:
+    start, end = segment.start, segment.last_note_end_seconds
+    confidence = "" if start.confidence is None else f"{start.confidence:.2f}"
+    return (
+        f"  {segment.name:<16}{start.bar:>5}{start.note:>7}{start.quarter:>10.2f}"
+        + f"{clock(start.seconds):>9}{confidence:>12}{start.measure:>9}{beat_text(start):>7}"
+        + ("" if end is None else f"{segment.last_note:>11}{clock(end):>9}")
+        + (f"  {printable(start.name)}" if start.name else "")
+        + ("" if start.name_confidence is None else f" ({start.name_confidence:.2f})")
+        + (f"  {printable(segment.words)}" if segment.words else "")
+    )

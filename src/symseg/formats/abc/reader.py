@@ -39,7 +39,7 @@ _VOICE_DIRECTIVE = re.compile(r"MIDI[\s=]+(?:channel|program|r?transpose)")
 
 def read_abc(text: str) -> Reading:
     """Read one tune."""
-    reader = _TuneReader()
+    reader = _TuneReader(has_words="w:" in text)
     for line in TuneLines(text).lines:
         if isinstance(line, FieldLine):
             reader.read_field(line.name, line.value)
@@ -49,8 +49,10 @@ def read_abc(text: str) -> Reading:
 
 
 class _TuneReader:
-    def __init__(self) -> None:
+    def __init__(self, has_words: bool) -> None:
         self.reading = ReadingBuilder()
+        self._has_words = has_words
+        self._underlaid = 0  # notes that have gone to a voice's underlay
         self._in_body = False
         self._header = VoiceSettings()
         self._header_tempos: list[str] = []
@@ -67,6 +69,7 @@ class _TuneReader:
             raise UnreadableError("no K: field, which must end the header")
         for voice in self._voices.values():
             voice.read_bar_line()
+            self.reading.syllables += voice.underlay.syllables()
         has_lines = self._line_end_breaks or any(len(s) > 1 for s in self._line_starts.values())
         if has_lines and not self.reading.phrase_marks:
             self.reading.phrase_marks = self._line_starts
@@ -80,7 +83,10 @@ class _TuneReader:
     def read_field(self, name: str, value: str) -> None:
         reading, voice = self.reading, self._voice
         settings, time = (voice.settings, voice.time) if voice else (self._header, 0.0)
-        if name == "T":
+        if name == "w" and voice:
+            self._underlay_notes()
+            voice.underlay.add_words(value)
+        elif name == "T":
             if voice:  # a heading, such as "Trio"
                 reading.form.words(time, value)
             reading.title = reading.title or unescaped(value)
@@ -155,6 +161,7 @@ class _TuneReader:
 
     def _read_voice(self, value: str) -> None:
         self._declare_voices()
+        self._underlay_notes()
         label, _, properties = value.replace("\t", " ").partition(" ")
         if label not in self._voices:
             self._voices[label] = self._new_voice()
@@ -207,9 +214,20 @@ class _TuneReader:
                     self._add_signs(voice, token[kind])
             else:
                 self._read_sign(voice, token, line)
+        if not line.text.endswith("\\"):
+            self._underlay_notes()
         # In tunes that once went by mail, "=" ends a broken line, and "=20" is a closing space.
         if self._voice and self._line_end_breaks and not line.text.endswith(("\\", "=")):
             self._voice.opens_line = True
+
+    def _underlay_notes(self) -> None:
+        if (
+            self._has_words
+            and self._voice
+            and (notes := self.reading.strikes_since(self._underlaid))
+        ):
+            self._voice.underlay.add_notes(notes)
+            self._underlaid = self.reading.note_count
 
     def _add_direction(self, meaning: Meaning) -> None:
         time, opens_bar = (self._voice.time, self._voice.opens_bar) if self._voice else (0.0, True)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from symseg.core.errors import UnreadableError
 from symseg.formats.abc.fields import Clef, parse_length, parse_sign
 from symseg.formats.abc.tokens import TOKEN, notes_within
+from symseg.formats.abc.words import Underlay
 from symseg.formats.reading import PITCH_CLASSES, ReadingBuilder
 from symseg.piece import EPSILON, Key, Meter
 
@@ -51,6 +52,7 @@ class AbcVoice:
         self._is_settled = False
         self._own_tracks: dict[bool, int] = {}  # by whether they are drums
         self._bar_starts = [0.0]
+        self.underlay = Underlay(self._bar_starts)
         self._last_notes: list[tuple[str, int, int, float]] = []  # name, pitch, index and end
         self._tied: dict[str, tuple[int, float]] = {}  # a tie carries its accidental onwards
         self._tuplets: list[_Tuplet] = []

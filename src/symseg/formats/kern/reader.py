@@ -1,8 +1,8 @@
 """Humdrum kern, with the phrase marks that music21 discards: `{` opens a phrase.
 
-Each **kern spine is a track, counted from the right, which is the top of the score. Other
-spines, such as lyrics, are passed over. Notes stay where written. A place is the index of a
-line and of a token in it.
+Each **kern spine is a track, counted from the right, which is the top of the score. Lyrics belong
+to the **kern spine on their left, and other spines are passed over. Notes stay where written. A
+place is the index of a line and of a token in it.
 """
 
 import html
@@ -16,11 +16,13 @@ from symseg.formats.kern.instruments import Performer, lead_singer
 from symseg.formats.kern.tokens import (
     KernNote,
     alteration,
+    lyric_text,
     parse_duration,
     parse_key,
     parse_token,
     plain_meter,
 )
+from symseg.formats.lyrics import Syllable
 from symseg.formats.reading import Place, Reading, ReadingBuilder
 from symseg.piece import EPSILON, Track
 
@@ -35,6 +37,7 @@ _LONGEST_UNTIMED = 4.0  # quarter notes; a score of onsets alone doesn't say whe
 class _Spine:
     track: int | None = None  # None for anything but **kern
     is_rhythm: bool = False  # **recip, which gives the length of each line
+    is_words: bool = False
     has_drum_clef: bool = False
     busy_until: float = 0.0
     untimed: tuple[float, Place, tuple[KernNote, ...]] | None = None  # lasts until the next token
@@ -100,7 +103,7 @@ class _SpineReader:
         self._performers: dict[int, Performer] = {}
         self._drum_tracks: dict[int, int] = {}
         self._time_base = 0.0  # the length of every line, after *tb
-        self._started = self._is_timed_by_line = False
+        self._started = self._is_timed_by_line = self._has_words = False
         self._bar_lines: list[str] = []  # their time comes with the next line: notes may cross them
         self._time = 0.0
 
@@ -158,6 +161,8 @@ class _SpineReader:
             self._performers[spine.track] = Performer()
         elif token == "**recip":
             spine.is_rhythm = True
+        elif token in ("**text", "**silbe"):
+            spine.is_words = self._has_words = True
         elif spine.track is None or token == "*":
             return
         elif token in _MANIPULATORS:
@@ -195,6 +200,8 @@ class _SpineReader:
             elif spine.is_rhythm and "q" not in tokens[column]:
                 step = parse_duration(tokens[column]) or step
         self._time = time
+        if self._has_words:
+            self._read_words(tokens)
         if self._bar_lines:
             self.reading.bar_line(time)
             self._read_bar_lines(time)
@@ -224,6 +231,16 @@ class _SpineReader:
         elif any(spine.busy_until > time for _, spine, _ in moving):
             ends = (spine.busy_until for spine in self.spines if spine.busy_until > time + EPSILON)
             self._time = min(ends, default=time)
+
+    def _read_words(self, tokens: list[str]) -> None:
+        track, verse = None, 0
+        for spine, token in zip(self.spines, tokens, strict=True):
+            if spine.track is not None:
+                track, verse = spine.track, 0
+            verse += spine.is_words
+            if spine.is_words and token != "." and track is not None:
+                text = lyric_text(token)
+                self.reading.syllables.append(Syllable(self._time, text, True, track, verse))
 
     def _read_bar_lines(self, time: float) -> None:
         for token in self._bar_lines:

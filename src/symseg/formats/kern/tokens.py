@@ -1,6 +1,8 @@
 """What a single kern token means: a note, a rest, a chord, a duration, a key or a meter."""
 
+import html
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -89,3 +91,9 @@ def _natural_pitch(letters: str) -> int:
     """`c` is middle C, `cc` the octave above it, and `C` the octave below."""
     octave = len(letters) - 1 if letters.islower() else -len(letters)
     return 60 + 12 * octave + PITCH_CLASSES[letters[0].upper()]
+
+
+def lyric_text(token: str) -> str:
+    r"""Without the signs for melismas and phrases. Old files write an umlaut as in \u3."""
+    text = re.sub(r"\\([aouAOU])3", "\\1\N{COMBINING DIAERESIS}", html.unescape(token))
+    return unicodedata.normalize("NFC", text).strip("|{}")

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from symseg.formats.lyrics import Syllable
+from symseg.formats.lyrics import LETTER, PUNCTUATION, Syllable, is_unspaced
 from symseg.formats.midi.texts import TimedText, read_words
 
 _BREAK = re.compile(r"[\r\n/\\]")
-_LETTER = re.compile(r"[^\W_]")
 _PARTS = re.compile(r"([\W_]*)(.*[^\W_])(.*)", re.DOTALL)
 _HYPHEN = re.compile(r"[-_=]\s*$")
 _NOT_SUNG = ("@", "%")  # a .kar file's headers, and chord symbols
@@ -27,13 +26,13 @@ def midi_lyrics(data: bytes) -> list[Syllable]:
 def find_syllables(words: Sequence[TimedText]) -> list[Syllable]:
     """A space or a break may open a syllable, close the one before it, or stand between them.
 
-    In a file without spaces, only a hyphen joins two syllables.
+    In a file or a script without spaces, only a hyphen joins two syllables.
     """
     quarters, texts, joints = [], [], ["\n"]
     for quarter, text in words:
         if text.startswith(_NOT_SUNG):
             continue
-        if _LETTER.search(text) and (parts := _PARTS.match(text)):
+        if LETTER.search(text) and (parts := _PARTS.match(text)):
             joints[-1] += "\0" + parts[1]
             quarters.append(quarter)
             texts.append(parts[2])
@@ -43,15 +42,21 @@ def find_syllables(words: Sequence[TimedText]) -> list[Syllable]:
     is_line = [bool(_BREAK.search(joint)) for joint in joints]
     is_spaced = [" " in joint and not line for joint, line in zip(joints, is_line, strict=True)]
     has_spaces = sum(is_spaced) > _LEAST_SPACED * is_line.count(False)
-    syllables = []
+    syllables: list[Syllable] = []
     for index, (quarter, text) in enumerate(zip(quarters, texts, strict=True)):
         closing, _, opening = joints[index].partition("\0")
         is_joined = index > 0 and bool(_HYPHEN.search(closing) or opening.startswith("-"))
-        starts_word = not is_joined and (is_line[index] or is_spaced[index] or not has_spaces)
+        is_parted = is_line[index] or is_spaced[index] or not has_spaces or is_unspaced(text)
+        lacks_space = bool(syllables) and _is_new_word(syllables[-1].text, text)
+        starts_word = (is_parted or lacks_space) and not is_joined
         written = _signs(opening) + " ".join(_BREAK.sub(" ", text).split())
         written += _signs(joints[index + 1].partition("\0")[0])
         syllables.append(Syllable(quarter, written, starts_word, starts_line=is_line[index]))
     return syllables
+
+
+def _is_new_word(before: str, text: str) -> bool:
+    return before.endswith(PUNCTUATION) or (before[-1].islower() and text[0].isupper())
 
 
 def _signs(text: str) -> str:

@@ -7,6 +7,9 @@ import numpy as np
 
 from symseg.core.errors import UnreadableError
 from symseg.core.limits import MAX_NOTES, check_limit
+from symseg.formats.lyrics import Syllable
+from symseg.formats.midi.lyrics import find_syllables
+from symseg.formats.midi.texts import TimedText
 from symseg.formats.midi.timeline import Conductor, TickNotes, assemble
 from symseg.piece import Ints, Piece, Track
 
@@ -37,6 +40,13 @@ def piece_from_symusic(score: Any) -> Piece:
     program = np.repeat([track.program for track in tracks], sizes)
     joined = TickNotes(time, duration, pitch, velocity, part, program)
     return assemble(joined, [tracks[members[0]] for members in parts], conductor)
+
+
+def lyrics_from_symusic(score: Any) -> list[Syllable]:
+    """symusic keeps lyric events, but not the text events of .kar files."""
+    tracks = score.to("quarter").tracks
+    words = [TimedText(lyric.time, lyric.text) for track in tracks for lyric in track.lyrics]
+    return find_syllables(sorted(words, key=lambda word: word.quarter))
 
 
 def _parts(tracks: list[Track], notes: list[_Notes], quarter: int) -> list[list[int]]:

@@ -4,6 +4,7 @@ A place counts the document's <note> elements, so that marks can go into its tex
 """
 
 import math
+import re
 import xml.etree.ElementTree as ET
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from symseg.core.errors import UnreadableError
+from symseg.formats.lyrics import Syllable, with_hyphens
 from symseg.formats.musicxml import form, timing
 from symseg.formats.musicxml.mark_reader import MarkCollector
 from symseg.formats.musicxml.polymeter import Polymeter
@@ -18,6 +20,7 @@ from symseg.formats.musicxml.timing import number_in
 from symseg.formats.reading import DEFAULT_DRUM, PITCH_CLASSES, Reading, ReadingBuilder
 from symseg.piece import Key, Track
 
+_VERSE = re.compile(r"\d{1,3}$")  # as in "2" or "part1verse2"
 # The semitones from a signature's major tonic up to each mode's, and whether its third is minor.
 _MODES = {
     **dict.fromkeys(("major", "ionian"), (0, False)),
@@ -166,6 +169,8 @@ class _PartReader:
         sounds = duration and _is_played(note)
         self.marks.read_note(note, track, time, duration, bool(sounds))
         place = self._places[note]
+        for lyric in note.findall("lyric"):
+            self.reading.syllables.append(_syllable(lyric, time, track))
         if not sounds:
             self.reading.rest(time, 0.0, place if duration else None)  # the bar gives the length
             return
@@ -243,6 +248,15 @@ class _PartReader:
             self._moved_rehearsals.append((element, cursor.position + offset, cursor))
         else:
             self.marks.read_direction(element, self._bar_start + cursor.position)
+
+
+def _syllable(lyric: ET.Element, time: float, track: int) -> Syllable:
+    """Several texts on one note are words that are elided."""
+    text = " ".join(part.text or "" for part in lyric.findall("text"))
+    places = [part.text for part in lyric.findall("syllabic")] or [None]
+    verse = _VERSE.search(lyric.get("number", ""))
+    text = with_hyphens(text, places[0], places[-1])
+    return Syllable(time, text, track=track, verse=int(verse[0]) if verse else 1)
 
 
 @lru_cache(maxsize=1024)
