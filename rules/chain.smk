@@ -119,6 +119,7 @@ rule rank_methods:
         table=reported("results/leaderboard.csv", "Leaderboard"),
         compact=reported("results/leaderboard_compact.csv", "Leaderboard"),
         picture=reported("results/leaderboard.png", "Leaderboard"),
+        pdf=as_pdf("results/leaderboard.png"),
     log:
         "logs/rank_methods.log",
     conda:
@@ -133,4 +134,5 @@ TARGETS += [
     rules.rank_methods.output.compact,
     rules.rank_methods.output.picture,
     rules.rank_methods.output.table,
+    *rules.rank_methods.output.pdf,
 ]

@@ -37,5 +37,10 @@ def reported(path, category):
     return report(path, caption=str(caption_file(path)), category=category)
 
 
+def as_pdf(*pictures):
+    """The vector form, which `save_figure` writes beside each PNG file."""
+    return [report(path.replace(".png", ".pdf"), category="Figures as PDF") for path in pictures]
+
+
 def caption_file(path):
     return ROOT / "rules" / "captions" / f"{Path(path).stem}.rst"

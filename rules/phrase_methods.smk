@@ -87,6 +87,7 @@ rule inspect_phrase_methods:
         calibration=reported("results/phrases_calibration.csv", LEARNED),
         curve=reported("results/phrases_by_labels.png", LEARNED),
         worst=reported("results/phrases_worst_songs.png", LEARNED),
+        pdf=as_pdf("results/phrases_by_labels.png", "results/phrases_worst_songs.png"),
     log:
         "logs/inspect_phrase_methods.log",
     conda:

@@ -241,6 +241,7 @@ rule plot_phrases:
         ensemble=rules.vote_ensemble.output.ensemble,
     output:
         **{f"figure{n}": reported(f"results/figure{n}.png", PAPER) for n in range(1, 4)},
+        pdf=as_pdf(*(f"results/figure{n}.png" for n in range(1, 4))),
     log:
         "logs/plot_phrases.log",
     conda:

@@ -22,7 +22,8 @@ rule plot_song:
         census=SECTION_CENSUS,
         boundaries=expand(BOUNDARIES, method=FORM_METHODS, allow_missing=True),
     output:
-        section_result("song.png"),
+        song=section_result("song.png"),
+        pdf=section_pdfs("song.png"),
     log:
         "logs/plot_song/{corpus}.log",
     conda:

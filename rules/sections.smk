@@ -95,6 +95,7 @@ rule describe_example:
         figure7_1=section_result("figure7_1.png"),
         figure7_2=section_result("figure7_2.png"),
         scales=section_result("penalty_scales.png"),
+        pdf=section_pdfs(*EXAMPLE_FIGURES),
     log:
         "logs/describe_example/{corpus}.log",
     conda:

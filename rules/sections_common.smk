@@ -16,11 +16,11 @@ CHANGE_POINTS = "results/work/sections/{corpus}/change_points/{method}/{shard}.j
 BOUNDARIES = "results/sections/{corpus}/boundaries_{method}.jsonl"
 SWEEP = "results/sections/{corpus}/penalty_sweep.csv"
 
-EXAMPLE_RESULTS = [
-    *expand("table{number}.csv", number=["6_1", "7_2"]),
+EXAMPLE_FIGURES = [
     *expand("figure{number}.png", number=["6_1", "6_2", "6_3", "7_1", "7_2"]),
     "penalty_scales.png",
 ]
+EXAMPLE_RESULTS = ["table6_1.csv", "table7_2.csv", *EXAMPLE_FIGURES]
 LABELLED_RESULTS = [
     "table7_1.csv",
     "penalty_sweep.csv",
@@ -39,6 +39,10 @@ def every_shard(pattern, **wildcards):
 
 def section_result(name):
     return corpus_result(f"results/sections/{{corpus}}/{name}")
+
+
+def section_pdfs(*names):
+    return as_pdf(*(f"results/sections/{{corpus}}/{name}" for name in names))
 
 
 def shard_boundaries(wildcards):
@@ -74,10 +78,11 @@ def section_corpora():
 def section_targets():
     corpora = section_corpora()
     folder = "results/sections/{corpus}/{name}"
-    return [
+    results = [
         *expand(BOUNDARIES, corpus=corpora, method=[slug(name) for name in SECTIONS["methods"]]),
         *expand(folder, corpus=corpora, name=["filter_report.csv", "filter_summary.csv"]),
         *expand(folder, corpus=corpora, name=EXAMPLE_RESULTS),
         *expand(folder, corpus=LABELLED, name=LABELLED_RESULTS),
         "results/sections_leaderboard.csv",
     ]
+    return results + [path.replace(".png", ".pdf") for path in results if path.endswith(".png")]

@@ -1,5 +1,6 @@
 import csv
 
+from symseg.results.figure_style import save_figure
 from symseg.studies.phrases import figures, inspection
 from symseg.studies.phrases.scoring import labelled_songs, load_models, write_scores
 from symseg.workflow.job import log_to
@@ -11,11 +12,9 @@ test = labelled_songs(inputs.songs, "test")
 for table in (inspection.missing_notation, inspection.granularity, inspection.calibration):
     write_scores(outputs[table.__name__], table(test, models), params.corpus, "test")
 with open(inputs.curve, newline="", encoding="utf-8") as file:
-    figures.label_curve_figure(list(csv.DictReader(file))).savefig(outputs.curve, dpi=150)
+    curve = figures.label_curve_figure(list(csv.DictReader(file)))
+save_figure(curve, outputs.curve, f"Corpus: {params.corpus}. Split: test.")
 # These pictures suggest improvements, so they must not show test songs.
-figures.worst_songs_figure(
-    labelled_songs(inputs.songs, "validation"),
-    models["supervised"].segment,
-    params.worst_songs,
-    f"The worst songs of supervised ({params.corpus}, validation split, paper convention)",
-).savefig(outputs.worst, dpi=120)
+songs = labelled_songs(inputs.songs, "validation")
+worst = figures.worst_songs_figure(songs, models["supervised"].segment, params.worst_songs)
+save_figure(worst, outputs.worst, f"Corpus: {params.corpus}. Split: validation. Convention: paper.")

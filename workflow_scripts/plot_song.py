@@ -8,6 +8,7 @@ from symseg.corpora.store import read_corpus
 from symseg.evaluation.conventions import CONVENTIONS, Comparison
 from symseg.evaluation.metrics import strict
 from symseg.evaluation.predictions import read_predictions
+from symseg.results.figure_style import save_figure
 from symseg.studies.sections.song_plot import plot_song
 from symseg.workflow.job import log_to
 
@@ -30,7 +31,6 @@ if not ranked:
 songs = sorted(min((len(songs), group, songs) for group, songs in ranked.items())[2])
 name = songs[len(songs) // 2][1]
 entry = next(entry for entry in read_corpus(inputs.corpus) if entry.id == name)
-rows = {"reference": entry.levels[entry.level]}
-rows |= {method: predictions[name] for method, predictions in reversed(runs.items())}
-title = f"{census.corpus} corpus ({census.title}): {name}"
-plot_song(entry.piece, rows, title).savefig(snakemake.output[0])
+found = {method: predictions[name] for method, predictions in reversed(runs.items())}
+note = f"Piece: {name}. Corpus: {census.corpus} ({census.title}). Split: test."
+save_figure(plot_song(entry.piece, entry.levels[entry.level], found), snakemake.output.song, note)

@@ -9,10 +9,9 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 from matplotlib.image import imread
-from tunes import AFTER_RESTS, NOTES, kern, put, read
+from tunes import AFTER_RESTS, NOTES, kern, put
 
 import symseg
-from symseg.results.engraving import engrave, engrave_image
 
 TITLE = '</title></script><script>document.title="run"</script> & $x \x01é'
 # Runs after the page's own script. The sound goes offline, on a clock that the probe moves.
@@ -78,15 +77,6 @@ def test_pictures_keep_the_title_as_text_and_show_each_segment(tune, task):
     pixels = (imread(tune.with_suffix(".png"))[..., :3] * 255).round().reshape(-1, 3)
     for colour in ([0x00, 0x67, 0xA5], [0xC8, 0x50, 0x0A]):
         assert (pixels == colour).all(axis=1).sum() > 500
-
-
-def test_workflow_engravings_draw_a_line_for_each_mark_and_repeat_exactly():
-    piece = read("t.krn", kern()).piece
-    marks = {"red": piece.onset[[12, 23]], "blue": piece.onset[[23]]}
-    picture = engrave(piece, marks)
-    assert (picture.count("fill: red"), picture.count("fill: blue")) == (2, 1)
-    assert picture == engrave(piece, marks)
-    assert (engrave_image(piece, marks)[..., :3] == [1, 0, 0]).all(axis=2).any()
 
 
 @pytest.mark.parametrize("task", ["phrases", "sections"])

@@ -20,7 +20,6 @@ from symseg.piece import Floats, Piece
 SVG = "http://www.w3.org/2000/svg"
 STAFF_HEIGHT = 720
 _OPTIONS = {
-    "pageWidth": 2400,
     "pageHeight": 60000,
     "adjustPageHeight": True,
     "header": "none",
@@ -50,7 +49,9 @@ class NoteHead(NamedTuple):
     top: float  # of its staff
 
 
-def engrave_melody(melody: Piece, signs: Sequence[Sign] = ()) -> tuple[ET.Element, list[NoteHead]]:
+def engrave_melody(
+    melody: Piece, signs: Sequence[Sign] = (), width: int = 2400
+) -> tuple[ET.Element, list[NoteHead]]:
     """The SVG's root, and its notes in order, for the caller to colour or mark."""
     is_barred = len(melody.bar_starts) > 1
     breaks: Floats = melody.bar_starts if is_barred else melody.onset[::_LONGEST_UNBROKEN]
@@ -63,7 +64,7 @@ def engrave_melody(melody: Piece, signs: Sequence[Sign] = ()) -> tuple[ET.Elemen
     # Verovio knows where its fonts are only in the thread that imported it.
     toolkit = verovio.toolkit(False)
     toolkit.setResourcePath(str(files("verovio") / "data"))
-    toolkit.setOptions(_OPTIONS)
+    toolkit.setOptions(_OPTIONS | {"pageWidth": width})
     toolkit.loadData(kern + "!!!filter: autobeam\n" * bool(melody.meters))
     root = ET.fromstring(toolkit.renderToSVG(1))
     _number_endings(root, signs_by_span(signs, [0.0, melody.end])[0])

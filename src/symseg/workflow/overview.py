@@ -31,7 +31,7 @@ def overview(results: Iterable[tuple[str, str | None]]) -> str:
     """`results` pairs each path with its caption; one without a caption is left out."""
     parts = [_HEAD]
     for path, caption in results:
-        if caption is not None and not path.endswith(".png"):
+        if caption is not None and not path.endswith((".png", ".pdf")):
             text = publish_parts(caption, writer="html5")["body"]
             parts.append(f"<h2>{escape(path)}</h2>{text}{_content(Path(path))}\n")
     return "".join(parts)
