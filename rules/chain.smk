@@ -116,9 +116,9 @@ rule rank_methods:
     input:
         [SCORES.format(task=task, corpus=corpus) for task, corpus in plan.scored()],
     output:
-        table=reported("results/leaderboard.csv", "Leaderboard"),
-        compact=reported("results/leaderboard_compact.csv", "Leaderboard"),
-        picture=reported("results/leaderboard.png", "Leaderboard"),
+        table=reported("results/leaderboard.csv", LEADERBOARD),
+        compact=reported("results/leaderboard_compact.csv", LEADERBOARD),
+        picture=reported("results/leaderboard.png", LEADERBOARD),
         pdf=as_pdf("results/leaderboard.png"),
     log:
         "logs/rank_methods.log",

@@ -5,6 +5,8 @@ from symseg.workflow.plan import SHIPPED, Plan, Run, slug
 
 plan = Plan(config)
 
+LEADERBOARD = "All methods on all corpora"
+
 CORPUS = "results/work/{task}/{corpus}/corpus.parquet"
 CENSUS = "results/work/{task}/{corpus}/census.json"
 DUPLICATES = "results/{task}/{corpus}/duplicates.csv"
@@ -27,7 +29,9 @@ def corpus_result(path):
 
 
 def corpus_category(wildcards):
-    return f"Corpus {wildcards.corpus}, {load_corpus(wildcards.corpus).title}"
+    task, corpus = wildcards.get("task", "sections"), wildcards["corpus"]
+    # The report makes each category a link target, whose name would end at a colon.
+    return f"{task.capitalize()} of {load_corpus(corpus).title} ({corpus})".replace(":", ",")
 
 
 def corpus_archives(wildcards):

@@ -1,5 +1,6 @@
 from symseg.workflow.code_digest import CodeDigests
 from symseg.workflow.data_digest import data_digest
+from symseg.workflow.report.captions import Caption
 
 ENV = str(ROOT / "envs" / "symseg.yaml")
 
@@ -31,10 +32,10 @@ def local_archive_digest(wildcards):
 
 
 def reported(path, category):
-    """A result that goes into the report, with its caption from rules/captions/<stem>.rst."""
-    # The report makes each category a link target, whose name would end at a colon.
-    category = category.replace(":", ",") if isinstance(category, str) else category
-    return report(path, caption=str(caption_file(path)), category=category)
+    """A result that goes into the report and the overview, under this heading."""
+    caption, kind = caption_file(path), Path(path).suffix[1:].upper()
+    labels = {"Result": f"{Caption.read(caption).title} ({kind})"}
+    return report(path, caption=str(caption), category=category, labels=labels)
 
 
 def as_pdf(*pictures):
@@ -43,4 +44,6 @@ def as_pdf(*pictures):
 
 
 def caption_file(path):
-    return ROOT / "rules" / "captions" / f"{Path(path).stem}.rst"
+    """Named after the result's stem, or after its whole name where two results share a stem."""
+    own = ROOT / "rules" / "captions" / f"{Path(path).name}.rst"
+    return own if own.exists() else own.with_name(f"{Path(path).stem}.rst")

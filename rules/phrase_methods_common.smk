@@ -1,5 +1,5 @@
 PHRASE_METHODS = config["phrase_methods"]
-LEARNED = "Phrases: our methods"
+LEARNED = "Phrases by our methods"
 LEARNED_MODELS = {
     method: TRAINED.format(task="phrases", corpus=plan.study["phrases"], method=method)
     for method in ("unsupervised", "supervised")

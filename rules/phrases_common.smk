@@ -6,7 +6,7 @@ ESSEN = f"results/work/{plan.study['phrases']}"
 ESSEN_NAME = load_corpus(plan.study["phrases"]).title
 if PHRASES["max_songs"]:
     ESSEN_NAME += f", sample of {PHRASES['max_songs']}"
-PAPER = "Phrases: the paper"
+PAPER = "Phrases by the paper's method"
 METERS = [meter_slug(group) for group in METER_GROUPS]
 SEEDS = PHRASES["seeds"]
 # Without tasks_per_gpu=0, the SLURM plugin gives srun options that conflict.

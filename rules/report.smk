@@ -18,7 +18,7 @@ rule record_provenance:
         results=TARGETS,
         essen=phrase_corpus(),
     output:
-        reported("results/provenance.json", "Overview"),
+        reported("results/provenance.json", ABOUT_THE_RUN),
     log:
         "logs/record_provenance.log",
     conda:
@@ -34,24 +34,29 @@ rule record_provenance:
 
 rule build_overview:
     input:
-        TARGETS,
-        rules.record_provenance.output,
+        results=TARGETS,
+        provenance=rules.record_provenance.output[0],
+        censuses=[CENSUS.format(task=task, corpus=corpus) for task, corpus in corpora_in_use()],
     output:
-        reported("results/overview.html", "Overview"),
+        page=reported("results/overview.html", ABOUT_THE_RUN),
+        latex=report(
+            directory("results/latex"), category="Tables as LaTeX", patterns=["{name}.tex"]
+        ),
     log:
         "logs/build_overview.log",
     conda:
         ENV
     params:
         code=code("build_overview"),
-        captions=overview_captions,
+        exhibits=exhibits,
+        defaults=read_config(DEFAULTS),
     script:
         script_file("build_overview")
 
 
 rule build_report:
     input:
-        overview=rules.build_overview.output[0],
+        overview=rules.build_overview.output.page,
         provenance=rules.record_provenance.output[0],
     output:
         "results/report.html",

@@ -1,24 +1,30 @@
 import sys
 
+from symseg.workflow.config import DEFAULTS
+from symseg.workflow.config_files import read_config
 from symseg.workflow.provenance import code_version
+
+ABOUT_THE_RUN = "About this run"
+
+
+def corpora_in_use():
+    """Each with its task."""
+    return list(dict.fromkeys([*plan.scored(), *(("sections", c) for c in section_corpora())]))
 
 
 def data_in_use():
     """The digest of each archive and folder that this config reads."""
-    return plan.data_digests([*(corpus for _, corpus in plan.scored()), *section_corpora()])
+    return plan.data_digests([corpus for _, corpus in corpora_in_use()])
 
 
-def overview_captions(wildcards):
-    """The text of each result's caption, followed by what its music is."""
-    captions = {}
-    for path in [*TARGETS, *rules.record_provenance.output]:
-        if caption_file(path).exists():
-            captions[str(path)] = caption_file(path).read_text("utf-8") + about_corpora(path)
-    return captions
-
-
-def about_corpora(path):
-    names = [part for part in Path(path).parts if part in corpus_table()]
-    if Path(path).name == "leaderboard_compact.csv":
-        names = dict.fromkeys(corpus for _, corpus in plan.scored())
-    return "".join(f"\n\n``{name}``: {load_corpus(name).about}" for name in names)
+def exhibits(wildcards):
+    """Each input of the overview that its rule marks as `reported`: path, heading, title, text."""
+    marked = [(file, file.flags.get("report")) for rule in workflow.rules for file in rule.output]
+    found = {}
+    for path in rules.build_overview.input:
+        for pattern, mark in marked:
+            if mark and mark.caption and (match := pattern.match(path)):
+                name, known = mark.category, match.groupdict()
+                heading = name(known) if callable(name) else name.format(**known)
+                found[str(path)] = (str(path), heading, *Caption.read(caption_file(path)))
+    return list(found.values())

@@ -7,6 +7,7 @@ from pathlib import Path
 from symseg.core.errors import SymsegError
 from symseg.workflow.code_digest import PACKAGE
 from symseg.workflow.job import log_to
+from symseg.workflow.report.viewer import mended_report
 
 log_to(snakemake.log[0])
 report, params = Path(snakemake.output[0]).absolute(), snakemake.params
@@ -22,3 +23,4 @@ with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
     done = subprocess.run(command, capture_output=True, text=True, env=environment)
 if done.returncode:
     raise SymsegError(f"Snakemake couldn't write the report:\n{done.stderr}")
+report.write_text(mended_report(report.read_text("utf-8")), encoding="utf-8")

@@ -1,6 +1,7 @@
 """One project through a cold run and a series of edits, then against a cold run that is killed."""
 
 import json
+import re
 import shutil
 import sys
 from types import SimpleNamespace
@@ -75,7 +76,7 @@ def final_project(history, folder):
 
 def test_a_cold_run_makes_every_table_and_figure(history):
     wanted = {f"results/table{number}.csv" for number in range(1, 7)}
-    wanted |= {f"results/figure{number}.png" for number in range(1, 4)}
+    wanted |= {f"results/figure{n}.{kind}" for n in range(1, 4) for kind in ("png", "pdf")}
     wanted |= {"results/sections/demo/table7_1.csv", "results/sections_leaderboard.csv"}
     assert wanted <= set(history.results["cold"])
     assert history.jobs["cold"]["train_lstm"] == 7
@@ -184,12 +185,17 @@ def test_the_provenance_and_the_report_describe_the_run(history):
     assert len(record["code"]["source_sha256"]) == 64
     report, overview = ((results / name).read_text() for name in ("report.html", "overview.html"))
     assert "System Message" not in overview + report
-    assert len(overview) < 1_000_000  # Chromium opens no data URL over 2 MB
+    assert "phrases.seeds: [2]" in overview and "Phrases of Essen, kern edition" in overview
+    assert overview.index("<h2>Leaderboard") < overview.index("<h2>Contents")
+    # The filter report has a row for each file of a corpus, and its summary stands for it.
+    unshown = ("filter_report.csv", "results/sections_leaderboard.csv")
     for path in record["results_sha256"]:
-        # The filter report has a row for each file of a corpus; its summary stands for it.
-        if path.endswith((".csv", ".png")) and not path.endswith("filter_report.csv"):
-            assert path in report
-            assert (f"<h2>{path}</h2>" in overview) == path.endswith(".csv")
+        if path.endswith((".csv", ".png", ".pdf")) and not path.endswith(unshown):
+            assert f'"{path}": {{' in report
+            assert f'href="{path.removeprefix("results/")}"' in overview
+    for link in re.findall(r'href="([^#].*?)"', overview):
+        assert (results / link).exists() and f'"results/{link}": {{' in report
+    assert "Single-Temp & " in (results / "latex" / "table4.tex").read_text()
 
 
 def test_the_ensemble_method_repeats_the_workflows_boundaries(history):

@@ -1,13 +1,8 @@
-import html
-import json
-import os
-import re
-import shutil
-import subprocess
 import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
+from chromium import probed
 from matplotlib.image import imread
 from tunes import AFTER_RESTS, NOTES, kern, put
 
@@ -81,26 +76,9 @@ def test_pictures_keep_the_title_as_text_and_show_each_segment(tune, task):
 
 @pytest.mark.parametrize("task", ["phrases", "sections"])
 def test_the_page_plays_the_segment_that_is_clicked(tune, tmp_path, task):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
     found, page = find(task, tune), tmp_path / "page.html"
     found.save(page)
-    page.write_text(page.read_text().replace("</body>", PROBE + "</body>"))
-    flags = [
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--virtual-time-budget=20000",
-        "--dump-dom",
-    ]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0)
-    command = [chromium, *flags, f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
-    report = json.loads(html.unescape(re.search(r"REPORT(\{.*\})END", dom)[1]))
+    report = probed(page, PROBE)
 
     segment, count = found.segments[1], len(found.segments)
     inside = [

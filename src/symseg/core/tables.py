@@ -20,6 +20,11 @@ def csv_cell(value: Any, decimals: int = 2) -> Any:
     return value
 
 
+def cell_text(cell: str) -> str:
+    """The text that `csv_cell` was given."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
 def write_table(
     path: str | Path, rows: Iterable[Row], columns: Sequence[str] = (), decimals: int = 2
 ) -> None:

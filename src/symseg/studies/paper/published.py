@@ -20,7 +20,7 @@ TABLE_2: dict[str, tuple[str, Scores, str | None]] = {
     "RBM (10-gram)": ("unsupervised", Scores(83, 50, 60, 64), None),
     "Hybrid IdyOM": ("unsupervised", Scores(87, 56, 66, 69), None),
     "ΔIOI Compound (BIC)": ("unsupervised", Scores(92, 68, 75, 77), None),
-    "Ours": ("unsupervised", Scores(77, 81, 77, 82), "ensemble"),
+    "Ensemble-Multi-Temp": ("unsupervised", Scores(77, 81, 77, 82), "ensemble"),
     "Ripper": ("supervised", Scores(78, 63, 69, 73), None),
     "RandomForest": ("supervised", Scores(83, 69, 76, 77), None),
     "DOP-Markov": ("supervised", Scores(77, 86, 81, 81), None),
