@@ -41,6 +41,16 @@ TRACK_CUES = _OWN_CUES + _PROGRAMS // 8 + _PROGRAMS
 PASSAGE_CUES = 2 * _LINE_CUES + _OWN_CUES + _PROGRAMS // 8 + 12
 
 
+class Passages(NamedTuple):
+    """What each other track plays in each long rest of the melody."""
+
+    rests: Floats  # the start and the end of each
+    notes: Ints  # indices into `Lines`, passage by passage
+    first: Ints  # for each passage, its first index into `notes`
+    option: Ints
+    rest: Ints
+
+
 class _Tops(NamedTuple):
     """The highest note of each chord, track by track and then in order of time."""
 
@@ -142,9 +152,10 @@ class Lines:
         self._compared = np.sort(np.argsort(-self._sizes, kind="stable")[:_MOST_COMPARED])
         row = np.full(len(self.tracks), len(self._compared))
         row[self._compared] = range(len(self._compared))
-        struck = np.full((len(self._compared) + 1, self._slot.max() + 1), -1, np.int8)
-        struck[row[self.option], self._slot] = self.pitch
-        others = struck.take(self._slot, axis=1)
+        slots, slot = np.unique(self._slot, return_inverse=True)  # a long silence costs no memory
+        struck = np.full((len(self._compared) + 1, len(slots)), -1, np.int8)
+        struck[row[self.option], slot] = self.pitch
+        others = struck.take(slot, axis=1)
         others[row[self.option], np.arange(len(self.note))] = -1
         return others[:-1]
 
@@ -198,7 +209,7 @@ class Lines:
         sound.append(program[:, None] == np.arange(_PROGRAMS))
         return np.column_stack([self._whole, *own, *sound]).astype(np.float32)
 
-    def passage_cues(self, passages: "Passages", main: int, scores: Floats) -> Singles:
+    def passage_cues(self, passages: Passages, main: int, scores: Floats) -> Singles:
         """`main` is the option that rests, and `scores` say how like a melody each option is."""
         notes, first, option = passages.notes, passages.first, passages.option
         start, end = passages.rests[passages.rest].T
@@ -223,16 +234,6 @@ class Lines:
         of_track = self.track_cues[option, : _OWN_CUES + _PROGRAMS // 8]
         unlike = np.abs(summary - self._whole[main])
         return np.column_stack([summary, unlike, of_track, *own]).astype(np.float32)
-
-
-class Passages(NamedTuple):
-    """What each other track plays in each long rest of the melody."""
-
-    rests: Floats  # the start and the end of each
-    notes: Ints  # indices into `Lines`, passage by passage
-    first: Ints  # for each passage, its first index into `notes`
-    option: Ints
-    rest: Ints
 
 
 def _ahead(values: NDArray[Any], steps: int) -> NDArray[Any]:
