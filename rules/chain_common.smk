@@ -34,6 +34,11 @@ def corpus_category(wildcards):
     return f"{task.capitalize()} of {load_corpus(corpus).title} ({corpus})".replace(":", ",")
 
 
+def user_category(wildcards):
+    task = wildcards.get("task", "phrases")
+    return corpus_category({"task": task, "corpus": f"user_{task}"})
+
+
 def corpus_archives(wildcards):
     corpus = load_corpus(wildcards.corpus)
     if wildcards.task not in corpus.tasks:

@@ -18,13 +18,14 @@ def data_in_use():
 
 
 def exhibits(wildcards):
-    """Each input of the overview that its rule marks as `reported`: path, heading, title, text."""
-    marked = [(file, file.flags.get("report")) for rule in workflow.rules for file in rule.output]
+    """Each input of the overview that is marked as `reported`: path, heading, title, text."""
+    outputs = [file for maker in workflow.rules for file in maker.output]
+    marked = [(file, file.flags.get("report")) for file in outputs]
     found = {}
     for path in rules.build_overview.input:
         for pattern, mark in marked:
             if mark and mark.caption and (match := pattern.match(path)):
-                name, known = mark.category, match.groupdict()
-                heading = name(known) if callable(name) else name.format(**known)
+                name = mark.category
+                heading = name(match.groupdict()) if callable(name) else name
                 found[str(path)] = (str(path), heading, *Caption.read(caption_file(path)))
     return list(found.values())

@@ -3,7 +3,7 @@ rule list_user_files:
         files="results/{task}/user_{task}/filter_report.csv",
         duplicates=filled(DUPLICATES, corpus="user_{task}"),
     output:
-        reported("results/{task}/user_{task}/user_files.csv", "Your own {task}"),
+        reported("results/{task}/user_{task}/user_files.csv", user_category),
     log:
         "logs/list_user_files/{task}.log",
     localrule: True
@@ -30,7 +30,7 @@ use rule rank_phrase_methods as rank_user_phrases with:
         account=filled(rules.list_user_files.output[0], task="phrases"),
         models=expand(rules.copy_user_model.output, method=LEARNED_MODELS),
     output:
-        reported("results/phrases/user_phrases/phrases_leaderboard.csv", "Your own phrases"),
+        reported("results/phrases/user_phrases/phrases_leaderboard.csv", user_category),
     log:
         "logs/rank_user_phrases.log",
     params:

@@ -105,6 +105,17 @@ def test_a_mark_stands_between_the_notes_that_it_parts(tmp_path):
         assert ink[x + 5 : x + 30].sum() > ink[x - 60 : x - 35].sum() + 100
 
 
+def test_no_bar_is_left_alone_on_the_last_line():
+    def height(bars):
+        music = "=\n".join(["4c\n4d\n4e\n4f\n"] * bars)
+        return Engraving(read("t.krn", f"**kern\n*M4/4\n{music}==\n*-\n").piece).height
+
+    heights = [height(bars) for bars in range(2, 10)]
+    last_on_one_line = max(n for n, inches in enumerate(heights) if inches < 1.5 * heights[0])
+    # It was made to fit, on a smaller staff.
+    assert heights[last_on_one_line] < 0.95 * heights[0] < heights[-1]
+
+
 def test_bars_are_counted_from_the_first_whole_one(songs):
     axis = Figure().subplots().xaxis
     starts = np.append(0, 1 + 4.0 * np.arange(20))

@@ -2,7 +2,7 @@
 
 import re
 import xml.etree.ElementTree as ET
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from matplotlib.transforms import Affine2D, Bbox
 
 from symseg.piece import Floats, Piece
 from symseg.results.figure_style import FOUND, REFERENCE, WIDTH
-from symseg.results.staff import STAFF_HEIGHT, engrave_melody
+from symseg.results.staff import STAFF_HEIGHT, NoteHead, engrave_melody
 
 LARGE_STAFF, SMALL_STAFF = 1750, 2300  # Verovio's page widths for staves of about 7 and 5 mm
 _LEAD, _OVERHANG, _MARGIN = 95, 400, 150  # in the units of STAFF_HEIGHT
@@ -39,6 +39,9 @@ class Engraving:
 
     def __init__(self, piece: Piece, page_width: int = LARGE_STAFF) -> None:
         picture, heads = engrave_melody(piece, width=page_width)
+        if _ends_in_a_stub(heads):
+            page_width = round(1.15 * page_width)
+            picture, heads = engrave_melody(piece, width=page_width)
         self._piece = piece
         self._struck = {head.note: head for head in reversed(heads)}
         glyphs = {
@@ -92,6 +95,11 @@ def add_legend(figure: Figure, reference: str, found: str) -> None:
         for colour, label in ((REFERENCE, reference), (FOUND, found))
     ]
     figure.legend(handles=handles, loc="outside lower center", ncols=2, markerscale=1.3)
+
+
+def _ends_in_a_stub(heads: Sequence[NoteHead]) -> bool:
+    """Whether a bar or so is left alone on the last line."""
+    return heads[-1].top > heads[0].top and heads[-1].x < max(head.x for head in heads) / 5
 
 
 def _shapes(element: ET.Element, glyphs: dict[str, Path]) -> Iterator[Shape]:

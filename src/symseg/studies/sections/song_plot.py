@@ -79,7 +79,11 @@ def _draw_sections(
             tint = _TINTS[distinct.index(label) % len(_TINTS)]
             axes.barh(height, end - start, 0.8, start, color=tint)
             room = int(_LETTERS_ACROSS * (end - start) / (last - first))
-            name = printable(label)[:room]
+            name = _shortened(printable(label), room)
             axes.text((start + end) / 2, height, name, ha="center", va="center", size=7)
     inner = edges[(first < edges) & (edges < last)]
     axes.vlines(inner, height - 0.4, height + 0.4, colour, linewidth=1.5)
+
+
+def _shortened(name: str, room: int) -> str:
+    return name[: room - 1] + "…" if len(name) > room > 1 else name[:room]
