@@ -13,7 +13,7 @@ from symseg.workflow.report.plain_layout import (
     note_of,
     plain_table,
 )
-from symseg.workflow.report.table import Best, Block, Column, PrintedTable
+from symseg.workflow.report.table import Best, Block, Heading, PrintedTable
 
 Records = Sequence[Record]
 Tables = Iterator[PrintedTable]
@@ -37,8 +37,8 @@ def _grouped(records: Records, *names: str) -> dict[tuple[str, ...], list[Record
     return groups
 
 
-def _beside_the_paper(first: str, names: Sequence[str]) -> list[Column]:
-    return [Column(first), *(Column(n, span) for span in (_MEASURED, _QUOTED) for n in names)]
+def _beside_the_paper(first: str, names: Sequence[str]) -> list[Heading]:
+    return [Heading(first), *(Heading(n, span) for span in (_MEASURED, _QUOTED) for n in names)]
 
 
 def _score_cells(records: Records, first: str) -> list[list[str]]:
@@ -46,9 +46,9 @@ def _score_cells(records: Records, first: str) -> list[list[str]]:
 
 
 def _meter_shares(records: Records) -> Tables:
-    columns = [Column("Meter"), Column("Songs", _MEASURED), Column("Percentage", _MEASURED)]
+    columns = [Heading("Meter"), Heading("Songs", _MEASURED), Heading("Percentage", _MEASURED)]
     rows = cells(records, ["meter", "songs", "percentage", "published_percentage"])
-    yield PrintedTable([*columns, Column("Percentage", _QUOTED)], [Block(rows)], note_of(records))
+    yield PrintedTable([*columns, Heading("Percentage", _QUOTED)], [Block(rows)], note_of(records))
 
 
 def _other_methods(records: Records) -> Tables:
@@ -82,7 +82,7 @@ def _searches(records: Records) -> Tables:
     measured = [record for record in records if record["source"] == "measured"]
     quoted = {record["method"]: record for record in records if record["source"] != "measured"}
     spans = [convention_heading(name) for (name,) in _grouped(measured, "tolerance")]
-    columns = [Column(n, span) for span in (*spans, _QUOTED) for n in _THESIS_SCORES.values()]
+    columns = [Heading(n, span) for span in (*spans, _QUOTED) for n in _THESIS_SCORES.values()]
     blocks = []
     groups = _grouped(measured, "group", "files")
     for (group, files), members in groups.items():
@@ -94,12 +94,12 @@ def _searches(records: Records) -> Tables:
             rows.append([_SEARCHES.get(method, method), penalty.removesuffix(".00"), *values])
         blocks.append(Block(rows, f"{group}, {files} files" * (len(groups) > 1)))
     yield PrintedTable(
-        [Column("Algorithm"), Column("Penalty"), *columns], blocks, note_of(measured)
+        [Heading("Algorithm"), Heading("Penalty"), *columns], blocks, note_of(measured)
     )
 
 
 def _noise(records: Records) -> Tables:
-    columns = [Column(name) for name in ("Noise Level", *_SEARCHES.values())]
+    columns = [Heading(name) for name in ("Noise Level", *_SEARCHES.values())]
     yield PrintedTable(
         columns, [Block(cells(records, ["noise_level", *_SEARCHES]))], note_of(records)
     )
@@ -133,12 +133,12 @@ def _compact_leaderboard(records: Records) -> Tables:
     facts = ["convention", "split", "pieces"]
     for (task,), group in _grouped(records, "task").items():
         runs = _ranked(every_run, group)
-        columns = [Column("Music")]
+        columns = [Heading("Music")]
         for method, _, corpus in (run.partition(_TRAINED) for run in runs):
-            columns.append(Column(method, f"Trained on {corpus}" if corpus else "As shipped"))
+            columns.append(Heading(method, f"Trained on {corpus}" if corpus else "As shipped"))
         quoted = ["published"] * any(record["published"] for record in group)
-        columns += [Column("Published", "Quoted")] * len(quoted)
-        columns += (Column(in_words(name)) for name in facts)
+        columns += [Heading("Published", "Quoted")] * len(quoted)
+        columns += (Heading(in_words(name)) for name in facts)
         rows = [
             [_music(record), *_with_best(record, runs), *(record[n] for n in (*quoted, *facts))]
             for record in group

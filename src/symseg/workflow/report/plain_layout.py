@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from symseg.core.tables import cell_text
-from symseg.workflow.report.table import Block, Column, PrintedTable
+from symseg.workflow.report.table import Block, Heading, PrintedTable
 
 Record = dict[str, str]
 
@@ -88,11 +88,11 @@ def plain_table(records: Sequence[Record]) -> PrintedTable:
 def whole_table(records: Sequence[Record]) -> PrintedTable:
     """Every column, under the name that it has in the file."""
     names = list(records[0]) if records else []
-    return PrintedTable([Column(name) for name in names], [Block(cells(records, names))])
+    return PrintedTable([Heading(name) for name in names], [Block(cells(records, names))])
 
 
-def _column(name: str) -> Column:
+def _column(name: str) -> Heading:
     for pattern in _SCORE_NAMES:
         if score := pattern.fullmatch(name):
-            return Column(in_words(score["measure"]), convention_heading(score["convention"]))
-    return Column(in_words(name))
+            return Heading(in_words(score["measure"]), convention_heading(score["convention"]))
+    return Heading(in_words(name))

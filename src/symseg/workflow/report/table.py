@@ -13,9 +13,11 @@ class Best(str):
     """A cell that is printed in bold."""
 
 
-class Column(NamedTuple):
+class Heading(NamedTuple):
+    """Of a column."""
+
     name: str
-    span: str = ""  # a heading that it shares with its neighbours
+    span: str = ""  # a heading above, which it shares with its neighbours
 
 
 class Block(NamedTuple):
@@ -24,7 +26,7 @@ class Block(NamedTuple):
 
 
 class PrintedTable(NamedTuple):
-    columns: Sequence[Column]
+    columns: Sequence[Heading]
     blocks: Sequence[Block]
     note: str = ""  # the corpus, the split and whatever else all rows share
     subtitle: str = ""
