@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from symseg.api.analysis import analyze
     from symseg.api.batch import segment_files
     from symseg.api.beats import find_beats, track_files
     from symseg.api.evaluation import evaluate
@@ -16,12 +17,15 @@ if TYPE_CHECKING:
     from symseg.core.errors import Skipped, SymsegError
     from symseg.piece import Piece
     from symseg.prepare.boundaries import Boundary
+    from symseg.results.analysis import Analysis
     from symseg.results.beats import Beats
     from symseg.results.outline import Outline, Segment
     from symseg.results.result import Result
 
 _MODULES = {
     **dict.fromkeys(("find_phrases", "find_sections"), "api.find"),
+    "analyze": "api.analysis",
+    "Analysis": "results.analysis",
     "segment_files": "api.batch",
     **dict.fromkeys(("find_beats", "track_files"), "api.beats"),
     "Beats": "results.beats",
@@ -34,6 +38,7 @@ _MODULES = {
     "train": "api.training",
 }
 __all__ = [
+    "Analysis",
     "Beats",
     "Boundary",
     "Outline",
@@ -42,6 +47,7 @@ __all__ = [
     "Segment",
     "Skipped",
     "SymsegError",
+    "analyze",
     "evaluate",
     "find_beats",
     "find_phrases",
