@@ -95,6 +95,8 @@ user:
     labels: null
     # The melody's track, by name or by number from 1. If null, it is chosen for each piece.
     track: null
+    # Whose phrases the labels mark: line or texture. If null, it is judged for each piece.
+    style: null
   sections:
     music: null
     labels: null

@@ -1,103 +1,74 @@
-"""Choose the ten settings of `unsupervised` on validation songs, none of them Asian.
+"""Choose the settings of `unsupervised` on validation songs and solos, none of them Asian.
 
-    python benchmarks/choose_phrase_settings.py essen-folksong-collection.tar.gz
+    python benchmarks/choose_phrase_settings.py results
 
-The weights start at 0 and move to the lowest log loss. A coordinate search then raises F.
-It prints the values for `PhraseRuleSettings` in src/symseg/phrases/learned/teacher.py.
+`results` is the folder of a run that has built the shipped phrase models. A seeded search starts
+from round numbers, and moves towards the best of many random trials. It prints the values for
+`PhraseRuleSettings` in src/symseg/phrases/learned/teacher.py.
 """
 
 import argparse
-from collections import defaultdict
-from functools import cache
+from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 
-from symseg.corpora.duplicates import HeldOutTunes
-from symseg.corpora.essen import abc_sources, kern_sources, read_sources
-from symseg.evaluation.metrics import paper
+from symseg.corpora.prepared import as_seen
+from symseg.corpora.training_set import training_set
+from symseg.evaluation.metrics import paper, strict
 from symseg.evaluation.phrase_counts import count_phrases
 from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.model import likely_starts
-from symseg.phrases.learned.shipping import distinct_songs, merge_editions
-from symseg.phrases.learned.teacher import (
-    MelodyEvidence,
-    PhraseRuleSettings,
-    Style,
-    fit_style,
-    teach,
-)
-from symseg.phrases.references import reference_notes
+from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, teach
 
-NEUTRAL = PhraseRuleSettings(*[0.0] * 9, threshold=0.5)
-MOVES = (0.8, 0.4, 0.2, 0.1)
-SMALLEST_GAIN = 0.05  # in F; less is noise
+# Each corpus's weight, its average, and one song in how many is used.
+CORPORA = {
+    "essen_kern": (0.7, paper, 1),
+    "lakh_lines": (0.12, strict, 3),
+    "weimar": (0.18, strict, 1),
+}
+START = PhraseRuleSettings(-0.5, 3, -1.5, 1, 1.5, -1, 1.5, 0.5, -3, 2, -3, 1, 0.35)
+SPREAD = np.array([0.4, 0.4, 0.4, 0.3, 0.2, 0.3, 0.3, 0.2, 0.4, 0.5, 0.3, 0.15, 0.04])
+ROUNDS, TRIALS, KEPT = 12, 20, 5
 
 
-class Validation:
-    """The validation songs that duplicate no test song, by tradition."""
-
-    def __init__(self, entries):
-        tests = HeldOutTunes((song.id, song) for song in entries if song.split == "test")
-        traditions = defaultdict(list)
-        for song in distinct_songs(entries, "validation"):
-            if song.group != "chinese" and "asia/" not in song.id and not tests.match(song):
-                traditions[song.group].append(song)
-        self.songs = [song for group in traditions.values() for song in group]
-        self.evidence = [
-            [MelodyEvidence(hear(song.piece)) for song in group] for group in traditions.values()
-        ]
-
-    def f_score(self, settings, nudges=(0.0,)):
-        found = [song for group in self.evidence for song in teach(group, settings)]
-        starts = [[likely_starts(song, settings.threshold + n) for song in found] for n in nudges]
-        return float(np.mean([paper(count_phrases(self.songs, each)).f_score for each in starts]))
-
-
-def likeliest_weights(validation):
-    """A smooth loss finds the region: F is flat around 0. Phrases keep the first guess's length."""
-    cases = []
-    for group in validation.evidence:
-        style = Style(*fit_style(group, NEUTRAL)[:2])
-        cases += [(song, style) for song in group]
-    marks = np.concatenate(
-        [np.isin(np.arange(1, len(s.piece)), reference_notes(s)) for s in validation.songs]
+def validation_songs(results, corpus):
+    entries = training_set(
+        results / f"work/phrases/{corpus}/corpus.parquet",
+        results / f"phrases/{corpus}/duplicates.csv",
     )
-
-    def loss(weights):
-        settings = PhraseRuleSettings(*weights, NEUTRAL.threshold)
-        found = np.concatenate([song.weigh(settings, style).starts[1:] for song, style in cases])
-        return -np.log(np.where(marks, found, 1 - found) + 1e-6).sum() / len(cases)
-
-    bounds = [(0 if name == "twin" else None, None) for name in NEUTRAL._fields[:-1]]
-    weights = minimize(loss, NEUTRAL[:-1], bounds=bounds, tol=1e-5).x
-    return PhraseRuleSettings(*weights.round(1).tolist(), NEUTRAL.threshold)
+    own = [e for e in entries if e.split == "validation" and e.group != "chinese"]
+    songs = [as_seen(e, "phrases") for e in own[:: CORPORA[corpus][2]] if "asia/" not in e.id]
+    return songs, [MelodyEvidence(hear(song.piece)) for song in songs]
 
 
-def climb(validation, best):
-    @cache
-    def score(settings):
-        """Averaged over nearby thresholds, which steadies the search."""
-        return validation.f_score(settings, (-0.05, 0, 0.05)) if settings.twin >= 0 else 0.0
+def f_scores(validation, settings):
+    """Averaged over nearby thresholds, which steadies the search."""
+    scores = []
+    for (_, average, _), (songs, evidence) in zip(CORPORA.values(), validation, strict=True):
+        found = teach(evidence, settings)
+        starts = [[likely_starts(s, settings.threshold + n) for s in found] for n in (-0.05, 0.05)]
+        scores.append(np.mean([average(count_phrases(songs, each)).f_score for each in starts]))
+    return np.array(scores)
 
-    for move in MOVES:
-        for name in reversed(best._fields):
-            for change in np.array([move, -move]) / (4 if name == "threshold" else 1):
-                while True:
-                    trial = best._replace(**{name: round(float(getattr(best, name) + change), 3)})
-                    if score(trial) < score(best) + SMALLEST_GAIN:
-                        break
-                    best = trial
-    return best
+
+def search(validation):
+    weights = np.array([weight for weight, *_ in CORPORA.values()])
+    generator, middle = np.random.default_rng(0), np.array(START)
+    for step in np.linspace(1, 0.3, ROUNDS):
+        trials = middle + step * SPREAD * generator.normal(size=(TRIALS, len(middle)))
+        trials[:, START._fields.index("twin")].clip(0, out=trials[:, START._fields.index("twin")])
+        scores = [weights @ f_scores(validation, PhraseRuleSettings(*trial)) for trial in trials]
+        middle = trials[np.argsort(scores)[-KEPT:]].mean(axis=0)
+    return PhraseRuleSettings(*middle.round(2).tolist())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kern_archive")
-    kern, _ = read_sources("kern", kern_sources(parser.parse_args().kern_archive))
-    validation = Validation(merge_editions(kern, read_sources("abc", abc_sources())[0]))
-    chosen = climb(validation, likeliest_weights(validation))
-    print(f"{chosen}\nF {validation.f_score(chosen):.2f} on {len(validation.songs)} songs")
+    parser.add_argument("results", type=Path)
+    results = parser.parse_args().results
+    validation = [validation_songs(results, corpus) for corpus in CORPORA]
+    chosen = search(validation)
+    print(chosen, dict(zip(CORPORA, f_scores(validation, chosen).round(1).tolist(), strict=True)))
     print(f"The package's settings are {'these' if chosen == PhraseRuleSettings() else 'others'}.")
 
 

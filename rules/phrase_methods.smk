@@ -100,25 +100,6 @@ rule inspect_phrase_methods:
         script_file("inspect_phrase_methods")
 
 
-# Not part of `all`. Its outputs are the files in src/symseg/phrases/learned/shipped/.
-rule train_shipped_phrases:
-    input:
-        corpora=expand(CORPUS, task="phrases", corpus=["essen_kern", "essen_abc"]),
-        duplicates=expand(DUPLICATES, task="phrases", corpus=["essen_kern", "essen_abc"]),
-    output:
-        "results/shipped/phrases-{method,supervised|unsupervised}.safetensors",
-    log:
-        "logs/train_shipped_phrases/{method}.log",
-    cache: True
-    conda:
-        ENV
-    params:
-        code=code("train_shipped_phrases"),
-        method="{method}",
-    script:
-        script_file("train_shipped_phrases")
-
-
 TARGETS += [
     *rules.rank_phrase_methods.output,
     *rules.vary_label_count.output,

@@ -3,7 +3,7 @@ from pathlib import Path
 from symseg.corpora.census import Census
 from symseg.corpora.prepared import as_seen
 from symseg.corpora.training_set import training_set
-from symseg.methods import load_method
+from symseg.methods import hears_textures, load_method
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
@@ -13,7 +13,8 @@ method, group = load_method(params.task, params.method), Census.read(inputs.cens
 
 def read_entries():
     entries = training_set(inputs.corpus, inputs.duplicates)
-    return (as_seen(entry, params.task) for entry in entries if group in (None, entry.group))
+    own = (entry for entry in entries if group in (None, entry.group))
+    return (as_seen(entry, params.task, hears_textures(method)) for entry in own)
 
 
 if params.settings["adapts"]:

@@ -1,8 +1,14 @@
 from symseg.corpora.training_set import training_set
-from symseg.phrases.learned.shipping import merge_editions, train_shipped
+from symseg.phrases.learned import shipping
+from symseg.phrases.learned.model_file import save_model
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
-method, inputs = snakemake.params.method, snakemake.input
-songs = merge_editions(*map(training_set, inputs.corpora, inputs.duplicates))
-train_shipped(method, songs).save(snakemake.output[0], method)
+inputs, outputs, params = snakemake.input, snakemake.output, snakemake.params
+corpora = map(training_set, inputs.corpora, inputs.duplicates)
+traditions = shipping.gather_traditions(dict(zip(params.corpora, corpora, strict=True)))
+recipe = shipping.PhraseRecipe().changed(int(params.seed))
+model = shipping.train_supervised(shipping.labelled_courses(traditions), recipe)
+save_model(model, outputs.supervised, "supervised")
+model = shipping.train_unsupervised(shipping.taught_courses(traditions), recipe)
+save_model(model, outputs.unsupervised, "unsupervised")

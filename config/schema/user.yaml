@@ -16,6 +16,9 @@ properties:
       track:
         description: The melody's track, by name or by number from 1. If null, it is chosen for each piece.
         type: [string, integer, "null"]
+      style:
+        description: Whose phrases the labels mark. If null, it is judged for each piece.
+        enum: [line, texture, null]
   sections:
     description: Pieces whose sections are marked.
     type: object

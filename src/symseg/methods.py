@@ -8,6 +8,7 @@ file. It defines:
 - `build(options: Options) -> Segmenter`;
 - if it can be adapted to a user's pieces, `train(entries, path)`, whose file `Options.model` names;
 - if the workflow can train it from scratch, `fit(read_entries, path, settings)`;
+- if its training takes textures as well as lines, `hears_textures = True`;
 - if it has no model of its own and can't do without one, `NEEDS_MODEL = True`;
 - if its answers have a `finer` level, `HAS_FINE_LEVEL = True`.
 
@@ -62,6 +63,11 @@ def method_table(task: Task) -> dict[str, str]:
 
 def takes_file_grid(segmenter: Segmenter) -> bool:
     return getattr(segmenter, "takes_file_grid", False)
+
+
+def hears_textures(method: object) -> bool:
+    """Whether a segmenter, or a method's training, takes pieces that have a `texture`."""
+    return bool(getattr(method, "hears_textures", False))
 
 
 def is_outside(method: Method) -> bool:

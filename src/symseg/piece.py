@@ -90,6 +90,12 @@ class Piece:
     bar_numbers: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     # Only in a score that was unfolded: where its repeats and jumps begin a stretch of music.
     strain_starts: Floats = field(default_factory=lambda: np.empty(0))
+    # Only in a melody that was played: how long each note was held, before that became a duration.
+    held: Floats = field(default_factory=lambda: np.empty(0))
+    # Only in what phrase methods hear, and in the same time. Beside a melody, the other notes.
+    accompaniment: "Piece | None" = None
+    # Where the notes above are only one of each chord that is struck, all the pitched notes.
+    texture: "Piece | None" = None
 
     def __len__(self) -> int:
         return len(self.onset)
@@ -98,6 +104,22 @@ class Piece:
     def is_drum(self) -> NDArray[np.bool_]:
         """For each note, whether its track is a drum track."""
         return np.array([track.is_drum for track in self.tracks], bool)[self.track]
+
+    @property
+    def pitched_notes(self) -> Ints:
+        """Those that last any time, and aren't drums."""
+        return np.flatnonzero(~self.is_drum & (self.duration > EPSILON))
+
+    def only(self, notes: Ints) -> "Piece":
+        """With these notes alone."""
+        return replace(
+            self,
+            onset=self.onset[notes],
+            duration=self.duration[notes],
+            pitch=self.pitch[notes],
+            velocity=self.velocity[notes],
+            track=self.track[notes],
+        )
 
     def note_at(self, quarters: Floats) -> Ints:
         """The index of the first note that starts at or after each time."""

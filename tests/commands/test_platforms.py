@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from tunes import AFTER_RESTS, kern, put
 
 import symseg
-from symseg.core.weights import load_weights, save_weights
-from symseg.phrases.learned.model import SHIPPED
+from symseg.core.weights import load_weights
+from symseg.phrases.learned.model import PhraseModel
+from symseg.phrases.learned.model_file import SHIPPED, load_model, save_model
 
 _JOB = """
 import json, symseg
@@ -81,15 +83,15 @@ def test_a_method_runs_on_one_blas_thread_and_the_callers_setting_returns(tmp_pa
 
 def test_a_model_is_loaded_once_and_again_when_its_file_changes(tmp_path, monkeypatch):
     tune, model = put(tmp_path, {"t.krn": kern()}) / "t.krn", tmp_path / "m.safetensors"
-    arrays, _ = load_weights(SHIPPED / "phrases-supervised.safetensors", "supervised phrases", 1)
+    line = load_model(SHIPPED / "phrases-supervised.safetensors", "supervised").line
     loads = []
     monkeypatch.setattr(
-        "symseg.phrases.learned.model.load_weights",
+        "symseg.phrases.learned.model_file.load_weights",
         lambda *arguments: loads.append(arguments) or load_weights(*arguments),
     )
     confidences = []
     for temperature in (1.0, 2.75):
-        save_weights(model, "supervised phrases", 1, arrays, {"temperature": temperature})
+        save_model(PhraseModel(replace(line, temperature=temperature)), model, "supervised")
         for _ in range(3):
             result = symseg.find_phrases(tune, model=model)
         confidences.append(result.boundaries[0].confidence)

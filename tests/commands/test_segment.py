@@ -46,11 +46,8 @@ def test_the_jsonl_of_phrases(capfd):
         | {"last_note_end_quarter": end, "last_note_end_seconds": end / 2}
         for note, start, last, end in [(0, 0, 22, 23), (23, 24, 34, 35), (35, 36, 45, 48)]
     ]
-    assert (done.code, lines(done), done.err) == (
-        0,
-        [{"source": "t.krn", "boundaries": boundaries, "grid": "file", "phrases": phrases}],
-        "",
-    )
+    whole = {"source": "t.krn", "boundaries": boundaries, "grid": "file", "style": "line"}
+    assert (done.code, lines(done), done.err) == (0, [whole | {"phrases": phrases}], "")
 
 
 def test_the_jsonl_of_sections(capfd):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from symseg.corpora.entry import Entry
-from symseg.piece import Key, Meter, Piece
+from symseg.piece import Key, Meter, Piece, Track
 
 SCALE = np.array([0, 2, 4, 5, 7, 9, 11])
 # Two bars of 4/4, less the upbeat to the next phrase, each closing on a long note.
@@ -34,3 +34,38 @@ def compose(seed, phrases=4, rhythms=RHYTHMS):
 @pytest.fixture(name="compose", scope="session")
 def compose_fixture():
     return compose
+
+
+def movement(seed, phrases=6, bars=4):
+    """Two hands in 4/4. Each phrase runs in eighths over broken chords to a cadence and a rest."""
+    generator = np.random.default_rng(seed)
+    notes = []
+    for phrase in range(phrases):
+        roots = [0, *generator.choice([3, 5, 1], bars - 3), 4]
+        for bar, root in enumerate(roots):
+            start = 4.0 * (bars * phrase + bar)
+            run = 14 + root + np.cumsum(np.append(0, generator.choice([-1, 1], 7)))
+            notes += [(start + i / 2, 0.5, degree, 0) for i, degree in enumerate(run)]
+            notes += [(start + i, 1.0, root + step, 1) for i, step in enumerate([0, 4, 2, 4])]
+        close = 4.0 * (bars * phrase + bars - 1)
+        notes += [(close, 2.0, degree, degree < 8) for degree in (14, 11, 9, 0)]
+    onset, duration, degree, track = np.array(sorted(notes)).T
+    degree = degree.astype(np.int64)
+    end = 4.0 * bars * phrases
+    piece = Piece(
+        onset=onset,
+        duration=duration,
+        pitch=48 + 12 * (degree // 7) + SCALE[degree % 7],
+        velocity=np.full(len(onset), 80),
+        track=track.astype(np.int64),
+        end=end,
+        bar_starts=np.arange(0, end, 4),
+        meters=(Meter(0.0, 4, 4),),
+        tracks=(Track("Piano"), Track("Piano")),
+    )
+    return Entry(f"movement{seed}", piece, np.arange(4.0 * bars, end, 4 * bars), "train")
+
+
+@pytest.fixture(name="movement", scope="session")
+def movement_fixture():
+    return movement

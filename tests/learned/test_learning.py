@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 from symseg.core.errors import SymsegError
 from symseg.evaluation.metrics import paper
 from symseg.methods import Options, build_segmenter
+from symseg.phrases.learned.design import FORMAT_1, LINE
 from symseg.phrases.learned.learning import by_tradition, learn_from_labels, learn_without_labels
-from symseg.phrases.learned.melody import hear, windows
+from symseg.phrases.learned.melody import hear, pauses_before
 from symseg.phrases.learned.muon import Muon
 from symseg.phrases.learned.shipping import distinct_songs
-from symseg.phrases.learned.spans import LONGEST_PHRASE, find_spans
+from symseg.phrases.learned.spans import find_spans
 from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, fit_style
-from symseg.phrases.learned.variation import songs_of, vary
+from symseg.phrases.learned.variation import songs_of, vary, within_limit
+from symseg.phrases.learned.windows import windows
 from symseg.phrases.methods import supervised, unsupervised
 from symseg.phrases.references import reference_notes
 from symseg.studies.phrases.scoring import count_with
@@ -62,7 +64,9 @@ def test_a_few_labelled_songs_teach_longer_phrases(tmp_path, compose):
 def test_calibration_cools_a_model_that_validation_contradicts(compose):
     songs = [compose(seed) for seed in range(10)]
     agreed, contradicted = (learn_from_labels(songs, 15, v) for v in (songs, scrambled(songs)))
-    assert agreed.temperature < 1.2 < 2.5 < contradicted.temperature
+    sure, unsure = (model.segment([compose(99).piece])[0] for model in (agreed, contradicted))
+    np.testing.assert_array_equal(sure.quarters, unsure.quarters)
+    assert unsure.confidence.max() < 0.4 < 0.8 < sure.confidence.min()
 
 
 def test_the_rules_find_a_traditions_phrase_length(compose):
@@ -89,23 +93,26 @@ def test_a_song_without_marks_is_named(tmp_path, compose):
 def test_variations_keep_valid_phrases(compose, seed, phrases, marked_every):
     entry = compose(seed, phrases)
     generator = np.random.default_rng(seed)
-    for song in songs_of(entry.piece, reference_notes(entry)[marked_every - 1 :: marked_every]):
-        melody, starts = vary(song, generator)
+    boundaries = reference_notes(entry)[marked_every - 1 :: marked_every]
+    for song in songs_of(entry.piece, boundaries, FORMAT_1):
+        melody, source, starts = vary(song, generator)
+        starts = within_limit(starts, np.roll(melody.gap, 1), FORMAT_1.longest)
+        assert len(source) == len(melody)
         assert (starts[0], starts[-1]) == (0, len(melody))
-        assert 0 < np.diff(starts).min() <= np.diff(starts).max() <= LONGEST_PHRASE
+        assert 0 < np.diff(starts).min() <= np.diff(starts).max() <= FORMAT_1.longest
         assert melody.gap[starts[1:] - 1].min() >= 2 * 96  # each still closes on its long note
 
 
-@given(st.integers(1, 200))
-def test_windows_decide_about_each_note_once(compose, phrases):
+@given(st.integers(1, 200), st.sampled_from([FORMAT_1, LINE]))
+def test_windows_decide_about_each_note_once(compose, phrases, design):
     piece = compose(0, phrases).piece
     notes = np.arange(len(piece))
-    kept = [window.keep(notes[window.heard]) for window in windows(piece)]
+    kept = [window.keep(notes[window.heard]) for window in windows(pauses_before(piece), design)]
     np.testing.assert_array_equal(np.concatenate(kept), notes)
 
 
 def test_a_phrases_twin_is_the_one_of_equal_duration_before_it(compose):
-    spans = find_spans(hear(compose(0, 2, rhythms=[[1, 1, 1, 1, 1, 1, 2]]).piece))
+    spans = find_spans(hear(compose(0, 2, rhythms=[[1, 1, 1, 1, 1, 1, 2]]).piece).elapsed, 48)
     assert spans.bars[7, 6] == 2
     assert spans.twin[7, :7].tolist() == [0, 1, 2, 3, 4, 5, 7]
 
@@ -113,7 +120,7 @@ def test_a_phrases_twin_is_the_one_of_equal_duration_before_it(compose):
 def test_shipped_models_see_each_training_tune_once(compose):
     test, kept = replace(compose(0), split="test"), compose(1)
     transposed = replace(compose(0), piece=replace(test.piece, pitch=test.piece.pitch + 2))
-    assert distinct_songs([test, transposed, compose(0), kept], "train") == [transposed, kept]
+    assert list(distinct_songs([test, transposed, compose(0), kept])) == [test, transposed, kept]
 
 
 def test_muon_steps_as_far_along_a_faint_direction_as_along_a_strong_one():

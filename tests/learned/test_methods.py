@@ -11,7 +11,8 @@ from symseg.core.errors import SymsegError
 from symseg.evaluation.metrics import count_songs, strict
 from symseg.methods import Options, build_segmenter
 from symseg.phrases.learned.melody import without_bars
-from symseg.phrases.learned.model import SHIPPED, PhraseModel
+from symseg.phrases.learned.model import PhraseModel
+from symseg.phrases.learned.model_file import SHIPPED, load_model, save_model
 from symseg.piece import Key, Meter, Piece
 
 
@@ -142,10 +143,9 @@ def test_the_other_methods_model_is_refused():
 
 @pytest.mark.parametrize("damage", [lambda array: array[1:], lambda array: array * np.nan])
 def test_damaged_weights_are_refused(tmp_path, damage):
-    weights = PhraseModel.load(SHIPPED / "phrases-supervised.safetensors", "supervised").weights
-    PhraseModel(weights | {"input": damage(weights["input"])}).save(
-        tmp_path / "model", "supervised"
-    )
+    line = load_model(SHIPPED / "phrases-supervised.safetensors", "supervised").line
+    line = replace(line, weights=line.weights | {"input": damage(line.weights["input"])})
+    save_model(PhraseModel(line), tmp_path / "model", "supervised")
     with pytest.raises(SymsegError, match="damaged"):
         build_segmenter("phrases", "supervised", Options(tmp_path / "model"))
 

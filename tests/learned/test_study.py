@@ -5,7 +5,7 @@ import pytest
 from symseg.core.errors import SymsegError
 from symseg.corpora.store import write_corpus
 from symseg.methods import build_segmenter
-from symseg.phrases.learned.model import SHIPPED
+from symseg.phrases.learned.model_file import SHIPPED
 from symseg.studies.phrases.experiments import draw_songs
 from symseg.studies.phrases.inspection import calibration
 from symseg.studies.phrases.leaderboard import leaderboard

@@ -15,7 +15,7 @@ from symseg.core.sources import Paths, StrPath, path_list
 from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Book, Document, find_books, find_documents
 from symseg.methods import Method, Task
-from symseg.prepare.tasks import TrackChoice
+from symseg.prepare.melody.style import notes_wanted
 from symseg.results.folder import OutputFolder
 from symseg.results.names import Stems
 from symseg.results.outline import Outline
@@ -39,7 +39,8 @@ def segment_files(
     granularity: float = 0.0,
     fine: bool = False,
     settings: Mapping[str, Any] | None = None,
-    track: TrackChoice = None,
+    track: int | str | None = None,
+    style: str | None = None,
     unfold: bool = False,
     beats: StrPath | None = None,
     formats: Sequence[str] = (),
@@ -62,12 +63,13 @@ def segment_files(
         raise SymsegError(f"splitting needs one of the formats {', '.join(COPY_FORMATS)}")
     folder = OutputFolder(output, inputs, overwrite) if formats else None
     segmenter = ChosenMethod(task, method, model, granularity, settings, fine)
+    wanted = notes_wanted(track, style, segmenter.hears_textures)
     given = open_beats(beats, inputs)
     if formats:
         from symseg.results.files import render_files
 
     def work(document: Document) -> _Rendered:
-        result = segment_document(document, task, segmenter, track, unfold, given)
+        result = segment_document(document, task, segmenter, wanted, unfold, given)
         files = dict(file for name in formats for file in render_files(result, name, split))
         return _Rendered(result.outline(), files)
 

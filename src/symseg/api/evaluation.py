@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symseg.api.segmenters import ChosenMethod, check_task
-from symseg.core.choices import DEFAULT_METHOD
+from symseg.core.choices import DEFAULT_METHOD, TEXTURE
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath
 from symseg.corpora.corpus import Protocol
@@ -23,7 +23,8 @@ from symseg.formats.documents import Document
 from symseg.formats.labels.label_file import LabelFile
 from symseg.methods import Method, Task, method_name
 from symseg.piece import Floats
-from symseg.prepare.tasks import TASK_TABLE, TrackChoice
+from symseg.prepare.melody.style import notes_wanted
+from symseg.prepare.tasks import TASK_TABLE
 from symseg.segmentation import Segmentation
 
 
@@ -44,7 +45,8 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     predictions: StrPath | None = None,
     labels: StrPath | None = None,
-    track: TrackChoice = None,
+    track: int | str | None = None,
+    style: str | None = None,
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> Evaluation:
@@ -61,6 +63,10 @@ def evaluate(
         raise SymsegError("a model belongs to one method; score the others in a call of their own")
     segmenters = [ChosenMethod(task, name, model, granularity, settings, fine) for name in chosen]
     names = [*map(method_name, chosen), *([] if predictions is None else [str(predictions)])]
+    # Another tool's boundaries are taken as they are only if a texture is asked for.
+    may_be_texture = any(one.hears_textures for one in segmenters) or (style and not segmenters)
+    wanted = notes_wanted(track, style, task == "phrases" and bool(may_be_texture))
+    conventions = TASK_TABLE[task].conventions
     files = [None if path is None else LabelFile(path, task) for path in (labels, predictions)]
     # By row, since two functions may share a name.
     runs: dict[str, dict[str, Segmentation]] = {str(row): {} for row in range(len(names))}
@@ -74,7 +80,7 @@ def evaluate(
             progress(outcome)
 
     def work(document: Document, given: Given) -> tuple[Entry, Floats | None]:
-        music, reference = read_labelled(document, task, track, given[0])
+        music, reference = read_labelled(document, task, wanted, given[0])
         check_scorable(music)
         theirs = None if given[1] is None else music.view.to_file(resolve(music, given[1]).quarters)
         return entry_of(music, reference), theirs
@@ -87,6 +93,8 @@ def evaluate(
             source, (entry, theirs) = answer
             key = f"{len(sources):09}"  # two folders may hold the same name
             sources.append(source)
+            if entry.style == TEXTURE:
+                conventions = (*TASK_TABLE[task].conventions, "one_quarter")
             entries.add(replace(entry, id=key))
             if theirs is not None:
                 runs[str(len(chosen))][key] = Segmentation(theirs)
@@ -101,7 +109,7 @@ def evaluate(
                     report(Skipped(source, reason))
                 if segmenter is segmenters[-1]:
                     report(source)
-        tally = Tally(entries, runs, Protocol(TASK_TABLE[task].conventions))
+        tally = Tally(entries, runs, Protocol(conventions))
     scores = [
         tally.score(run, convention)._replace(method=name)
         for run, name in zip(runs, names, strict=True)

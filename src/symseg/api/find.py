@@ -12,6 +12,7 @@ from symseg.core.sources import Paths, StrPath
 from symseg.formats.documents import Document, find_documents
 from symseg.formats.labels.beat_files import BeatFile
 from symseg.methods import Method, Segmenter, Task, takes_file_grid
+from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.music import Music, from_document, from_object, only_document
 from symseg.prepare.tasks import TrackChoice
 from symseg.prepare.view import FILE_GRID
@@ -26,19 +27,23 @@ def find_phrases(
     method: Method = DEFAULT_METHOD,
     model: StrPath | None = None,
     granularity: float = 0.0,
-    track: TrackChoice = None,
+    track: int | str | None = None,
+    style: str | None = None,
     unfold: bool = False,
     beats: StrPath | None = None,
 ) -> Result:
     """The phrases of one piece: a path, a `Piece`, or a music21 or symusic score.
 
-    `track` is the melody's number, from 1, or its name. A `granularity` above 0 gives more and
-    shorter phrases. `unfold` gives the piece as it is played, with its repeats written out.
+    `track` is the melody's number, from 1, or its name. `style` is "line" for the phrases of a
+    melody or "texture" for those of all voices; without it, that is judged from the music.
+    A `granularity` above 0 gives more and shorter phrases.
+    `unfold` gives the piece as it is played, with its repeats written out.
     `beats` is a file of beats to lay over MIDI, or "file" to trust its own grid.
     Raises `SymsegError` for a piece that can't be read whole.
     """
     segmenter = ChosenMethod("phrases", method, model, granularity)
-    return _find("phrases", music, segmenter, track, unfold, open_beats(beats))
+    wanted = notes_wanted(track, style, segmenter.hears_textures)
+    return _find("phrases", music, segmenter, wanted, unfold, open_beats(beats))
 
 
 def find_sections(

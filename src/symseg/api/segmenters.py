@@ -17,6 +17,7 @@ from symseg.methods import (
     Segmenter,
     Task,
     build_segmenter,
+    hears_textures,
     is_outside,
     load_method,
     method_name,
@@ -56,6 +57,7 @@ class ChosenMethod:
         else:
             self._segment = _loaded(task, method, options.model, granularity, _stamp(model))
         self.takes_file_grid = takes_file_grid(self._segment)
+        self.hears_textures = hears_textures(self._segment)
 
     def __call__(self, pieces: Sequence[Piece]) -> list[Segmentation]:
         with one_blas_thread():

@@ -14,9 +14,9 @@ from symseg.corpora.prepared import as_seen
 from symseg.corpora.user import entry_of
 from symseg.formats.documents import Document
 from symseg.formats.labels.label_file import LabelFile
-from symseg.methods import Task, load_method
+from symseg.methods import Task, hears_textures, load_method
+from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.music import from_document
-from symseg.prepare.tasks import TrackChoice
 from symseg.results.output import Guard
 
 
@@ -34,7 +34,8 @@ def train(
     *,
     method: str = DEFAULT_METHOD,
     labels: StrPath | None = None,
-    track: TrackChoice = None,
+    track: int | str | None = None,
+    style: str | None = None,
     overwrite: bool = False,
     jobs: int = 1,
     progress: Progress | None = None,
@@ -50,13 +51,14 @@ def train(
     needs_labels = module.LABELS == "training"
     if labels is not None and not needs_labels:
         raise SymsegError(f"the method '{method}' uses no labels")
+    wanted = notes_wanted(track, style, hears_textures(module))
 
     def work(document: Document, given: Given) -> Entry:
         if needs_labels:
-            entry = entry_of(*read_labelled(document, task, track, given[0]))
+            entry = entry_of(*read_labelled(document, task, wanted, given[0]))
         else:
-            entry = entry_of(from_document(document).for_task(task, track))
-        return as_seen(entry, task)
+            entry = entry_of(from_document(document).for_task(task, wanted))
+        return as_seen(entry, task, hears_textures(module))
 
     inputs = path_list(paths)
     entries: list[Entry] = []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from symseg.core.choices import DEFAULT_METHOD, TASKS
+from symseg.core.choices import DEFAULT_METHOD, STYLES, TASKS
 from symseg.results.table import CONVERSIONS, FILE_FORMATS, RENDERINGS, TABLE_FORMATS
 
 _EXIT_CODES = "exit code: 0 every piece was done, 1 some or all were skipped, 2 nothing could start"
@@ -47,7 +47,7 @@ _EXAMPLES = {
   symseg run --profile profiles/slurm""",
 }
 _SUMMARIES = {
-    "phrases": "find the phrases of melodies",
+    "phrases": "find the phrases of songs, solos, and keyboard or chamber music",
     "sections": "find the sections of pieces, and name their form",
     "beats": "find the beats and bars of MIDI whose own bar lines don't fit its notes",
     "evaluate": "score methods or another tool's predictions against labelled files",
@@ -103,7 +103,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _segment_options(parser: argparse.ArgumentParser, task: str) -> None:
-    parser.set_defaults(task=task, track=None, penalty=None, fine=False)
+    parser.set_defaults(task=task, track=None, style=None, penalty=None, fine=False)
     _add_paths(parser)
     parser.add_argument(
         "-m",
@@ -206,6 +206,12 @@ def _add_labels(parser: argparse.ArgumentParser) -> None:
 def _add_track(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--track", help="the melody's track or part, by name or by number from 1 (default: chosen)"
+    )
+    parser.add_argument(
+        "--style",
+        choices=STYLES,
+        help="line for the phrases of a sung or solo melody, or texture for those of keyboard or "
+        "chamber music, heard in all its voices (default: judged for each piece)",
     )
 
 

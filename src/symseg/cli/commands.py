@@ -21,6 +21,7 @@ from symseg.core.tables import csv_cell
 from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Document
 from symseg.formats.table import FORMATS
+from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.music import only_document
 from symseg.results.outline import Outline
 from symseg.results.output import Guard, check_writable
@@ -87,6 +88,7 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
         fine=args.fine,
         settings=_settings(args),
         track=args.track,
+        style=args.style,
         unfold=args.unfold,
         beats=args.beats,
         formats=formats,
@@ -139,11 +141,12 @@ def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
         args.task, args.method, args.model, args.granularity, _settings(args), args.fine
     )
     beats = open_beats(args.beats)
+    wanted = notes_wanted(args.track, args.style, segmenter.hears_textures)
 
     def work(document: Document) -> tuple[Outline, bytes]:
         from symseg.results.files import render_as
 
-        result = segment_document(document, args.task, segmenter, args.track, args.unfold, beats)
+        result = segment_document(document, args.task, segmenter, wanted, args.unfold, beats)
         return result.outline(), render_as(result, target)
 
     ((_, answer),) = map_isolated(work, [document], reuse=not segmenter.is_outside)
@@ -161,7 +164,8 @@ def _train(args: Namespace, account: Account) -> int:
     from symseg.api.training import train
 
     options = {
-        name: vars(args)[name] for name in ("method", "labels", "track", "overwrite", "jobs")
+        name: vars(args)[name]
+        for name in ("method", "labels", "track", "style", "overwrite", "jobs")
     }
     train(args.task, args.paths, args.output, progress=account.record, **options)
     return account.close("trained on", f"use it with --method {args.method} --model {args.output}")
@@ -170,7 +174,7 @@ def _train(args: Namespace, account: Account) -> int:
 def _evaluate(args: Namespace, account: Account) -> int:
     from symseg.api.evaluation import evaluate
 
-    names = ("model", "granularity", "fine", "predictions", "labels", "track", "jobs")
+    names = ("model", "granularity", "fine", "predictions", "labels", "track", "style", "jobs")
     evaluation = evaluate(
         args.task,
         args.paths,

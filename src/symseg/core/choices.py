@@ -3,3 +3,4 @@
 TASKS = ("phrases", "sections")
 DEFAULT_METHOD = "supervised"
 MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi")
+LINE, TEXTURE = STYLES = ("line", "texture")  # whose phrases are sought

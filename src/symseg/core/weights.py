@@ -1,7 +1,7 @@
 """Model files: named arrays and JSON settings in safetensors, which can hold no code."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,8 +35,13 @@ def save_weights(
     Path(path).write_bytes(save(contiguous, {_HEADER: json.dumps(header, sort_keys=True)}))
 
 
-def load_weights(path: str | Path, kind: str, version: int) -> Weights:
-    """Read a model, refusing one of another kind or version."""
+def load_weights(
+    path: str | Path,
+    kind: str,
+    version: int,
+    upgrades: Mapping[int, Callable[[Weights], Weights]] | None = None,
+) -> Weights:
+    """Read a model, refusing one of another kind, or of a version that has no upgrade."""
     try:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {})[_HEADER])
@@ -49,6 +54,8 @@ def load_weights(path: str | Path, kind: str, version: int) -> Weights:
         raise SymsegError(f"{path}: not a symseg model file, or a damaged one") from error
     if found_kind != kind:
         raise SymsegError(f"{path}: a model for '{found_kind}', not for '{kind}'")
+    if upgrades and found_version in upgrades:
+        return upgrades[found_version](weights)
     if found_version != version:
         raise SymsegError(
             f"{path}: a model of format {found_version}, but this symseg reads format {version}; "

@@ -31,6 +31,7 @@ class Entry:
     signs: tuple[Sign, ...] = ()
     playing_order: tuple[Passage, ...] = ()
     melody_turns: tuple[Turn, ...] = ()  # where the melody leaves its track
+    style: str = ""  # whose phrases the reference marks, where the corpus says so
 
     @property
     def levels(self) -> dict[str, Segmentation]:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from symseg.core.choices import TEXTURE
 from symseg.core.errors import SymsegError
 from symseg.corpora.positions import Reference, at_quarters, resolve
 from symseg.formats.documents import Document
 from symseg.formats.labels.cells import Positions
 from symseg.methods import Task
 from symseg.prepare.melody.choice import pitched_tracks, track_number
+from symseg.prepare.melody.style import Style
 from symseg.prepare.music import Music, from_document
 from symseg.prepare.tasks import TrackChoice
 
@@ -21,8 +23,12 @@ def read_labelled(
     if labels is not None:
         return music, resolve(music, labels)
     marked = [t for t in pitched_tracks(music.piece) if t in music.reading.phrase_marks]
-    if music.view.is_melody and track is None and marked and music.view.track not in marked:
-        music = music.for_task(task, track_number(music.piece, marked[0]))
+    is_open = track is None or isinstance(track, Style)
+    if music.view.is_melody and is_open and marked and music.view.track not in marked:
+        if music.view.style == TEXTURE:
+            music = replace(music, view=replace(music.view, track=marked[0]))
+        else:
+            music = music.for_task(task, track_number(music.piece, marked[0]))
     if not (marks := _own_marks(music)):
         hint = getattr(document.module, "MARKS", {}).get(task, "none found")
         raise SymsegError(f"it has no {task[:-1]} marks ({hint})")

@@ -4,26 +4,34 @@ from dataclasses import replace
 
 import numpy as np
 
+from symseg.core.choices import TEXTURE
 from symseg.corpora.entry import Entry
 from symseg.prepare.hearing import Hearing
 from symseg.prepare.melody.route import Route
-from symseg.prepare.tasks import GridChoice, hearing_for, view_for
+from symseg.prepare.melody.style import Style
+from symseg.prepare.tasks import GridChoice, TrackChoice, hearing_for, view_for
 from symseg.prepare.view import View
 
 
-def view_of(entry: Entry, task: str, grid: GridChoice = None) -> View:
+def view_of(entry: Entry, task: str, grid: GridChoice = None, textures: bool = False) -> View:
+    """`textures` says whether the method can hear one. If not, it gets the melody."""
     given = entry.melody_track
-    track = None if given is None else Route(given, entry.melody_turns)
+    track: TrackChoice = None if given is None else Route(given, entry.melody_turns)
+    if textures and entry.style == TEXTURE:
+        track = Style.TEXTURE
+    elif textures and given is None:
+        track = Style.JUDGED
     return view_for(task, entry.piece, track, entry.played, grid)
 
 
-def hearing_of(entry: Entry, task: str, grid: GridChoice = None) -> Hearing:
-    return hearing_for(task, view_of(entry, task, grid), entry.playing_order, entry.signs)
+def hearing_of(entry: Entry, task: str, grid: GridChoice = None, textures: bool = False) -> Hearing:
+    view = view_of(entry, task, grid, textures)
+    return hearing_for(task, view, entry.playing_order, entry.signs)
 
 
-def as_seen(entry: Entry, task: str) -> Entry:
+def as_seen(entry: Entry, task: str, textures: bool = False) -> Entry:
     """The entry to train on: the piece that the method hears, with the reference in its time."""
-    hearing = hearing_of(entry, task)
+    hearing = hearing_of(entry, task, textures=textures)
     piece = hearing.heard.piece
     if piece is entry.piece:
         return entry

@@ -31,10 +31,10 @@ _FLOAT_ARRAYS = ("onset", "duration", "bar_starts")
 _INT_ARRAYS = ("pitch", "velocity", "track")
 _RECORDS = {"meters": Meter, "tempos": Tempo, "tracks": Track}
 _PIECE_SCALARS = ("title", "end", "ticks_per_quarter")
-_ENTRY_FIELDS = ("id", "reference", "split", "group", "level", "played", "melody_track")
+_ENTRY_FIELDS = ("id", "reference", "split", "group", "level", "played", "melody_track", "style")
 _SCHEMA = pa.schema(
     {
-        **dict.fromkeys(("id", "split", "group", "level", "title"), pa.string()),
+        **dict.fromkeys(("id", "split", "group", "level", "title", "style"), pa.string()),
         **dict.fromkeys((*_FLOAT_ARRAYS, "reference"), pa.list_(pa.float64())),
         **dict.fromkeys(_INT_ARRAYS, pa.list_(pa.int64())),
         "bar_numbers": pa.list_(pa.int64()),

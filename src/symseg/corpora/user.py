@@ -16,6 +16,7 @@ from symseg.corpora.positions import Reference
 from symseg.formats.documents import Document
 from symseg.formats.labels.label_file import LabelFile
 from symseg.methods import Task
+from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.music import Music
 from symseg.prepare.tasks import TASK_TABLE
 
@@ -27,7 +28,7 @@ def entry_of(music: Music, reference: Reference | None = None) -> Entry:
     name = printable(document.source.relative + (document.number and f"#{document.number}"))
     entry = Entry(name, music.piece, group="user", played=view.played, melody_track=view.track)
     entry = replace(entry, signs=music.reading.signs, playing_order=music.reading.playing_order)
-    entry = replace(entry, melody_turns=view.turns)
+    entry = replace(entry, melody_turns=view.turns, style=view.style or "")
     if reference is None:
         return entry
     spans = reference.spans
@@ -47,9 +48,10 @@ def check_scorable(music: Music) -> None:
 def user_corpus(task: Task) -> Corpus:
     def read(request: Request) -> Iterator[Entry | LeftOut]:
         labels, track = request.settings["labels"], request.settings.get("track")
+        wanted = notes_wanted(track, request.settings.get("style"), task == "phrases")
 
         def work(document: Document, given: Given) -> Entry:
-            music, reference = read_labelled(document, task, track, given[0])
+            music, reference = read_labelled(document, task, wanted, given[0])
             check_scorable(music)
             # Without its suffix, so that one piece in two formats stays in one split.
             family = f"{PurePosixPath(document.source.relative).with_suffix('')}#{document.number}"
@@ -62,7 +64,7 @@ def user_corpus(task: Task) -> Corpus:
             else:
                 yield answer[1]
 
-    keys = ("music", "labels", "track") if task == "phrases" else ("music", "labels")
+    keys = ("music", "labels", "track", "style") if task == "phrases" else ("music", "labels")
     return Corpus(
         title="your corpus",
         about=f"The labelled music of user.{task}.music.",

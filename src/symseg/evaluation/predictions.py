@@ -15,7 +15,7 @@ import numpy as np
 from symseg.core.workers import DEFAULT_TIMEOUT, Failure, map_isolated
 from symseg.corpora.entry import Entry
 from symseg.corpora.prepared import hearing_of
-from symseg.methods import Segmenter, takes_file_grid
+from symseg.methods import Segmenter, hears_textures, takes_file_grid
 from symseg.prepare.boundaries import as_record, locate
 from symseg.prepare.tasks import TASK_TABLE
 from symseg.prepare.view import FILE_GRID
@@ -53,7 +53,7 @@ def predict(
     def work(batch: Sequence[Job]) -> list[Prediction]:
         segmenter = segmenter_for(batch[0][1])
         grid = FILE_GRID if takes_file_grid(segmenter) else None
-        hearings = [hearing_of(entry, task, grid) for entry, _ in batch]
+        hearings = [hearing_of(entry, task, grid, hears_textures(segmenter)) for entry, _ in batch]
         began = time.process_time()
         answers = segmenter([each.heard.piece for each in hearings])
         share = (time.process_time() - began) / len(batch)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symseg.core.choices import TEXTURE
 from symseg.core.errors import SymsegError
 from symseg.formats.labels.beat_files import GivenBeats
 from symseg.formats.lyrics import Lyrics
@@ -15,6 +16,7 @@ from symseg.prepare.hearing import Hearing
 from symseg.prepare.melody.extract import extract_melody
 from symseg.prepare.melody.route import Route
 from symseg.prepare.melody.route import TrackChoice as TrackChoice
+from symseg.prepare.melody.style import Style
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import FILE_GRID, View
 
@@ -70,5 +72,6 @@ def hearing_for(
     heard = unfolded.piece.track[unfolded.piece.duration > 0]
     if not (written.track in heard if written.is_melody else len(heard)):
         return Hearing(written, written)  # the order leaves out all its notes
-    track = None if written.track is None else Route(written.track, written.turns)
+    track: TrackChoice = None if written.track is None else Route(written.track, written.turns)
+    track = Style.TEXTURE if written.style == TEXTURE else track
     return Hearing(written, TASK_TABLE[task].view(unfolded, track), unfolded)

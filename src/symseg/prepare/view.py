@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symseg.core.choices import LINE, TEXTURE
 from symseg.formats.lyrics import Lyrics
 from symseg.piece import Floats, Ints, Piece
 from symseg.prepare.time_map import TimeMap
@@ -63,6 +64,20 @@ class View:
         return self.track is not None
 
     @property
+    def style(self) -> str | None:
+        """Whose phrases are sought. A texture is a melody too, with one note of each chord."""
+        if not self.is_melody:
+            return None
+        return LINE if self.piece.texture is None else TEXTURE
+
+    @property
+    def members(self) -> Ints:
+        """The file's notes that its segments hold: as `notes`, but all of a texture's."""
+        if self.base is None or self.style != TEXTURE:
+            return self.notes
+        return self.base.notes[self.base.piece.pitched_notes]
+
+    @property
     def barred(self) -> "View":
         """The view whose bars and beats are reported: the file, or a grid laid over it."""
         return self if self.base is None or self.base.grid != self.grid else self.base.barred
@@ -75,8 +90,8 @@ class View:
     @property
     def end(self) -> float:
         """In the file."""
-        last = self.notes[-1]
-        melody_end = float(self.file.onset[last] + self.file.duration[last])
+        last = self.members if self.style == TEXTURE else self.notes[-1]
+        melody_end = float(np.max(self.file.onset[last] + self.file.duration[last]))
         return melody_end if self.is_melody else self.file.end
 
     def to_barred(self, quarters: Floats) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.choices import LINE
 from symseg.core.errors import SymsegError
 from symseg.formats.excerpts import shifted, signs_by_span
 from symseg.formats.marks import Marks
@@ -17,6 +18,7 @@ from symseg.formats.table import FORMAT_TABLE, load_format
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.bars import printed_numbers
 from symseg.prepare.melody.extract import changes_within, extract_melody
+from symseg.prepare.melody.skyline import skyline
 from symseg.prepare.music import Music
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import FILE_GRID, View
@@ -43,9 +45,8 @@ def marked_copy(result: Segmented, file_format: str, repack: bool = True) -> byt
         return _converted(result, module)
     if not repack and hasattr(module, "unpacked"):
         data = module.unpacked(data)
-    return bytes(
-        module.mark(data, music.reading, _marks(result, music.view.notes, segment_starts(result)))
-    )
+    marks = _marks(result, _slurs(result, View.whole(music.piece)), segment_starts(result))
+    return bytes(module.mark(data, music.reading, marks))
 
 
 def _in_file_time(music: Music, file_format: str) -> bytes | None:
@@ -56,19 +57,35 @@ def _in_file_time(music: Music, file_format: str) -> bytes | None:
     return original
 
 
-def _marks(result: Segmented, melody_notes: Ints, starts: Floats) -> Marks:
+def _marks(result: Segmented, slurs: Ints, starts: Floats) -> Marks:
     names = dict(zip(starts.tolist(), (segment.name for segment in result.segments), strict=True))
     if not result.music.view.is_melody:
         return Marks(sections=names, names=names)
-    spans = np.array([(segment.start.note, segment.last_note) for segment in result.segments])
-    return Marks(melody_notes[spans].tolist(), names=names)
+    return Marks(slurs.tolist(), names=names)
+
+
+def _slurs(result: Segmented, written: View) -> Ints:
+    """The first and the last note of each phrase, among those that are `written`.
+
+    A slur keeps to one part, so a texture's is that of its melody, in the phrases where it plays.
+    """
+    view = result.music.view
+    if view.track is None:
+        return np.empty((0, 2), np.int64)
+    if view.style == LINE:
+        spans = np.array([(segment.start.note, segment.last_note) for segment in result.segments])
+        return np.asarray(written.notes.searchsorted(view.notes[spans]))
+    notes = skyline(written.piece, 0 if written.is_melody else view.track)
+    edges = np.unique(written.struck[notes].searchsorted(segment_starts(result) - EPSILON))
+    edges = np.append(edges[edges < len(notes)], len(notes))
+    return notes[np.column_stack([edges[:-1], edges[1:] - 1])]
 
 
 def _notated(view: View) -> View:
     """What goes into notation: a score whole, and of MIDI only the melody, in written rhythm."""
     if not view.played:
         return View.whole(view.file)
-    melody = view if view.is_melody else extract_melody(view)
+    melody = view if view.style == LINE else extract_melody(view.barred)
     span = melody.to_barred(np.array([0.0, melody.piece.end])).tolist()
     tempos = changes_within(view.barred.piece.tempos, *span)
     return replace(melody, piece=replace(melody.piece, tempos=tempos))
@@ -92,10 +109,10 @@ def _converted(result: Segmented, module: Any) -> bytes:
     original = result.music.reading
     data = module.write(notated.piece, original.signs, original.playing_order)
     reading = module.read(data)
-    notes = view.notes
+    slurs = _slurs(result, notated)
     if view.is_melody:
-        notes = _counterparts(notated.piece, reading.piece)[notated.notes.searchsorted(notes)]
-    marks = _marks(result, notes, _notated_starts(result, notated, segment_starts(result)))
+        slurs = _counterparts(notated.piece, reading.piece)[slurs]
+    marks = _marks(result, slurs, _notated_starts(result, notated, segment_starts(result)))
     return bytes(module.mark(data, reading, marks))
 
 

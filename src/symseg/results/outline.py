@@ -33,6 +33,7 @@ class Outline:
     files: tuple[str, ...] = field(default=(), kw_only=True)  # that were written for it
     grid: str = field(default=FILE_GRID, kw_only=True)  # whose bars and beats are reported
     form: str | None = field(default=None, kw_only=True)  # the labels as played, such as "AABB"
+    style: str | None = field(default=None, kw_only=True)  # of phrases: "line" or "texture"
 
     @property
     def boundaries(self) -> list[Boundary]:

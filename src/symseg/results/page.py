@@ -6,6 +6,7 @@ from string import Template
 
 import numpy as np
 
+from symseg.core.choices import LINE
 from symseg.core.markup import escaped
 from symseg.piece import EPSILON
 from symseg.results.lead_ins import lead_ins
@@ -40,14 +41,16 @@ def to_page(result: Segmented) -> bytes:
 def _sounds(result: Segmented) -> list[list[list[float]]]:
     """For each segment its notes: start and length in seconds, pitch, loudness, and 1 for drums.
 
-    Phrases play the melody alone. A segment sounds once, as it is first played.
+    A line's phrases play it alone. A segment sounds once, as it is first played.
     """
     hearing = result.music.hearing(result.task)
     heard = hearing.heard
-    piece, notes = heard.file, heard.notes
+    piece, notes = heard.file, heard.members
+    struck = piece.onset[notes]
     if hearing.unfolded:
         piece = hearing.unfolded.piece
-        notes = heard.base_notes if heard.is_melody else np.arange(len(piece))
+        notes = heard.base_notes if heard.style == LINE else np.arange(len(piece))
+        struck = hearing.unfolded.struck[notes]
     onset = piece.onset[notes]
     start = piece.seconds_at(onset)
     length = piece.seconds_at(onset + piece.duration[notes]) - start
@@ -55,8 +58,8 @@ def _sounds(result: Segmented) -> list[list[list[float]]]:
     rows = np.column_stack(
         [start, length, piece.pitch[notes], piece.velocity[notes] / 127, is_drum]
     )
-    segment = np.searchsorted(lead_ins(result)[1:], heard.struck + 2 * EPSILON)
-    edges = np.flatnonzero((np.diff(segment) != 0) | (np.diff(heard.struck) < 0)) + 1
+    segment = np.searchsorted(lead_ins(result)[1:], struck + 2 * EPSILON)
+    edges = np.flatnonzero((np.diff(segment) != 0) | (np.diff(struck) < 0)) + 1
     first_runs: dict[int, list[list[float]]] = {}
     for index, run in zip(
         segment[np.append(0, edges)].tolist(), np.split(rows, edges), strict=True

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from importlib.util import find_spec
 from pathlib import Path, PurePath
 
+from symseg.core.choices import LINE
 from symseg.core.markup import escaped
 from symseg.formats.excerpts import shifted
 from symseg.piece import Piece
@@ -26,7 +27,7 @@ def drawing(result: Segmented) -> tuple[str, float]:
     """SVG elements without a heading, and their height."""
     melody = result.music.view
     if (
-        melody.is_melody
+        melody.style == LINE
         and len(melody.piece) <= _MOST_ENGRAVED_NOTES
         and max(len(melody.piece.bar_starts), melody.piece.end / 8) <= _MOST_ENGRAVED_BARS
     ):

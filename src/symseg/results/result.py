@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from symseg.core.choices import TEXTURE
 from symseg.methods import Segmenter, Task
 from symseg.piece import Ints
 from symseg.prepare.boundaries import labelled, locate
@@ -30,6 +31,7 @@ class Result(Segmented):
             self.segments,
             grid=self.grid,
             form=self.form,
+            style=self.style,
         )
 
     def symusic_notes(self, score: Any) -> list[list[Any]]:
@@ -40,8 +42,8 @@ class Result(Segmented):
         from symseg.results.symusic_notes import counterparts
 
         view = self.music.view
-        found = counterparts(view.file, view.notes, score)
-        spans = pairwise(_edges(self.segments, view).tolist())
+        found = counterparts(view.file, view.members, score)
+        spans = pairwise(_among_members(_edges(self.segments, view), view).tolist())
         return [[note for note in found[first:end] if note is not None] for first, end in spans]
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
@@ -78,13 +80,26 @@ def describe(music: Music, task: Task, found: Segmentation, text: SungText | Non
     )
     if view.is_melody:
         segments = _as_phrases(segments, view, text or SungText(view))
-    return Result(music.name, music.piece.title, task, view.choice, segments, music, grid=view.grid)
+    return Result(
+        music.name,
+        music.piece.title,
+        task,
+        view.choice,
+        segments,
+        music,
+        grid=view.grid,
+        style=view.style,
+    )
 
 
 def _as_phrases(segments: tuple[Segment, ...], view: View, text: SungText) -> tuple[Segment, ...]:
     """With their last notes and their words. A note that is held into the next phrase is cut."""
-    lasts = _edges(segments, view)[1:] - 1
-    released = (view.file.onset + view.file.duration)[view.notes[lasts]]
+    edges = _edges(segments, view)
+    lasts, released = edges[1:] - 1, (view.file.onset + view.file.duration)[view.members]
+    if view.style == TEXTURE:
+        released = np.maximum.reduceat(released, _among_members(edges, view)[:-1])
+    else:
+        released = released[lasts]
     ends = np.minimum(released, [segment.end_quarter for segment in segments])
     columns = zip(
         lasts.tolist(),
@@ -99,6 +114,12 @@ def _as_phrases(segments: tuple[Segment, ...], view: View, text: SungText) -> tu
 def _edges(segments: tuple[Segment, ...], view: View) -> Ints:
     """The first note of each segment, and then the number of notes."""
     return np.array([0, *(segment.start.note for segment in segments[1:]), len(view.piece)])
+
+
+def _among_members(edges: Ints, view: View) -> Ints:
+    if view.style != TEXTURE:
+        return edges
+    return np.append(view.members.searchsorted(view.notes), len(view.members))[edges]
 
 
 def _name(task: Task, number: int, label: str | None) -> str:

@@ -77,7 +77,7 @@ def _notes(layout: _Layout, result: Segmented) -> Iterator[str]:
     width = np.where(
         is_drum, 0, np.minimum(piece.duration * layout.scale - 0.6, WIDTH - _MARGIN - x)
     )
-    in_front = np.isin(np.arange(len(piece)), view.notes) if view.is_melody else ~is_drum
+    in_front = np.isin(np.arange(len(piece)), view.members) if view.is_melody else ~is_drum
     for chosen, colour in ((~in_front, "#9aa3ad"), (in_front, "#1c2430")):
         strokes = zip(x[chosen].tolist(), y[chosen].tolist(), width[chosen].tolist(), strict=True)
         path = "".join(f"M{x:.1f} {y:.1f}h{max(width, 0.8):.1f}" for x, y, width in strokes)

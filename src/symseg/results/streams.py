@@ -30,14 +30,14 @@ _COLUMNS = {
     "name_confidence": "double",
     "last_note": "int32",
     **dict.fromkeys(("last_note_end_quarter", "last_note_end_seconds"), "double"),
-    "words": "string",
+    **dict.fromkeys(("words", "style"), "string"),
 }
 
 
 def _rows(outlines: Iterable[Outline]) -> Iterator[dict[str, Any]]:
     for outline in outlines:
         texts = {"source": outline.source, "title": outline.title, "melody": outline.melody}
-        texts["grid"] = outline.grid
+        texts |= {"grid": outline.grid, "style": outline.style}
         shared = {name: printable(text) if text else None for name, text in texts.items()}
         for number, segment in enumerate(outline.segments, 1):
             ends = {"end_quarter": segment.end_quarter, "end_seconds": segment.end_seconds}
@@ -74,6 +74,7 @@ def write_jsonl(outlines: Iterable[Outline], file: IO[bytes]) -> None:
             record["form"] = outline.form
         record["grid"] = outline.grid
         if outline.task == "phrases":
+            record["style"] = outline.style
             record["phrases"] = list(map(_phrase, outline.segments))
         file.write(json.dumps(record).encode() + b"\n")
         file.flush()

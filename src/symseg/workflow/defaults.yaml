@@ -58,6 +58,7 @@ user:
     music: null
     labels: null
     track: null
+    style: null
   sections:
     music: null
     labels: null

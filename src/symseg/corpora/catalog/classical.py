@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from symseg.core.choices import TEXTURE
 from symseg.core.errors import UnreadableError
 from symseg.corpora.archives import read_members
 from symseg.corpora.corpus import Corpus, Protocol, Request
@@ -16,6 +17,9 @@ from symseg.corpora.distant_listening import (
 )
 from symseg.corpora.entry import Entry, LeftOut
 from symseg.piece import DECIMALS, EPSILON
+
+# By default a song would get its singer's lines, but these labels are the texture's.
+_SUNG = ("c_schumann", "mahler", "pergolesi", "peri_", "schubert_winterreise", "schumann_lieder")
 
 
 def _read(request: Request) -> Iterator[Entry | LeftOut]:
@@ -37,7 +41,8 @@ def _entry(name: str, data: bytes) -> Entry | LeftOut:
         return LeftOut(name, "unreadable", str(error))
     starts = np.unique(quarters[opening].round(DECIMALS))
     inner = starts[(starts > piece.onset[0] + EPSILON) & (starts < piece.end - EPSILON)]
-    return Entry(name, piece, inner, movement_split(name))
+    style = TEXTURE if name.startswith(_SUNG) else ""
+    return Entry(name, piece, inner, movement_split(name), style=style)
 
 
 CORPUS = Corpus(

@@ -1,29 +1,35 @@
 """Learn a model from a corpus, with its labels or without."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from symseg.core.errors import SymsegError
 from symseg.corpora.entry import Entry
-from symseg.phrases.learned.melody import hear, windows
+from symseg.phrases.learned.calibration import Trial, calibrated
+from symseg.phrases.learned.design import SMALL, Design
+from symseg.phrases.learned.listener import Listener
+from symseg.phrases.learned.melody import hear, pauses_before
 from symseg.phrases.learned.model import PhraseModel, likely_starts
+from symseg.phrases.learned.model_file import shapes_of
+from symseg.phrases.learned.network import initial_weights
 from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, teach
-from symseg.phrases.learned.training import BATCH_NOTES, fit
+from symseg.phrases.learned.texture_lessons import passages_of
+from symseg.phrases.learned.training import BATCH_UNITS, PhraseLesson, Pool, Schedule, fit
 from symseg.phrases.learned.variation import songs_of
+from symseg.phrases.learned.windows import windows
 from symseg.phrases.references import reference_notes
-from symseg.piece import Floats, Ints, Piece
+from symseg.piece import Floats, Piece
 
 _ADAPTING_EPOCHS = 20
 _FEWEST_ADAPTING_STEPS = 80
-_HALF_TRUSTED_SONGS = 500
+_ADAPTING_RATE = 2e-3
+_HALF_TRUSTED_PIECES = 500
 _STEPS = 1500
 # Much noise keeps the network from copying the rules of thumb, mistakes and all.
-_NOISE, _PUPIL_NOISE = 0.2, 0.25
-_CALIBRATION_SONGS = 300
+_NOISE, PUPIL_NOISE = 0.2, 0.25
 
 
 def learn_without_labels(
@@ -33,38 +39,54 @@ def learn_without_labels(
 
     Adapting a `start` stops short of `steps` if the songs are few.
     """
-    settings = PhraseRuleSettings()
-    pieces = [piece for group in traditions.values() for piece in group]
-    taught = [p for group in traditions.values() for p in _rule_probabilities(group, settings)]
-    boundaries = [likely_starts(probabilities, settings.threshold) for probabilities in taught]
-    return _calibrated(_learn(pieces, boundaries, steps, _PUPIL_NOISE, start), pieces, taught)
+    taught = [rule_trials(pieces) for pieces in traditions.values()]
+    design = start.line.design if start else SMALL
+    lessons = [lesson for trials in taught for lesson in taught_lessons(trials, design)]
+    line = _learn("line", lessons, Schedule(steps, PUPIL_NOISE), start.line if start else None)
+    return PhraseModel(calibrated(line, taught))
 
 
 def learn_from_labels(
     entries: Sequence[Entry],
     steps: int = _STEPS,
     validation: Sequence[Entry] = (),
-    start: PhraseModel | None = None,
     without: tuple[str, ...] = (),
 ) -> PhraseModel:
-    """Adapting a `start` stops short of `steps` if the songs are few.
-
-    Without `validation` songs the model is not calibrated anew.
-    """
-    boundaries = [reference_notes(entry) for entry in entries]
-    model = _learn([entry.piece for entry in entries], boundaries, steps, _NOISE, start, without)
-    if start:  # few songs pull the weights too far, so go only part of the way
-        share = (1 + len(entries) / (len(entries) + _HALF_TRUSTED_SONGS)) / 2
-        weights = {
-            name: old + share * (model.weights[name] - old) for name, old in start.weights.items()
-        }
-        model = replace(model, weights=weights)
-    if not validation:
-        return model
-    return _calibrated(model, [entry.piece for entry in validation], list(map(_marks, validation)))
+    """A small network for lines. Without `validation` songs it is not calibrated."""
+    line = _learn("line", lessons_of(entries, SMALL), Schedule(steps, _NOISE), None, without)
+    return PhraseModel(calibrated(line, [list(map(labelled_trial, validation))]))
 
 
-def by_tradition(entries: Sequence[Entry]) -> dict[str, list[Piece]]:
+def adapt_to_labels(
+    start: PhraseModel, entries: Sequence[Entry], steps: int = _STEPS
+) -> PhraseModel:
+    """Each network learns from the pieces of its style, for fewer `steps` if they are few."""
+    by_style = defaultdict(list)
+    for entry in entries:
+        by_style["line" if entry.piece.texture is None else "texture"].append(entry)
+    adapted = {}
+    for style, own in (by_style or {"line": []}).items():
+        old = vars(start)[style]
+        new = _learn(style, lessons_of(own, old.design), Schedule(steps, _NOISE), old).weights
+        # Few pieces pull the weights too far, so go only part of the way.
+        share = (1 + len(own) / (len(own) + _HALF_TRUSTED_PIECES)) / 2
+        weights = {name: was + share * (new[name] - was) for name, was in old.weights.items()}
+        adapted[style] = replace(old, weights=weights)
+    return replace(start, **adapted)
+
+
+def learn_anew(
+    style: str,
+    design: Design,
+    pools: Sequence[Pool],
+    schedule: Schedule,
+    without: tuple[str, ...] = (),
+) -> Listener:
+    start = initial_weights(shapes_of(style, design), schedule.seed)
+    return Listener(design, fit(design, start, pools, schedule, without), without=without)
+
+
+def by_tradition(entries: Iterable[Entry]) -> dict[str, list[Piece]]:
     """The pieces alone: the references go no further than this."""
     traditions = defaultdict(list)
     for entry in entries:
@@ -72,50 +94,59 @@ def by_tradition(entries: Sequence[Entry]) -> dict[str, list[Piece]]:
     return traditions
 
 
-def _marks(entry: Entry) -> Floats:
-    """1 for each note that starts one of the reference's later phrases, and otherwise 0."""
-    return np.isin(np.arange(len(entry.piece)), reference_notes(entry)).astype(float)
+def lessons_of(entries: Iterable[Entry], design: Design) -> list[PhraseLesson]:
+    lessons: list[PhraseLesson] = []
+    for entry in entries:
+        piece, starts = entry.piece, reference_notes(entry)
+        if piece.texture is None:
+            lessons += songs_of(piece, starts, design)
+        else:
+            lessons += passages_of(piece.texture, piece.onset[starts], design)
+    return lessons
 
 
-def _rule_probabilities(pieces: Sequence[Piece], settings: PhraseRuleSettings) -> list[Floats]:
+def labelled_trial(entry: Entry) -> Trial:
+    starts = np.isin(np.arange(len(entry.piece)), reference_notes(entry))
+    return Trial(entry.piece, starts.astype(float))
+
+
+def rule_trials(pieces: Sequence[Piece]) -> list[Trial]:
     """What the rules of thumb make of each note, once they are fitted to these pieces."""
-    places = [(index, window) for index, piece in enumerate(pieces) for window in windows(piece)]
+    places = [
+        (index, window)
+        for index, piece in enumerate(pieces)
+        for window in windows(pauses_before(piece), SMALL)
+    ]
     songs = [MelodyEvidence(hear(pieces[index], window.heard)) for index, window in places]
-    results = [np.zeros(len(piece)) for piece in pieces]
-    for (index, window), starts in zip(places, teach(songs, settings), strict=True):
+    results: list[Floats] = [np.zeros(len(piece)) for piece in pieces]
+    for (index, window), starts in zip(places, teach(songs, PhraseRuleSettings()), strict=True):
         results[index][window.kept] = window.keep(starts)
-    return results
+    return list(map(Trial, pieces, results))
+
+
+def taught_lessons(trials: Iterable[Trial], design: Design) -> list[PhraseLesson]:
+    threshold = PhraseRuleSettings().threshold
+    return [
+        song
+        for piece, starts in trials
+        for song in songs_of(piece, likely_starts(starts, threshold), design)
+    ]
 
 
 def _learn(
-    pieces: Sequence[Piece],
-    boundaries: Sequence[Ints],
-    steps: int,
-    noise: float,
-    start: PhraseModel | None,
+    style: str,
+    lessons: Sequence[PhraseLesson],
+    schedule: Schedule,
+    start: Listener | None,
     without: tuple[str, ...] = (),
-) -> PhraseModel:
-    if not any(len(piece) > 1 for piece in pieces):
+) -> Listener:
+    if not any(lesson.size > 1 for lesson in lessons):
         raise SymsegError("no melodies to train on")
-    songs = [song for pair in zip(pieces, boundaries, strict=True) for song in songs_of(*pair)]
     if start is None:
-        return PhraseModel(fit(songs, steps, noise, without=without), without=without)
-    warranted = _FEWEST_ADAPTING_STEPS + _ADAPTING_EPOCHS * sum(map(len, pieces)) // BATCH_NOTES
-    weights = fit(songs, min(steps, warranted), noise, start.weights)
-    return replace(start, weights=weights)
-
-
-def _calibrated(
-    model: PhraseModel, pieces: Sequence[Piece], targets: Sequence[Floats]
-) -> PhraseModel:
-    """With the temperature at which its probabilities best predict the targets."""
-    sample = slice(None, None, 1 + len(pieces) // _CALIBRATION_SONGS)
-    wanted = np.concatenate([target[1:] for target in targets[sample]])
-
-    def loss(temperature: float) -> float:
-        found = replace(model, temperature=temperature).probabilities(pieces[sample])
-        odds = np.clip(np.concatenate([song[1:] for song in found]), 1e-6, 1 - 1e-6)
-        return -float(wanted @ np.log(odds) + (1 - wanted) @ np.log(1 - odds))
-
-    best = minimize_scalar(loss, bounds=(0.7, 3.0), method="bounded", options={"xatol": 0.05})
-    return replace(model, temperature=round(float(best.x), 2))
+        return learn_anew(style, SMALL, [Pool(lessons)], schedule, without)
+    units = sum(lesson.size for lesson in lessons)
+    warranted = _FEWEST_ADAPTING_STEPS + _ADAPTING_EPOCHS * units // BATCH_UNITS
+    gentle = schedule._replace(
+        steps=min(schedule.steps, warranted), rate=_ADAPTING_RATE, adapts=True
+    )
+    return replace(start, weights=fit(start.design, start.weights, [Pool(lessons)], gentle))

@@ -1,9 +1,7 @@
 """A melody as the learned methods hear it: free of key, leading silence and resolution."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +9,6 @@ from symseg.piece import EPSILON, Floats, Ints, Piece
 
 TICKS_PER_QUARTER = 96
 SAME_TIME = 0.03  # bars
-# Time and memory are quadratic in the notes heard at once, so long melodies go in windows.
-WHOLE_SONG_NOTES = 256
-_WINDOW_STEP = 48
 _SHORTEST_REST = 0.2 * TICKS_PER_QUARTER
 _BAR_MULTIPLES = np.array([2, 3, 4, 6, 8, 12, 16])
 
@@ -50,30 +45,19 @@ def at_whole(bars: Floats) -> Floats:
     return np.asarray(np.maximum(1 - ((bars - np.rint(bars)) / (2 * SAME_TIME)) ** 2, 0))
 
 
-class Window(NamedTuple):
-    """The notes `heard` together, to decide about those `kept`."""
+def views_of(melody: HeardMelody) -> Ints:
+    """The respects in which a passage may return: pitch, interval and rhythm."""
+    views = np.empty((3, len(melody)), np.int64)
+    views[:2] = melody.pitch
+    views[1, 1:] -= melody.pitch[:-1]
+    views[1, 0] = 1000  # the first note has no interval to match
+    views[2] = np.rint(3 * np.log2(melody.gap))
+    return views
 
-    heard: slice
-    kept: slice
 
-    def keep(self, values: Floats) -> Floats:
-        """From a value for each note heard, those of the notes kept."""
-        return values[self.kept.start - self.heard.start : self.kept.stop - self.heard.start]
-
-
-def windows(piece: Piece) -> Iterator[Window]:
-    """Each window starts and ends at a long gap, which makes it the more like a song."""
-    count = len(piece)
-    cuts = [0]
-    if count > WHOLE_SONG_NOTES:
-        gap = np.diff(_ticks(piece.onset - piece.onset[0]), prepend=0)
-        strength = gap + _ticks(piece.rest_before)
-        while (low := cuts[-1] + _WINDOW_STEP // 2) + 3 * _WINDOW_STEP // 2 < count:
-            cuts.append(low + int(np.argmax(strength[low : low + _WINDOW_STEP])))
-    cuts.append(count)
-    for index in range(len(cuts) - 1 if count else 0):
-        heard = slice(cuts[max(index - 1, 0)], cuts[min(index + 2, len(cuts) - 1)])
-        yield Window(heard, slice(cuts[index], cuts[index + 1]))
+def pauses_before(piece: Piece) -> Ints:
+    """For each note, the time since the last one, in which silence counts twice."""
+    return np.diff(_ticks(piece.onset - piece.onset[:1]), prepend=0) + _ticks(piece.rest_before)
 
 
 def hear(piece: Piece, notes: slice = slice(None)) -> HeardMelody:

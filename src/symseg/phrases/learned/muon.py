@@ -1,6 +1,6 @@
 """The Muon optimiser: momentum whose steps are made orthogonal, for the hidden layers.
 
-torch's own works in bfloat16, which is slow on many processors.
+torch's own always works in bfloat16, which is slow on many processors.
 """
 
 from collections import defaultdict
@@ -15,7 +15,13 @@ _ADAM_STEP_SIZE = 0.2  # the root mean square of a typical Adam step, so that bo
 
 
 class Muon:
-    def __init__(self, matrices: Iterable[torch.Tensor], weight_decay: float) -> None:
+    def __init__(
+        self,
+        matrices: Iterable[torch.Tensor],
+        weight_decay: float,
+        kind: torch.dtype = torch.float32,
+    ) -> None:
+        self._kind = kind
         self._weight_decay = weight_decay
         self._by_shape = defaultdict(list)
         for matrix in matrices:
@@ -27,7 +33,7 @@ class Muon:
         for shape, matrices in self._by_shape.items():
             gradient = torch.stack([matrix.grad for matrix in matrices if matrix.grad is not None])
             momentum = self._momentum[shape] = _MOMENTUM * self._momentum[shape] + gradient
-            steps = _orthogonal(gradient + _MOMENTUM * momentum)
+            steps = _orthogonal((gradient + _MOMENTUM * momentum).to(self._kind))
             for matrix, step in zip(matrices, steps, strict=True):
                 matrix.mul_(1 - rate * self._weight_decay)
                 matrix.sub_(step, alpha=rate * _ADAM_STEP_SIZE * max(shape) ** 0.5)

@@ -1,4 +1,4 @@
-"""How far the music on either side of a boundary recurs elsewhere in the song."""
+"""How far the music on either side of a boundary recurs in the same window, nearly or exactly."""
 
 from typing import NamedTuple
 
@@ -6,44 +6,42 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
-from symseg.phrases.learned.melody import HeardMelody
 from symseg.piece import Floats, Ints
 
 Singles = NDArray[np.float32]
-_DECAY = 0.77  # a note counts this much less than its neighbour nearer the boundary
+_DECAY = 0.77  # a unit counts this much less than its neighbour nearer the boundary
 
 
 class Repeats(NamedTuple):
-    """Likeness from 0 to 1, for the place before each note.
+    """Likeness from 0 to 1, for the place before each unit.
 
-    The first four are (3, n): in pitch, in interval and in rhythm.
+    The first four have a row for each view.
     """
 
     after: Singles  # of what follows, to its best match
     before: Singles  # of what leads here, to its best match
-    opening: Singles  # of what follows, to the song's opening
-    ending: Singles  # of what leads here, to the song's ending
+    opening: Singles  # of what follows, to the opening
+    ending: Singles  # of what leads here, to the ending
     starts: Singles  # how much better a match is after this place than before it
     stops: Singles  # the reverse
-    pairs: Singles  # (n, n): of two places, on both sides and in all three respects
+    pairs: Singles  # (n, n): of two places, on both sides and in all views
+
+    def rows(self) -> list[Singles]:
+        return [3 * cue - 1 for cue in self[:-1]]
 
 
-def find_repeats(melody: HeardMelody) -> Repeats:
-    count = len(melody)
-    views = np.empty((3, count), np.int64)
-    views[:2] = melody.pitch
-    views[1, 1:] -= melody.pitch[:-1]
-    views[1, 0] = 1000  # the first note has no interval to match
-    views[2] = np.rint(3 * np.log2(melody.gap))
+def find_repeats(views: Ints) -> Repeats:
+    """Each of three views has a number for each unit, which is equal where the music is."""
+    count = views.shape[1]
     sides, edges = np.zeros((4, 3, count), np.float32), np.zeros((2, count), np.float32)
     pairs = np.zeros((count, count), np.float32)
-    _compare(views, np.zeros((3, count + 1)), sides, edges, pairs)
+    _compare(np.ascontiguousarray(views), np.zeros((3, count + 1)), sides, edges, pairs)
     return Repeats._make([*sides, *edges, pairs])
 
 
 @compiled
 def _compare(views: Ints, ahead: Floats, sides: Singles, edges: Singles, pairs: Singles) -> None:
-    """Slide the melody along itself, with a running likeness from each direction."""
+    """Slide the music along itself, with a running likeness from each direction."""
     count = views.shape[1]
     for lag in range(1, count):
         overlap = count - lag

@@ -1,27 +1,28 @@
-"""Every possible phrase of a melody, indexed as [start, notes - 1]."""
+"""Every possible phrase, indexed as [start, units - 1]. A unit is a note or a beat."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from symseg.core.compiled import compiled
-from symseg.phrases.learned.melody import SAME_TIME, HeardMelody
+from symseg.phrases.learned.melody import SAME_TIME
 from symseg.piece import Floats, Ints
 
-LONGEST_PHRASE = 48  # notes
 DURATION_CLASSES = 38
 
 
 class Spans(NamedTuple):
     bars: Floats  # the duration
     duration_class: Ints  # twice the nearest number of half bars, plus 1 if that is exact
-    twin: Ints  # the notes in a phrase of the same duration just before, or 0
+    twin: Ints  # the units in a phrase of the same duration just before, or 0
 
 
-def find_spans(melody: HeardMelody) -> Spans:
-    shape = (len(melody), min(len(melody), LONGEST_PHRASE))
+def find_spans(elapsed: Floats, longest: int) -> Spans:
+    """`elapsed` has the bars before each unit, and then before the end."""
+    count = len(elapsed) - 1
+    shape = (count, min(count, longest))
     spans = Spans(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape, np.int64))
-    _measure(melody.elapsed, *spans)
+    _measure(elapsed, *spans)
     return spans
 
 

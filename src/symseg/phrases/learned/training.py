@@ -1,108 +1,176 @@
-"""Fit the network as a semi-Markov conditional random field."""
+"""Fit a network as a semi-Markov conditional random field."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
-from typing import Any
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from symseg.core.decoding import Links, loss_gradient
+from symseg.core.decoding import loss_gradient
 from symseg.core.weights import Arrays
-from symseg.phrases.learned.cues import NoteCues, find_cues
+from symseg.phrases.learned.cue_rows import Cues
+from symseg.phrases.learned.design import Design
 from symseg.phrases.learned.muon import Muon
-from symseg.phrases.learned.network import initial_weights, is_hidden_matrix, score_phrases
-from symseg.phrases.learned.variation import Song, vary
-from symseg.piece import Floats, Ints
+from symseg.phrases.learned.network import is_hidden_matrix, run_network
+from symseg.phrases.learned.relations import RELATIONS
+from symseg.phrases.learned.repeats import Singles
+from symseg.phrases.learned.span_scores import head_count, head_gradient, score_spans
+from symseg.piece import Ints
 
-BATCH_NOTES = 800  # with padding; more than any window holds
-_RATE, _ADAPTING_RATE = 6e-3, 2e-3
-_WEIGHT_DECAY = 0.1
+BATCH_UNITS = 1000  # with padding
 _WARM_UP = 0.05  # of the steps
-_BLANKED = ("rhythm", "rests", "pitch", "repeats")
+_BLANKED = ("rhythm", "rests", "pitch", "repeats", "harmony")
+_PHRASES_IN_FULL = 10
+_SLOT_WEIGHT = 0.5
+
+
+class Exercise(NamedTuple):
+    cues: Cues
+    starts: Ints  # the first unit of each phrase, and then the end
+    slots: Ints | None = None  # for each beat, the slot in which a phrase starts, or -1
+
+
+class PhraseLesson(Protocol):
+    """A labelled piece, or a window of a long one."""
+
+    @property
+    def size(self) -> int: ...
+
+    def varied(
+        self, generator: np.random.Generator, longest: int, without: Collection[str]
+    ) -> Exercise: ...
+
+
+class Pool(NamedTuple):
+    lessons: Sequence[PhraseLesson]
+    share: float = 1.0  # of the batches, beside the other pools'
+
+
+class Schedule(NamedTuple):
+    steps: int
+    noise: float = 0.2  # the rate of dropout; it also sets how often a group of cues is blanked
+    batches: int = 1  # in a step
+    rate: float = 6e-3
+    weight_decay: float = 0.1
+    seed: int = 0
+    # Muon learns more from a whole corpus, but adapting calls for Adam's gentler steps.
+    adapts: bool = False
 
 
 def fit(
-    songs: Sequence[Song],
-    steps: int,
-    noise: float,
-    start: Arrays | None = None,
+    design: Design,
+    start: Arrays,
+    pools: Sequence[Pool],
+    schedule: Schedule,
     without: Collection[str] = (),
 ) -> Arrays:
-    """Train anew or adapt `start`, blind to the cues in `without`.
-
-    `noise` is the rate of dropout, and sets how often a whole group of cues is blanked.
-    """
+    """The network is blind to the cues in `without`."""
     torch.set_num_threads(1)  # the products are too small to share, and one thread is repeatable
-    generator = np.random.default_rng(0)
-    weights = {
-        name: torch.tensor(array, requires_grad=True)
-        for name, array in (start or initial_weights()).items()
-    }
-    # Muon learns more from a whole corpus, but adapting calls for Adam's gentler steps.
-    hidden = {name for name in weights if not start and is_hidden_matrix(weights[name].shape)}
-    muon = Muon([weights[name] for name in sorted(hidden)], _WEIGHT_DECAY)
+    # torch compiles its products for each shape, and by default keeps too few of them.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
+    steps, noise, decay = schedule.steps, schedule.noise, schedule.weight_decay
+    generator = np.random.default_rng(schedule.seed)
+    # Without native bfloat16, it would be far slower than float32.
+    kind = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    weights = {name: torch.tensor(array) for name, array in start.items()}
+    hidden = {name for name in weights if not schedule.adapts and is_hidden_matrix(name)}
+    muon = Muon([weights[name] for name in sorted(hidden)], decay, kind)
     others = [tensor for name, tensor in weights.items() if name not in hidden]
-    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True)
-    peak_rate = _ADAPTING_RATE if start else _RATE
+    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=decay, fused=True)
     # Slices of one mask cost far less than fresh random numbers.
-    kept = generator.random(1 << 21) > noise
-    mask = torch.tensor(kept / (1 - noise), dtype=torch.float32)
+    mask = torch.tensor((generator.random(1 << 21) > noise) / (1 - noise)).to(kind)
 
     def drop(values: torch.Tensor) -> torch.Tensor:
         offset = int(generator.integers(len(mask) - values.numel()))
         return values * mask[offset : offset + values.numel()].view(values.shape)
 
-    def blanked() -> list[str]:
-        return [group for group in _BLANKED if generator.random() < noise * 4 * noise]
+    def varied(lesson: PhraseLesson) -> Exercise:
+        blanked = [group for group in _BLANKED if generator.random() < noise * 4 * noise]
+        return lesson.varied(generator, design.longest, [*without, *blanked])
 
-    for step, batch in enumerate(islice(_batches(songs, generator), steps)):
-        rate = peak_rate * min((step + 1) / _WARM_UP, steps - step) / steps
-        melodies, starts = zip(*(vary(song, generator) for song in batch), strict=True)
-        cues = [find_cues(melody, [*without, *blanked()]) for melody in melodies]
-        notes, relations, duration_class, _ = zip(*cues, strict=True)
-        present = [np.ones((len(melody), 1), np.float32) for melody in melodies]
-        inputs = _padded(notes), _padded(relations), _padded(duration_class), _padded(present)
-        outputs = score_phrases(torch, weights, *inputs, drop=drop)
-        scores, bonus = (output.detach().numpy() for output in outputs)
-        gradients = zip(*map(_gradient, scores, bonus, cues, starts), strict=True)
-        for tensor in weights.values():
-            tensor.grad = None
-        torch.autograd.backward(outputs, [_padded(gradient) for gradient in gradients])
+    def learn(examples: Sequence[Exercise], copies: Mapping[str, torch.Tensor]) -> None:
+        units, relations, _ = zip(*(example.cues for example in examples), strict=True)
+        present = [np.ones((len(rows), 1), np.float32) for rows in units]
+        count = _rounded_up(max(map(len, units)))
+        inputs = (
+            _padded(units, (count, units[0].shape[1]), kind),
+            _padded(relations, (RELATIONS, count, count), kind),
+            _padded(present, (count, 1), kind),
+        )
+        heads = run_network(torch, design, copies, *inputs, drop=drop)
+        pairs = zip(examples, heads.detach().float().numpy(), strict=True)
+        heads.backward(_padded([_gradient(design, *pair) for pair in pairs], heads.shape[1:], kind))
+
+    batches = _mixed_batches(pools, generator)
+    for step in range(steps):
+        copies = {name: own.detach().to(kind).requires_grad_() for name, own in weights.items()}
+        for _ in range(schedule.batches):
+            learn(list(map(varied, next(batches))), copies)
+        for name, tensor in weights.items():
+            tensor.grad = copies[name].grad.float()  # type: ignore[union-attr]
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0, foreach=True)
+        rate = schedule.rate * min((step + 1) / _WARM_UP, steps - step) / steps
         adam.param_groups[0]["lr"] = rate
         adam.step()
         muon.step(rate)
-    return {name: tensor.detach().numpy() for name, tensor in weights.items()}
+    return {name: tensor.numpy() for name, tensor in weights.items()}
 
 
-def _gradient(scores: Floats, bonus: Floats, cues: NoteCues, starts: Ints) -> tuple[Floats, Floats]:
-    """Songs weigh about the same however many phrases they have, as in the `paper` convention."""
-    count, longest = cues.twin.shape
-    labels = np.full((count, longest), -np.inf)
+def _gradient(design: Design, example: Exercise, heads: Singles) -> Singles:
+    """Short songs weigh the same however many phrases they have, as in the `paper` convention."""
+    spans, starts = example.cues.spans, example.starts
+    heads = heads[: len(spans.twin)]
+    scores, links = score_spans(design, heads, spans)
+    labels = np.full(scores.shape, -np.inf)
     labels[starts[:-1], np.diff(starts) - 1] = 0
-    links = Links(cues.twin, bonus[:count])
-    by_score, by_bonus = loss_gradient(scores[:count, :longest], labels, links)
-    return by_score / len(starts), by_bonus / len(starts)
+    by_head = head_gradient(design, heads, spans, *loss_gradient(scores, labels, links))
+    if example.slots is not None:
+        known, own = np.flatnonzero(example.slots >= 0), slice(head_count(design), None)
+        chances = torch.from_numpy(heads[known, own]).softmax(1).numpy()
+        chances[np.arange(len(known)), example.slots[known]] -= 1
+        by_head[known, own] = _SLOT_WEIGHT * chances
+    return by_head / np.float32(min(len(starts), _PHRASES_IN_FULL))
 
 
-def _batches(songs: Sequence[Song], generator: np.random.Generator) -> Iterator[list[Song]]:
-    """Endless shuffled batches, each of songs of like length."""
-    sizes = np.array([song.starts[-1] for song in songs])
+def _mixed_batches(
+    pools: Sequence[Pool], generator: np.random.Generator
+) -> Iterator[list[PhraseLesson]]:
+    """Each batch is from the pool that is furthest behind its share."""
+    sources = [_batches(pool.lessons, generator) for pool in pools]
+    shares, drawn = np.array([pool.share for pool in pools]), np.zeros(len(pools))
     while True:
-        batches: list[list[Song]] = [[]]
+        index = int(np.argmin((drawn + 0.5) / shares))
+        drawn[index] += 1
+        yield next(sources[index])
+
+
+def _batches(
+    lessons: Sequence[PhraseLesson], generator: np.random.Generator
+) -> Iterator[list[PhraseLesson]]:
+    """Endless shuffled batches, each of lessons of like length."""
+    sizes = np.array([lesson.size for lesson in lessons])
+    while True:
+        batches: list[list[PhraseLesson]] = [[]]
         for index in np.argsort(sizes * generator.uniform(0.9, 1.1, len(sizes))):
-            if (len(batches[-1]) + 1) * sizes[index] > BATCH_NOTES:
+            if batches[-1] and (len(batches[-1]) + 0.5) * sizes[index] > BATCH_UNITS:
                 batches.append([])
-            batches[-1].append(songs[index])
+            batches[-1].append(lessons[index])
         for index in generator.permutation(len(batches)):
             yield batches[index]
 
 
-def _padded(arrays: Sequence[NDArray[Any]]) -> torch.Tensor:
-    shape = np.max([array.shape for array in arrays], axis=0)
-    batch = np.zeros((len(arrays), *shape), arrays[0].dtype)
+def _rounded_up(count: int) -> int:
+    """Fewer shapes mean less compiling."""
+    step = 2 ** max(count.bit_length() - 4, 2)
+    return int(-(-count // step) * step)
+
+
+def _padded(
+    arrays: Sequence[NDArray[Any]], shape: Sequence[int], kind: torch.dtype
+) -> torch.Tensor:
+    batch = torch.zeros(len(arrays), *shape, dtype=kind)
     for row, array in zip(batch, arrays, strict=True):
-        row[tuple(map(slice, array.shape))] = array
-    return torch.from_numpy(batch)
+        row[tuple(map(slice, array.shape))] = torch.from_numpy(array)
+    return batch

@@ -3,50 +3,86 @@
 Variations stretch a small corpus, and keep the network from leaning on one habit of notation.
 """
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from symseg.phrases.learned.melody import HeardMelody, hear, windows, without_bars
-from symseg.phrases.learned.spans import LONGEST_PHRASE
-from symseg.piece import Ints, Piece
+from symseg.phrases.learned.design import Design
+from symseg.phrases.learned.melody import HeardMelody, hear, pauses_before, without_bars
+from symseg.phrases.learned.melody_cues import melody_cues, song_context
+from symseg.phrases.learned.training import Exercise
+from symseg.phrases.learned.windows import windows
+from symseg.piece import Floats, Ints, Piece
 
 _CHANCE = 0.12  # of each variation
+_UNACCOMPANIED = 0.3
 _CHANGED_NOTES = 0.2  # the largest share that is split or merged
 
 
 class Song(NamedTuple):
     piece: Piece
+    context: NDArray[np.float16]  # of the whole piece
     notes: slice  # the whole piece, or a window of a long one
     starts: Ints  # the first note of each phrase and then the end, counted within `notes`
 
+    @property
+    def size(self) -> int:
+        return int(self.starts[-1])
 
-def songs_of(piece: Piece, boundaries: Ints) -> list[Song]:
+    def varied(
+        self, generator: np.random.Generator, longest: int, without: Collection[str]
+    ) -> Exercise:
+        melody, source, starts = vary(self, generator)
+        hidden = ["accompaniment"] * (generator.random() < _UNACCOMPANIED)
+        if generator.random() < _CHANCE:  # every note is held until the next
+            melody, hidden = replace(melody, rest=0 * melody.rest), [*hidden, "breaths"]
+        cues = melody_cues(
+            melody, self.context[:, source].astype(np.float32), longest, [*without, *hidden]
+        )
+        return Exercise(cues, within_limit(starts, np.roll(melody.gap, 1), longest))
+
+
+class Variation(NamedTuple):
+    melody: HeardMelody
+    source: Ints  # for each of its notes, the piece's note from which it came
+    starts: Ints
+
+
+def songs_of(piece: Piece, boundaries: Ints, design: Design) -> list[Song]:
     """One song for each window of the piece; `boundaries` are note indices."""
+    context, alone = song_context(piece).astype(np.float16), replace(piece, accompaniment=None)
     return [
-        Song(piece, notes, np.unique(np.clip([0, *boundaries, len(piece)], a, b)) - a)
-        for notes, _ in windows(piece)
+        Song(alone, context, notes, np.unique(np.clip([0, *boundaries, len(piece)], a, b)) - a)
+        for notes, _ in windows(pauses_before(piece), design)
         for a, b in [(notes.start, notes.stop)]
     ]
 
 
-def vary(song: Song, generator: np.random.Generator) -> tuple[HeardMelody, Ints]:
-    """A variation, and where its phrases start."""
-    crop, bare, shift, rebar, legato, split, merge = generator.random(7) < _CHANCE
-    piece, notes, starts = _crop(song, generator) if crop else song
+def vary(song: Song, generator: np.random.Generator) -> Variation:
+    crop, bare, shift, rebar, split, merge = generator.random(6) < _CHANCE
+    piece, _, notes, starts = _crop(song, generator) if crop else song
     melody = hear(without_bars(piece) if bare else piece, notes)
     if shift:  # as in a MIDI file that starts its upbeat on a bar line
         melody = replace(melody, bars=melody.bars - melody.bars[0])
     if rebar and generator.random() < 0.5:
         melody = replace(melody, bars=melody.bars * generator.choice([0.5, 2]), beats=0)
-    if legato:
-        melody = replace(melody, rest=0 * melody.rest)
+    varied = Variation(melody, np.arange(notes.start, notes.stop), starts)
     if split:
-        melody, starts = _split_notes(melody, starts, generator)
-    if merge:
-        melody, starts = _merge_notes(melody, starts, generator)
-    return melody, _within_limit(melody, starts)
+        varied = _split_notes(varied, generator)
+    return _merge_notes(varied, generator) if merge else varied
+
+
+def within_limit(starts: Ints, pauses: Floats | Ints, longest: int) -> Ints:
+    """Cut each phrase that the network can't express at the longest pause of its middle half."""
+    while (lengths := np.diff(starts)).max() > longest:
+        index = int(np.argmax(lengths))
+        low = starts[index] + lengths[index] // 4 + 1
+        cut = low + np.argmax(pauses[low : low + lengths[index] // 2])
+        starts = np.insert(starts, index + 1, cut)
+    return starts
 
 
 def _crop(song: Song, generator: np.random.Generator) -> Song:
@@ -55,17 +91,16 @@ def _crop(song: Song, generator: np.random.Generator) -> Song:
     first = dropped if generator.random() < 0.5 else 0
     starts = song.starts[first : first + len(song.starts) - dropped]
     notes = slice(song.notes.start + starts[0], song.notes.start + starts[-1])
-    return Song(song.piece, notes, starts - starts[0])
+    return song._replace(notes=notes, starts=starts - starts[0])
 
 
 def _some_notes(melody: HeardMelody, generator: np.random.Generator) -> Ints:
     return np.flatnonzero(generator.random(len(melody)) < generator.uniform(0, _CHANGED_NOTES))
 
 
-def _split_notes(
-    melody: HeardMelody, starts: Ints, generator: np.random.Generator
-) -> tuple[HeardMelody, Ints]:
+def _split_notes(given: Variation, generator: np.random.Generator) -> Variation:
     """Halve some notes inside phrases, as a further syllable or an ornament would."""
+    melody, _, starts = given
     parts = np.ones(len(melody), np.int64)
     parts[_some_notes(melody, generator)] = 2
     parts[starts[1:] - 1] = parts[(melody.rest > 0) | (melody.gap < 2)] = 1
@@ -80,13 +115,12 @@ def _split_notes(
         rest=melody.rest[source],
         bars=np.append(bars, melody.bars[-1]),
     )
-    return varied, np.searchsorted(source, starts)
+    return Variation(varied, given.source[source], np.searchsorted(source, starts))
 
 
-def _merge_notes(
-    melody: HeardMelody, starts: Ints, generator: np.random.Generator
-) -> tuple[HeardMelody, Ints]:
+def _merge_notes(given: Variation, generator: np.random.Generator) -> Variation:
     """Tie some short notes to the short note before them."""
+    melody, _, starts = given
     chosen = _some_notes(melody, generator)
     is_kept = np.ones(len(melody) + 1, bool)
     is_kept[chosen] = np.maximum(melody.log_gap[chosen], melody.log_gap[chosen - 1]) > 0
@@ -99,14 +133,4 @@ def _merge_notes(
         rest=melody.rest[kept[1:] - 1],
         bars=melody.bars[kept],
     )
-    return varied, np.searchsorted(kept, starts)
-
-
-def _within_limit(melody: HeardMelody, starts: Ints) -> Ints:
-    """Cut each phrase that the network can't express at the longest gap of its middle half."""
-    while (lengths := np.diff(starts)).max() > LONGEST_PHRASE:
-        index = int(np.argmax(lengths))
-        low = starts[index] + lengths[index] // 4
-        cut = low + 1 + np.argmax(melody.gap[low : low + lengths[index] // 2])
-        starts = np.insert(starts, index + 1, cut)
-    return starts
+    return Variation(varied, given.source[kept[:-1]], np.searchsorted(kept, starts))

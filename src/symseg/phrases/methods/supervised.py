@@ -1,4 +1,4 @@
-"""A network that scores whole phrases, trained on labelled songs."""
+"""Networks that score whole phrases, trained on labelled songs, solos and classical movements."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -6,9 +6,10 @@ from typing import Any
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
-from symseg.phrases.learned.model import SHIPPED, PhraseModel, segmenter
+from symseg.phrases.learned.model_file import SHIPPED, load_model, save_model, segmenter
 
 LABELS = "training"
+hears_textures = True
 _MODEL = SHIPPED / "phrases-supervised.safetensors"
 
 
@@ -17,12 +18,10 @@ def build(options: Options) -> Segmenter:
 
 
 def train(entries: Sequence[Entry], path: Path) -> None:
-    """Adapt the shipped model to these labelled songs."""
-    from symseg.phrases.learned.learning import learn_from_labels  # imports torch
+    """Adapt the shipped model to these labelled pieces."""
+    from symseg.phrases.learned.learning import adapt_to_labels  # imports torch
 
-    learn_from_labels(entries, start=PhraseModel.load(_MODEL, "supervised")).save(
-        path, "supervised"
-    )
+    save_model(adapt_to_labels(load_model(_MODEL, "supervised"), entries), path, "supervised")
 
 
 def fit(
@@ -30,6 +29,6 @@ def fit(
 ) -> None:
     from symseg.phrases.learned.learning import learn_from_labels
 
-    songs = list(read_entries())
+    songs = [song for song in read_entries() if song.piece.texture is None]
     training, validation = ([s for s in songs if s.split == n] for n in ("train", "validation"))
-    learn_from_labels(training, settings["steps"], validation).save(path, "supervised")
+    save_model(learn_from_labels(training, settings["steps"], validation), path, "supervised")

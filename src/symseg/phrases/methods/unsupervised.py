@@ -6,7 +6,7 @@ from typing import Any
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
-from symseg.phrases.learned.model import SHIPPED, PhraseModel, segmenter
+from symseg.phrases.learned.model_file import SHIPPED, load_model, save_model, segmenter
 
 LABELS = "settings"
 _MODEL = SHIPPED / "phrases-unsupervised.safetensors"
@@ -20,8 +20,8 @@ def train(entries: Sequence[Entry], path: Path) -> None:
     """Adapt the shipped model to these songs, whose references are never read."""
     from symseg.phrases.learned.learning import by_tradition, learn_without_labels  # imports torch
 
-    start = PhraseModel.load(_MODEL, "unsupervised")
-    learn_without_labels(by_tradition(entries), start=start).save(path, "unsupervised")
+    start = load_model(_MODEL, "unsupervised")
+    save_model(learn_without_labels(by_tradition(entries), start=start), path, "unsupervised")
 
 
 def fit(
@@ -30,4 +30,4 @@ def fit(
     from symseg.phrases.learned.learning import by_tradition, learn_without_labels
 
     songs = [song for song in read_entries() if song.split == "train"]
-    learn_without_labels(by_tradition(songs), settings["steps"]).save(path, "unsupervised")
+    save_model(learn_without_labels(by_tradition(songs), settings["steps"]), path, "unsupervised")

@@ -1,4 +1,4 @@
-"""A piece's melody, in a form that doesn't depend on the file's format."""
+"""A piece's melody or its texture, in a form that doesn't depend on the file's format."""
 
 from dataclasses import replace
 from itertools import dropwhile
@@ -6,9 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from symseg.piece import DECIMALS, DEFAULT_VELOCITY, EPSILON, Floats, Meter, Tempo
+from symseg.formats.split_bars import splits_among
+from symseg.piece import DECIMALS, DEFAULT_VELOCITY, EPSILON, Floats, Ints, Meter, Piece, Tempo
 from symseg.prepare.grid.laying import MOVED_GRID
 from symseg.prepare.melody.route import TrackChoice, describe_route, find_route, notes_along
+from symseg.prepare.melody.skyline import CHORD_SPREAD
+from symseg.prepare.melody.style import Style, chord_starts, is_texture
 from symseg.prepare.melody.timing import follows_beat, snap_onsets, written_durations
 from symseg.prepare.time_map import TimeMap
 from symseg.prepare.view import View
@@ -19,11 +22,13 @@ Change = TypeVar("Change", Meter, Tempo)
 def extract_melody(view: View, track: TrackChoice = None) -> View:
     """One voice in written rhythm, from its first note at 0 to the end of its last.
 
-    In MIDI, the rhythm may differ from the written one.
+    In MIDI, the rhythm may differ from the written one. Only a `Style` gives a texture.
     """
     piece = view.piece
-    route = find_route(view, track)
+    route = find_route(view, None if isinstance(track, Style) else track)
     notes = notes_along(view, route)
+    if track is Style.TEXTURE or (track is Style.JUDGED and is_texture(view, route.track, notes)):
+        return _extract_texture(view, route.track)
     onset, duration = piece.onset[notes], piece.duration[notes]
     bar_starts, meters = piece.bar_starts, piece.meters
     if view.played:
@@ -34,13 +39,46 @@ def extract_melody(view: View, track: TrackChoice = None) -> View:
         duration = written_durations(onset, duration)
         if not meters:  # the reader only assumed 4/4
             bar_starts = np.empty(0)
+    line = _as_line(piece, notes, onset, duration, bar_starts, meters, route.track)
+    if view.played:
+        line = replace(line, held=piece.duration[notes])
+    others = np.setdiff1d(np.flatnonzero(piece.duration > EPSILON), notes, assume_unique=True)
+    if len(others):
+        line = replace(line, accompaniment=_beside(line, piece.only(others), onset[0]))
+    melody = view.derive(line, notes, TimeMap.shift(float(onset[0])))
+    choice = describe_route(piece, route, notes)
+    return replace(melody, track=route.track, turns=route.turns, choice=choice)
+
+
+def _extract_texture(view: View, track: int) -> View:
+    """Its line has a note for each chord, so that a phrase can start wherever one is struck."""
+    piece = view.piece
+    pitched = piece.pitched_notes
+    notes = chord_starts(piece, pitched, CHORD_SPREAD if view.played else EPSILON)
+    onset, duration = piece.onset[notes], piece.duration[notes]
+    duration[-1] = np.max((piece.onset + piece.duration)[pitched]) - onset[-1]
+    line = _as_line(piece, notes, onset, duration, piece.bar_starts, piece.meters, track)
+    line = replace(line, texture=_beside(line, piece.only(pitched), onset[0]))
+    whole = view.derive(line, notes, TimeMap.shift(float(onset[0])))
+    return replace(whole, track=track, choice="the whole texture")
+
+
+def _as_line(
+    piece: Piece,
+    notes: Ints,
+    onset: Floats,
+    duration: Floats,
+    bar_starts: Floats,
+    meters: tuple[Meter, ...],
+    track: int,
+) -> Piece:
     start = float(onset[0])
     duration = np.minimum(duration, np.append(np.diff(onset), np.inf)).round(DECIMALS)
     onset = (onset - start).round(DECIMALS)
     end = round(float(onset[-1] + duration[-1]), DECIMALS)
     meters = changes_within(meters, start, start + end)
     bar_starts, meters = _plain_bars(bar_starts - start, list(meters), end)
-    line = replace(
+    return replace(
         piece,
         onset=onset,
         duration=duration,
@@ -53,11 +91,22 @@ def extract_melody(view: View, track: TrackChoice = None) -> View:
         tempos=(),
         bar_numbers=piece.bar_numbers[:0],
         strain_starts=piece.strain_starts[:0],
-        tracks=(piece.tracks[route.track],),
+        tracks=(piece.tracks[track],),
     )
-    melody = view.derive(line, notes, TimeMap.shift(start))
-    choice = describe_route(piece, route, notes)
-    return replace(melody, track=route.track, turns=route.turns, choice=choice)
+
+
+def _beside(line: Piece, others: Piece, start: float) -> Piece:
+    """Other notes in the line's time and under its bars. Those before it have times below 0."""
+    return replace(
+        line,
+        onset=(others.onset - start).round(DECIMALS),
+        duration=others.duration,
+        pitch=others.pitch,
+        velocity=others.velocity,
+        track=others.track,
+        tracks=others.tracks,
+        held=others.held,
+    )
 
 
 def changes_within(changes: tuple[Change, ...], start: float, end: float) -> tuple[Change, ...]:
@@ -81,7 +130,5 @@ def _plain_bars(lines: Floats, meters: list[Meter], end: float) -> tuple[Floats,
     if meters and len(lines) > 1:
         changes, lengths = np.array([(m.quarter, m.bar_length) for m in [Meter(0.0), *meters]]).T
         full = lengths[np.searchsorted(changes, lines[:-1] + EPSILON) - 1]
-        spans = np.append(lines[2:], end) - lines[:-1]
-        splits = (np.abs(spans - full) < EPSILON) & (lines[1:] - lines[:-1] < full - EPSILON)
-        lines = lines[np.append(True, ~splits)]
+        lines = lines[~splits_among(np.diff(lines, append=end), full)]
     return np.append(0.0, lines) if len(lines) else lines, tuple(meters)

@@ -11,6 +11,7 @@ from symseg.prepare.melody.choice import choose_track, describe_track, pitched_t
 from symseg.prepare.melody.cues import Lines, Passages
 from symseg.prepare.melody.network import Network, forward, load_network
 from symseg.prepare.melody.skyline import top_line
+from symseg.prepare.melody.style import Style
 from symseg.prepare.melody.sung import fit, lag
 from symseg.prepare.melody.turns import SUNG_PASSAGE, find_turns, passage_fits
 from symseg.prepare.view import Turn, View
@@ -29,10 +30,13 @@ class Route(NamedTuple):
     turns: tuple[Turn, ...] = ()
 
 
-TrackChoice = int | str | Route | None  # a user's number or name, or a route found earlier
+# A user's number or name, a route found earlier, or a style. None asks for the likeliest melody.
+TrackChoice = int | str | Route | Style | None
 
 
-def find_route(view: View, wanted: TrackChoice = None, network: Network | None = None) -> Route:
+def find_route(
+    view: View, wanted: int | str | Route | None = None, network: Network | None = None
+) -> Route:
     """A track that is asked for is never left."""
     if isinstance(wanted, Route):
         return wanted

@@ -8,19 +8,26 @@ from scipy.optimize import brentq
 from symseg.core.tables import Row
 from symseg.corpora.entry import Entry
 from symseg.evaluation.phrase_counts import count_phrases
-from symseg.phrases.learned.cues import CUE_GROUPS
 from symseg.phrases.learned.learning import (
+    adapt_to_labels,
     by_tradition,
     learn_from_labels,
     learn_without_labels,
 )
 from symseg.phrases.learned.melody import hear
+from symseg.phrases.learned.melody_cues import CUE_GROUPS
 from symseg.phrases.learned.model import PhraseModel, likely_starts
 from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, fit_style
 from symseg.piece import Floats, Ints
 from symseg.studies.phrases.scoring import count_with, summary
 
-_RULES = ("rest", "long_note", "downbeat", "repeat", "even_bars", "under_two_bars", "twin")
+# Each rule of thumb, with the further settings that belong to it.
+_RULES = {
+    "rest": ("common_rests", "long_rest"),
+    **dict.fromkeys(("long_note", "downbeat", "repeat", "even_bars"), ()),
+    "under_two_bars": ("uneven_corpus",),
+    "twin": (),
+}
 _FEW_LABELS = 30
 
 
@@ -55,7 +62,7 @@ def label_curve(
     yield row(0, [count_with(start.segment, test)])
     for size in sorted(size for size in sizes if size < len(train)):
         samples = [draw_songs(train, size, draw) for draw in range(draws)]
-        adapted = [learn_from_labels(sample, max_steps, start=start) for sample in samples]
+        adapted = [adapt_to_labels(start, sample, max_steps) for sample in samples]
         yield row(size, [count_with(model.segment, test) for model in adapted])
     yield row(len(train), [count_with(models["supervised"].segment, test)])
 
@@ -82,7 +89,7 @@ def rule_ablation(test: Sequence[Entry]) -> Iterator[Row]:
 
     phrases = np.concatenate(starts({}, PhraseRuleSettings().boundary)).sum()
     for rule in ("nothing", *_RULES):
-        changes = {rule: 0.0} if rule in _RULES else {}
+        changes = dict.fromkeys((rule, *_RULES[rule]), 0.0) if rule in _RULES else {}
         found = starts(changes, brentq(surplus, -8, 6, (changes,), xtol=0.01))
         counts = count_phrases(
             test, [likely_starts(song, PhraseRuleSettings().threshold) for song in found]
@@ -103,7 +110,7 @@ def traditions(
             continue
         few = draw_songs(train, _FEW_LABELS, 0)
         unlabelled = learn_without_labels(by_tradition(train), max_steps, models["unsupervised"])
-        labelled = learn_from_labels(few, max_steps, start=models["supervised"])
+        labelled = adapt_to_labels(models["supervised"], few, max_steps)
         for method, model, seen, labels in (
             ("unsupervised", models["unsupervised"], 0, 0),
             ("unsupervised", unlabelled, len(train), 0),

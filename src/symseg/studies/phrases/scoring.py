@@ -13,6 +13,7 @@ from symseg.evaluation.metrics import bootstrap_f, paper, strict
 from symseg.evaluation.phrase_counts import count_phrases
 from symseg.methods import Segmenter
 from symseg.phrases.learned.model import PhraseModel
+from symseg.phrases.learned.model_file import load_model
 from symseg.piece import Ints
 
 
@@ -25,7 +26,7 @@ def labelled_songs(path: str | Path, split: str | None) -> list[Entry]:
 
 
 def load_models(paths: Mapping[str, str]) -> dict[str, PhraseModel]:
-    return {name: PhraseModel.load(paths[name], name) for name in ("unsupervised", "supervised")}
+    return {name: load_model(paths[name], name) for name in ("unsupervised", "supervised")}
 
 
 def write_scores(path: str | Path, rows: Iterable[Row], corpus: str, split: str) -> None:

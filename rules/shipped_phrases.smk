@@ -1,0 +1,79 @@
+# The phrase models that ship in src/symseg/phrases/learned/shipped/, and two studies of their
+# recipe. None of this is part of `all`.
+
+PHRASE_CORPORA = ["essen_kern", "essen_abc", "lakh_lines", "weimar", "classical"]
+PHRASE_TRAINING = {
+    "corpora": expand(CORPUS, task="phrases", corpus=PHRASE_CORPORA),
+    "duplicates": expand(DUPLICATES, task="phrases", corpus=PHRASE_CORPORA),
+}
+PHRASE_TESTS = ["essen_kern", "lakh_lines", "weimar", "classical"]
+SHIPPED_PHRASES = "results/shipped/phrases-{method}.safetensors"
+SEEDED_PHRASES = "results/work/phrases/seeds/{seed}/phrases-{method}.safetensors"
+LEARNED_METHODS = ["supervised", "unsupervised"]
+
+
+rule train_shipped_phrases:
+    input:
+        **PHRASE_TRAINING,
+    output:
+        **{method: SHIPPED_PHRASES.format(method=method) for method in LEARNED_METHODS},
+    log:
+        "logs/train_shipped_phrases.log",
+    conda:
+        ENV
+    params:
+        code=code("train_shipped_phrases"),
+        corpora=PHRASE_CORPORA,
+        seed=0,
+    script:
+        script_file("train_shipped_phrases")
+
+
+use rule train_shipped_phrases as train_phrase_seed with:
+    output:
+        **{method: filled(SEEDED_PHRASES, method=method) for method in LEARNED_METHODS},
+    log:
+        "logs/train_phrase_seed/{seed}.log",
+    params:
+        code=code("train_shipped_phrases"),
+        corpora=PHRASE_CORPORA,
+        seed="{seed}",
+
+
+rule compare_phrase_seeds:
+    input:
+        **{
+            method: [
+                SHIPPED_PHRASES.format(method=method),
+                *expand(SEEDED_PHRASES, method=method, seed=[1, 2]),
+            ]
+            for method in LEARNED_METHODS
+        },
+        tests=expand(CORPUS, task="phrases", corpus=[*PHRASE_TESTS, "lakh_files"]),
+    output:
+        "results/phrases_seeds.csv",
+    log:
+        "logs/compare_phrase_seeds.log",
+    conda:
+        ENV
+    params:
+        code=code("compare_phrase_seeds"),
+    script:
+        script_file("compare_phrase_seeds")
+
+
+rule leave_out_traditions:
+    input:
+        **PHRASE_TRAINING,
+        tests=expand(CORPUS, task="phrases", corpus=PHRASE_TESTS),
+    output:
+        "results/phrases_left_out.csv",
+    log:
+        "logs/leave_out_traditions.log",
+    conda:
+        ENV
+    params:
+        code=code("leave_out_traditions"),
+        corpora=PHRASE_CORPORA,
+    script:
+        script_file("leave_out_traditions")

@@ -1,0 +1,82 @@
+"""What the other parts do around each note of a melody."""
+
+import numpy as np
+
+from symseg.phrases.learned.cue_rows import one_hot
+from symseg.phrases.learned.sound import change_across, keys_of, sound_in, sums_around, unlikeness
+from symseg.piece import Floats, Ints, Piece
+
+ACCOMPANIMENT_CUES = 47
+_EARLY = 0.1  # of a half bar
+_DRUM_KINDS = np.zeros(128, np.int64)
+_DRUM_KINDS[[49, 52, 55, 57]] = 1  # General MIDI's cymbals that mark a start
+_DRUM_KINDS[[41, 43, 45, 47, 48, 50]] = 2  # its toms, which lead up to one
+_PARTS_TOLD_APART = 16
+
+
+def accompaniment_cues(line: Piece) -> Floats:
+    """Rows with a value for each note. They are all 0 for a melody that is alone."""
+    others, lines = line.accompaniment, line.bar_starts
+    if others is None or len(lines) < 3:
+        return np.zeros((ACCOMPANIMENT_CUES, len(line)))
+    usual = np.median(np.diff(lines[1:]))
+    opening, closing = lines[1] - usual * np.arange(3, 0, -1), usual * np.arange(1, 4)
+    opening = np.minimum(opening, np.arange(-2, 1) * usual)
+    lines = np.concatenate([opening, lines[1:], max(lines[-1], line.end - usual) + closing])
+    edges = np.interp(np.arange(2 * len(lines) - 1) / 2, np.arange(len(lines)), lines)
+    sound = sound_in(others, edges, _EARLY)
+    chroma = np.sqrt(sound.chroma)
+    place = np.interp(line.onset, edges, np.arange(len(edges)))
+    cell = (place + _EARLY).astype(np.int64).clip(0, len(chroma) - 1)
+    at_edges = _changes(others, edges, chroma, sound.lowest)
+    bar = cell // 2 * 2
+    tonic = keys_of(chroma.sum(axis=0), int(line.pitch[0])) % 12
+    bass = sound.lowest[cell]
+    struck = np.diff(np.searchsorted(others.onset, np.append(line.onset, line.end) - 0.05))
+    pace = len(others) * np.diff(line.onset, append=line.end) / max(line.end, 1.0)
+    return np.vstack(
+        [
+            np.ones(len(line)),
+            at_edges[:, bar],
+            at_edges[:, np.minimum(bar + 2, len(chroma) - 1)],
+            at_edges[:2, cell],
+            bass < 0,
+            one_hot((bass - tonic) % 12, 0, 11) * (bass >= 0),
+            ((line.pitch - bass) % 12 == np.array([[0], [7]])) & (bass >= 0),
+            chroma[cell, line.pitch % 12] / (chroma[cell].max(axis=1) + 0.1),
+            np.clip(np.log((struck + 1) / (pace + 1)), -2, 2),
+            struck == 0,
+        ]
+    )
+
+
+def _changes(others: Piece, edges: Floats, chroma: Floats, bass: Ints) -> Floats:
+    """Rows of what changes at the start of each half bar."""
+    count = len(chroma)
+    place = np.interp(others.onset, edges, np.arange(len(edges)), left=-2, right=-2)
+    cell = np.where(place < 0, count, np.minimum(place + _EARLY, count)).astype(np.int64)
+
+    def counted(kinds: Ints, size: int) -> Floats:
+        counts = np.bincount(cell * size + kinds, minlength=(count + 1) * size)
+        return counts.reshape(-1, size)[:count].astype(float)
+
+    drums = counted(_DRUM_KINDS[others.pitch % 128] * others.is_drum, 3)
+    parts = np.sqrt(counted(others.track % _PARTS_TOLD_APART, _PARTS_TOLD_APART))
+    root = np.where(bass < 0, -1, bass % 12)
+    busy = parts.sum(axis=1)
+    following = sums_around(chroma, 0, 2)
+    # Where the chords stop following those of some bars before or after, a section has turned.
+    returns = [1 - unlikeness(following, np.roll(following, lag, 0)) ** 0.5 for lag in (8, -8, 16)]
+    return np.array(
+        [
+            3 * change_across(chroma, 1),
+            root != np.roll(root, 1),
+            3 * change_across(chroma, 4),
+            *(3 * change_across(parts, reach) ** 0.5 for reach in (2, 4, 8)),
+            drums[:, 1] > 0,
+            np.roll(drums[:, 2], 1) > 0,
+            np.log((sums_around(busy, 0, 2) + 1) / (sums_around(busy, 2, 0) + 1)),
+            np.log((np.roll(busy, 1) + 1) / (sums_around(busy, 8, 0) / 8 + 1)),
+            *(sums_around(like, 0, 4) / 2 - sums_around(like, 4, 0) / 2 for like in returns),
+        ]
+    )

@@ -1,0 +1,96 @@
+"""Whether a piece's phrases are those of a sung or solo line, or those of its whole texture."""
+
+from enum import Enum
+
+import numpy as np
+
+from symseg.core.choices import STYLES, TEXTURE
+from symseg.core.errors import SymsegError
+from symseg.piece import Ints, Piece
+from symseg.prepare.melody.choice import is_named
+from symseg.prepare.melody.skyline import CHORD_SPREAD
+from symseg.prepare.view import View
+
+# All of these are by design; benchmarks/styles.py shows how they sort real collections.
+_FEWEST_SYLLABLES = 8
+_SOLO_SHARE = 0.75  # of all pitched notes
+_DRUM_STROKES = 0.5  # for each quarter note
+_BAND_SHARE = 0.05
+_SINGLE_NOTES = 0.95
+_SINGERS_RANGE = 19  # semitones, leaving out the highest and lowest notes
+_CHORD_SIZE = 1.4  # on average
+_VOICES = (52, 53, 54)
+# General MIDI's electric pianos and organs, accordions, guitars, basses, saxophones, synthesizers
+# and folk instruments. The classical guitar isn't among them.
+_BAND = np.r_[4:6, 16:19, 21:24, 25:40, 62:68, 80:112]
+
+
+class Style(Enum):
+    """Asked for in place of a melody's track."""
+
+    JUDGED = "judged"
+    TEXTURE = "texture"
+
+
+def notes_wanted(
+    track: int | str | None, style: str | None, hears_textures: bool
+) -> int | str | Style | None:
+    """From a user's options, for a method that can or can't find the phrases of a texture."""
+    if style not in (None, *STYLES):
+        raise SymsegError(f"no style '{style}'; choose from {', '.join(STYLES)}")
+    if style != TEXTURE:
+        return Style.JUDGED if hears_textures and style is None and track is None else track
+    if track is not None:
+        raise SymsegError("a texture's phrases come from all its tracks, so name no track")
+    if not hears_textures:
+        raise SymsegError("this method or model finds only the phrases of a line, not a texture's")
+    return Style.TEXTURE
+
+
+def is_texture(view: View, track: int, melody: Ints) -> bool:
+    """`melody` has the notes of the likeliest line, and `track` is its own."""
+    piece = view.piece
+    pitched = piece.pitched_notes
+    return not (
+        len(melody) > _SOLO_SHARE * len(pitched)
+        or is_named(piece, track)
+        or piece.tracks[track].program in _VOICES
+        or _is_band(piece, pitched)
+        or _is_tune_over_chords(piece, track, melody)
+        or len(view.lyrics()) >= _FEWEST_SYLLABLES
+    )
+
+
+def chord_starts(piece: Piece, notes: Ints, spread: float) -> Ints:
+    """The first of the notes that are struck together, which is within `spread` of it."""
+    onset, firsts = piece.onset[notes], [0]
+    following = np.searchsorted(onset, onset + spread, side="right").tolist()
+    while following[firsts[-1]] < len(notes):
+        firsts.append(following[firsts[-1]])
+    return notes[firsts]
+
+
+def _is_band(piece: Piece, pitched: Ints) -> bool:
+    programs = np.array([track.program for track in piece.tracks])[piece.track[pitched]]
+    is_in_band = np.isin(programs, _BAND)
+    has_several_sounds = np.ptp(programs) > 0
+    return bool(
+        np.sum(piece.is_drum) > _DRUM_STROKES * np.ptp(piece.onset)
+        or (has_several_sounds and is_in_band.mean() > _BAND_SHARE)
+    )
+
+
+def _is_tune_over_chords(piece: Piece, track: int, melody: Ints) -> bool:
+    """A pianist's hand strikes chords and a violin roams, and a fugue has no chords beneath."""
+    low, high = np.percentile(piece.pitch[melody], [3, 97])
+    is_single = np.sum(piece.track[melody] == track) >= _SINGLE_NOTES * np.sum(piece.track == track)
+    name = piece.tracks[track].name  # which the other staff of the same instrument shares
+    others = (
+        piece.onset[piece.track == other]
+        for other in set(piece.track.tolist()) - {track}
+        if not name or piece.tracks[other].name != name
+    )
+    return bool(is_single and high - low <= _SINGERS_RANGE) and any(
+        len(onsets) > _CHORD_SIZE * (1 + np.sum(np.diff(onsets) > CHORD_SPREAD))
+        for onsets in others
+    )

@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from symseg.methods import build_segmenter
+from symseg.phrases.learned.design import SMALL
+from symseg.phrases.learned.echoes import find_echoes
+from symseg.phrases.learned.melody import hear
+from symseg.phrases.learned.span_scores import head_count, head_gradient, score_spans
+from symseg.phrases.learned.spans import find_spans
+from symseg.piece import Track
+from symseg.prepare.tasks import view_for
+
+
+@given(st.integers(0, 10**6), st.integers(30, 5000))
+def test_a_repeat_is_noticed_however_far_back_it_lies(seed, distance):
+    notes = np.random.default_rng(seed).permutation(distance + 40)
+    notes[distance + 5 : distance + 30] = notes[5:30]
+    heard = np.flatnonzero(find_echoes(notes[None], np.zeros(len(notes))).any(axis=0))
+    np.testing.assert_array_equal(heard, np.union1d(np.r_[5:31], np.r_[5:31] + distance))
+
+
+@given(st.integers(0, 10**6), st.integers(1, 30))
+def test_the_gradient_of_the_scores_is_their_slope(compose, seed, phrases):
+    generator = np.random.default_rng(seed)
+    spans = find_spans(hear(compose(seed, phrases).piece).elapsed, SMALL.longest)
+    count = len(spans.twin)
+    heads, step = generator.normal(size=(2, count, head_count(SMALL))).astype(np.float32)
+    by_score, by_bonus = generator.normal(size=spans.twin.shape), generator.normal(size=count)
+
+    def total(size):
+        scores, links = score_spans(SMALL, heads + np.float32(size) * step, spans)
+        return np.sum(by_score * scores) + by_bonus @ links.bonus
+
+    slope = np.sum(head_gradient(SMALL, heads, spans, by_score, by_bonus) * step)
+    np.testing.assert_allclose(slope, (total(0.01) - total(-0.01)) / 0.02, rtol=1e-3, atol=0.05)
+
+
+def test_a_solos_phrase_may_have_far_more_than_48_notes(compose):
+    run = [0.5] * 71
+    piece = compose(0, 4, rhythms=[[*run, 12.5]]).piece
+    solo = replace(piece, duration=np.minimum(piece.duration, 0.5))
+    (result,) = build_segmenter("phrases", "supervised")([solo])
+    assert np.diff(solo.note_at(result.quarters), prepend=0).max() > 48
+
+
+def test_the_accompaniment_is_heard_in_any_key(compose, movement):
+    tune, band = compose(0, 8).piece, movement(0, 4).piece
+    parts = {
+        name: np.append(getattr(tune, name), getattr(band, name) + shift)
+        for name, shift in {
+            "onset": 1,
+            "duration": 0,
+            "pitch": 0,
+            "velocity": 0,
+            "track": 1,
+        }.items()
+    }
+    song = replace(tune, **parts, tracks=(Track(),) * 3).only(np.argsort(parts["onset"]))
+    higher = replace(song, pitch=song.pitch + 5)
+    lines = [view_for("phrases", piece, 1).piece for piece in (tune, song, higher)]
+    alone, joined, moved = build_segmenter("phrases", "supervised")(lines)
+    np.testing.assert_allclose(joined.confidence, moved.confidence, atol=1e-5)
+    assert joined.confidence.tolist() != alone.confidence.tolist()
