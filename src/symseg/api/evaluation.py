@@ -67,7 +67,9 @@ def evaluate(
     may_be_texture = any(one.hears_textures for one in segmenters) or (style and not segmenters)
     wanted = notes_wanted(track, style, task == "phrases" and bool(may_be_texture))
     conventions = TASK_TABLE[task].conventions
-    files = [None if path is None else LabelFile(path, task) for path in (labels, predictions)]
+    files = [
+        None if path is None else LabelFile(path, task, fine) for path in (labels, predictions)
+    ]
     # By row, since two functions may share a name.
     runs: dict[str, dict[str, Segmentation]] = {str(row): {} for row in range(len(names))}
     sources: list[str] = []

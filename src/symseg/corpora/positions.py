@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.errors import SymsegError
+from symseg.corpora.edited_rows import OVERRUN, quarter_at, snapped, with_edits_alone
 from symseg.formats.labels.cells import UNITS, Position, Positions
 from symseg.piece import EPSILON, Floats, Piece
 from symseg.prepare.bars import bar_numbers, downbeats, first_downbeat, printed_numbers
@@ -14,7 +15,6 @@ from symseg.prepare.grid.laying import laid_beat
 from symseg.prepare.music import Music
 from symseg.prepare.view import View
 
-_OVERRUN = 4  # quarter notes past the end, where a closing mark may lie
 _ROUNDING = 1e-4  # of the times in a table
 
 
@@ -35,7 +35,7 @@ class _Mark(NamedTuple):
 
 
 def resolve(music: Music, positions: Positions) -> Reference:
-    positions = _with_typed_times(music.piece, positions)
+    positions = with_edits_alone(music.view, _with_typed_times(music.piece, positions))
     barred = music.view.barred.piece
     positions = _with_counted_bars(barred, positions)
     opening, counts_eighths = _opening(music, positions), _counts_eighths(barred, positions)
@@ -105,7 +105,7 @@ def _opening(music: Music, positions: Positions) -> Position | None:
 def _with_typed_times(piece: Piece, positions: Positions) -> Positions:
     """A spreadsheet saves a typed 1:23 as 01:23:00, which shows by lying beyond the end."""
     clocks = [position.seconds or 0.0 for position in positions if position.has_hours]
-    end = piece.seconds_at(np.array([piece.end + _OVERRUN]))[0]
+    end = piece.seconds_at(np.array([piece.end + OVERRUN]))[0]
     if any(seconds % 60 for seconds in clocks) or max(clocks, default=0.0) <= end:
         return positions
     return [p._replace(seconds=(p.seconds or 0.0) / 60) if p.has_hours else p for p in positions]
@@ -120,13 +120,7 @@ def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
             raise SymsegError(f"it doesn't have a note {position.note:g}")
         quarter = onsets[int(position.note)]
     elif position.seconds is not None and position.beat is None:
-        quarter = _quarter_at(piece, position.seconds)
-        if (
-            music.view.is_melody and quarter < piece.end
-        ):  # times are tapped, so take the nearest note
-            after = int(np.searchsorted(onsets, quarter))
-            around = onsets[max(after - 1, 0) : after + 1]
-            quarter = around[np.abs(around - quarter).argmin()]
+        quarter = snapped(music.view, quarter_at(piece, position.seconds))
     elif position.beat is not None:
         beat = _beat_time(barred, position.bar or 0, position.beat, counts_eighths)
         quarter = barred.to_file(np.array([beat]))[0]
@@ -134,7 +128,7 @@ def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
         quarter, end = barred.to_file(np.array(_bar_times(barred.piece, position.bar or 0)))
         if music.view.is_melody:
             return _Mark(quarter, position.name, end)
-    if quarter > piece.end + _OVERRUN:
+    if quarter > piece.end + OVERRUN:
         unit = "quarter" if position.quarter is not None else "seconds"
         raise SymsegError(f"{unit} {getattr(position, unit):g} lies beyond its end")
     _check_agreement(music, position, quarter)
@@ -142,7 +136,7 @@ def _mark(music: Music, position: Position, counts_eighths: bool) -> _Mark:
 
 
 def _check_agreement(music: Music, position: Position, quarter: float) -> None:
-    """Someone who corrects our table may change one column and forget the other."""
+    """Where it can't be told which of two columns was corrected."""
     unit, given = ("note", position.note) if music.view.is_melody else ("bar", position.bar)
     if given is None:
         return
@@ -199,11 +193,6 @@ def _beat_time(barred: View, bar: float, beat: float, counts_eighths: bool) -> f
     if not start - EPSILON <= quarter < end - EPSILON:
         raise SymsegError(f"it doesn't have a beat {beat:g} in bar {bar:g}")
     return quarter
-
-
-def _quarter_at(piece: Piece, seconds: float) -> float:
-    knots = np.unique([0.0, *(tempo.quarter for tempo in piece.tempos), piece.end + _OVERRUN + 1])
-    return float(np.interp(seconds, piece.seconds_at(knots), knots))
 
 
 def _in_subject(music: Music, marks: list[_Mark]) -> Reference:

@@ -9,6 +9,7 @@ from symseg.core.markup import printable
 
 UNITS = ("quarter", "note", "bar", "measure", "seconds")
 NUMERIC = (*UNITS, "beat")
+_LEVELS = {name: f"{name}s" for name in ("section", "subsection", "phrase")}
 _BARS = ("bar", "measure")
 _WHOLE = (*_BARS, "note")
 
@@ -40,6 +41,7 @@ class Position(NamedTuple):
     beat: float | None = None
     seconds: float | None = None
     has_hours: bool = False  # written as h:mm:ss, which is also what a spreadsheet makes of m:ss
+    level: str = ""  # in a table that holds several
 
 
 Positions = list[Position]
@@ -63,7 +65,8 @@ def read_position(cells: Mapping[str, str], origin: str, decimal_marks: str = ".
         raise ValueError(f"it has no position; give one of {', '.join(UNITS)}")
     clock = _CLOCK.match(cells.get("seconds", ""))
     name = " ".join(printable(cells.get("label", "")).split())
-    return Position(origin, name, has_hours=bool(clock and clock[1]), **values)
+    level = _LEVELS.get(cells.get("level", "").lower().removesuffix("s"), "")
+    return Position(origin, name, has_hours=bool(clock and clock[1]), level=level, **values)
 
 
 def decimal_mark(text: str) -> str:

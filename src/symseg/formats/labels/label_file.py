@@ -20,7 +20,8 @@ _Parts = tuple[str, ...]
 class LabelFile:
     """Entries are matched to pieces by the end of their path, so the folder may have moved."""
 
-    def __init__(self, path: str | os.PathLike[str], task: str) -> None:
+    def __init__(self, path: str | os.PathLike[str], task: str, fine: bool = False) -> None:
+        """Of a table with levels, it takes the task's, or with `fine` any subsections."""
         self.path = Path(path)
         self._entries: dict[_Parts, Positions] = {}
         self._claims: Counter[_Parts] = Counter()
@@ -28,12 +29,17 @@ class LabelFile:
         entries = read_table(self.path) if is_table else read_intervals(self.path, task)
         key_of = cache(_parts)
         try:
-            for source, positions in entries:
-                self._entries.setdefault(key_of(source), []).extend(positions)
+            rows = list(entries)
         except OSError as error:
             raise SymsegError(f"{error.filename or path}: {error.strerror or error}") from None
+        levels = {position.level for _, positions in rows for position in positions}
+        wanted = ("", "subsections" if fine and "subsections" in levels else task)
+        for source, positions in rows:
+            own = [position for position in positions if position.level in wanted]
+            if own or not positions:
+                self._entries.setdefault(key_of(source), []).extend(own)
         if not self._entries:
-            raise SymsegError(f"{path}: it holds no boundaries")
+            raise SymsegError(f"{path}: it holds no boundaries" + f" of {task}" * any(levels))
         self._longest_ending_in: dict[_Parts, list[_Parts]] = {}
         for key in sorted(self._entries, key=len, reverse=True):
             for ending in _endings(key):
@@ -48,6 +54,9 @@ class LabelFile:
 
     def unclaimed(self) -> list[str]:
         return ["/".join(key) for key in self._entries if key not in self._claims]
+
+    def __contains__(self, document: Document) -> bool:
+        return bool(self._keys(document))
 
     def take(self, document: Document) -> Positions:
         if not (keys := self._keys(document)):

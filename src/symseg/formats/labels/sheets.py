@@ -25,6 +25,7 @@ _SYNONYMS = {
     "beat": (),
     "seconds": ("second", "time", "start time", "start seconds", "time s", "time seconds"),
     "label": ("name",),
+    "level": (),
 }
 _HEADER_WITHIN = 100  # rows
 
