@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-_FLAGS = [
+FLAGS = [
     "--headless",
     "--disable-gpu",
     "--disable-quic",
@@ -17,8 +17,7 @@ _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--virtual-time-budget=20000",
-    "--dump-dom",
+    *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
 ]
 
 
@@ -29,7 +28,7 @@ def probed(page, probe, *flags):
     before, end, after = page.read_text("utf-8").rpartition("</body>")
     copy = page.with_name(f"probed-{page.name}")
     copy.write_text(before + probe + end + after, "utf-8")
-    command = [chromium, *_FLAGS, *flags, *["--no-sandbox"] * (os.geteuid() == 0)]
+    command = [chromium, *FLAGS, "--virtual-time-budget=20000", "--dump-dom", *flags]
     command += [f"--user-data-dir={page.parent / 'profile'}", copy.as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
     return json.loads(html.unescape(re.search(r"REPORT(\{.*\})END", dom)[1]))

@@ -1,6 +1,5 @@
 import csv
 import json
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +19,7 @@ from symseg.piece import Meter, Tempo
 from symseg.prepare.music import from_document, only_document
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import View
+from symseg.results.pages.levels import level_data
 from symseg.results.streams import write_csv, write_jsonl, write_text
 from symseg.segmentation import Segmentation
 
@@ -175,20 +175,6 @@ def test_an_upbeat_and_its_downbeat_are_one_boundary(tune, music, downbeat):
     assert evaluation.scores[0].f_score == 100
 
 
-def sounds(result, tmp_path):
-    result.save(tmp_path / "page.html")
-    page = (tmp_path / "page.html").read_text("utf-8")
-    return json.loads(re.search(r'id="sounds"[^>]*>(.*?)</script', page, re.DOTALL)[1])
-
-
-def test_a_section_plays_with_its_upbeat_and_one_ending(tune, tmp_path):
-    first, second = sounds(symseg.find_sections(tune(UPBEATS), method=says(33)), tmp_path)
-    assert (len(first), len(second), second[0][2]) == (14, 14, 74)
-    (tmp_path / "page.html").unlink()
-    first, _ = sounds(symseg.find_sections(tune(ENDINGS), method=says(33)), tmp_path)
-    assert len(first) == 15
-
-
 def test_a_chord_played_early_opens_its_section(tmp_path):
     piece = read_abc(HEAD + "[GB]4|" * 7 + "G3 z7/8 A/8|" + "[ce]4|" * 8).piece
     early = np.where(piece.onset == 32, 31.92, piece.onset)
@@ -200,7 +186,7 @@ def test_a_chord_played_early_opens_its_section(tmp_path):
     )
     assert (len(first), len(second), second[0].time) == (16, 16, 0)
     result = symseg.find_sections(path, method="eight_bars")
-    assert list(map(len, sounds(result, tmp_path))) == [16, 16]
+    assert level_data("sections", result)["segments"][1]["lead"] == pytest.approx(31.92, abs=0.01)
 
 
 @pytest.mark.parametrize("columns", [("measure", "beat"), ("bar", "beat"), ("quarter", "measure")])

@@ -187,5 +187,5 @@ def test_words_stay_text_in_every_output(capfd, tmp_path, monkeypatch):
     assert pq.read_table("o.parquet")["words"].to_pylist() == [text]
     assert json.loads(written[".jsonl"])["phrases"][0]["words"] == text
     assert json.loads(written[".jams"])["annotations"][-1]["data"][0]["value"] == text
-    assert b"<i>=1+1,&quot;x&quot; &lt;/i&gt;&lt;script&gt;</i>" in written[".html"]
+    assert b"&lt;/i&gt;&lt;script&gt;" in written[".html"] and b"</i>" not in written[".html"]
     assert text in run(capfd, "phrases", "t.abc").out

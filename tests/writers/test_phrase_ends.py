@@ -1,6 +1,6 @@
 """A phrase ends with its last note, and leads to its notes in symusic."""
 
-import re
+import xml.etree.ElementTree as ET
 
 import pytest
 from hypothesis import given
@@ -10,9 +10,10 @@ from tunes import document, meta, meter, midi_file, midi_track, read
 
 import symseg
 from symseg.prepare.music import from_document
+from symseg.results.analysis import Analysis
 from symseg.results.copies import segment_copies
+from symseg.results.pictures import to_svg
 from symseg.results.result import describe
-from symseg.results.roll import piano_roll
 from symseg.segmentation import Segmentation
 
 # An introduction, two phrases with a breath between them, an interlude, a phrase and a postlude.
@@ -78,8 +79,12 @@ def test_a_split_score_leaves_out_the_interludes_in_its_own_format(tmp_path):
 
 
 def test_a_band_in_the_piano_roll_ends_with_its_phrase():
-    widths = re.findall(r'width="([\d.]+)"[^>]*opacity', piano_roll(phrases("t.mid", MIDI))[0])
-    assert [round(4 * float(width) / float(widths[0])) for width in widths] == [4, 4, 7]
+    result = phrases("t.mid", MIDI)
+    levels = {"phrases": result, "sections": result}  # with more than phrases, MIDI is a roll
+    picture = ET.fromstring(to_svg(Analysis("", "", None, levels, result.music)))
+    bands = picture.iterfind(".//{*}g[@data-level='phrases']")
+    widths = [float(band[0].get("width")) for band in bands]
+    assert [round(4 * width / widths[0]) for width in widths] == [4, 4, 7]
 
 
 @given(

@@ -1,7 +1,6 @@
 """Repeats, endings and jumps in conversions, cuts and pictures."""
 
 import re
-import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from hypothesis import strategies as st
 
 from symseg.formats.abc.reader import read_abc
 from symseg.formats.table import load_format
-from symseg.results.staff import engrave_melody
 
 NOTATIONS = ("kern", "musicxml")
 BARS = ("|", "|", "||", "|]", "|:", ":|", "::", "::|", "|1", ":|2", "|1,3", ":|4")
@@ -141,12 +139,3 @@ def test_a_repeat_gets_its_start_when_the_one_before_it_is_cut(notation, start):
     data = re.sub(start, b"", converted(tune("C4|D4:|E4:|"), notation)[0])
     _, second = module.cut(data, module.read(data), np.array([0.0, 4.0]))
     assert module.read(second).playing_order == ((0, 8), (4, 8))
-
-
-def test_a_picture_has_repeat_dots_and_every_number_of_an_ending():
-    reading = tune("|:C4|1,3D4:|2E4:|4F4!fine!||G4!D.C.!|]")
-    root, heads = engrave_melody(reading.piece, reading.signs)
-    texts = [text for text in map(str.strip, root.itertext()) if text]
-    assert {"1. 3.", "2.", "4.", "Fine", "D.C. al Fine"} <= set(texts)
-    assert b"#E044" in ET.tostring(root)  # the glyph of a repeat's dot
-    assert [head.note for head in heads] == [0, 1, 2, 3, 4]

@@ -52,6 +52,10 @@ class SungText:
             edges = np.flatnonzero(np.diff(is_held, append=False)).reshape(-1, 2)
             self._words = onset[edges]
 
+    @property
+    def syllables(self) -> Sequence[Syllable]:
+        return self._syllables
+
     def inside_word(self, quarters: Floats) -> NDArray[np.bool_]:
         """For times in the file."""
         return np.asarray(np.searchsorted(self._words.ravel(), quarters - EPSILON) % 2 == 1)

@@ -1,68 +1,57 @@
-"""One HTML page that shows a result and plays its segments. It loads nothing from elsewhere."""
+"""One HTML page on which a result is heard and corrected. It loads nothing from elsewhere."""
 
-import json
-from importlib.resources import files
-from string import Template
+from hashlib import blake2b
+from typing import Any
 
-import numpy as np
+from symseg.core.markup import escaped, printable
+from symseg.results.analysis import Analysis
+from symseg.results.drawing.choice import draw
+from symseg.results.drawing.strips import Drawing
+from symseg.results.pages.assembly import assemble
+from symseg.results.pages.levels import level_data
+from symseg.results.pages.sound import sound_of
+from symseg.results.result import Result
+from symseg.results.shown import as_analysis, heading, subheading
+from symseg.results.style import COLOURS, SUBDUED, WIDTH
 
-from symseg.core.choices import LINE
-from symseg.core.markup import escaped
-from symseg.piece import EPSILON
-from symseg.results.lead_ins import lead_ins
-from symseg.results.outline import Segmented
-from symseg.results.pictures import drawing, heading, svg_document
-from symseg.results.style import clock, place, segment_colours, summary
+_PHONE_WIDTH = 400
+_SCRIPTS = (
+    *("timeline", "levels", "editor", "player", "bands", "sheet", "overview"),
+    *("listening", "correcting", "navigation", "panel", "pointer", "keyboard", "start"),
+)
 
 
-def to_page(result: Segmented) -> bytes:
-    buttons = [
-        f'<button data-segment="{index}" aria-pressed="false" style="--colour: {colour}">'
-        f"<b>{escaped(segment.name)}</b>{place(segment.start)}, {clock(segment.start.seconds)}"
-        + ("" if segment.start.confidence is None else f", {segment.start.confidence:.0%} sure")
-        + (f"<i>{escaped(segment.words)}</i>" if segment.words else "")
-        + "</button>"
-        for index, (segment, colour) in enumerate(
-            zip(result.segments, segment_colours(result), strict=True)
-        )
-    ]
-    folder = files("symseg.results")
-    page = Template((folder / "page.html").read_text("utf-8")).substitute(
-        title=escaped(heading(result)),
-        summary=escaped(summary(result)),
-        buttons="\n".join(buttons),
-        picture=svg_document(*drawing(result)),
-        sounds=json.dumps(_sounds(result), separators=(",", ":")),
-        player=(folder / "player.js").read_text("utf-8"),
+def to_page(result: Result | Analysis) -> bytes:
+    analysis = as_analysis(result)
+    drawings, piece = draw(analysis, [WIDTH, _PHONE_WIDTH]), analysis.music.piece
+    data = {
+        "source": printable(analysis.source or heading(analysis)),
+        "digest": blake2b(piece.onset.tobytes() + piece.pitch.tobytes(), digest_size=6).hexdigest(),
+        # Labels are positions in the file, which an unfolded piece no longer has.
+        "canCorrect": not analysis.music.is_unfolded,
+        "levels": [level_data(*level) for level in analysis.levels.items()],
+        "drawings": list(map(_geometry, drawings)),
+        "colours": COLOURS,
+        "subdued": SUBDUED,
+        **sound_of(analysis),
+    }
+    art = (
+        f'<template id="art-{drawing.width}-{index}">'
+        f'<svg viewBox="0 0 {drawing.width} {strip.height}">{strip.art}</svg></template>'
+        for drawing in drawings
+        for index, strip in enumerate(drawing.strips)
     )
-    return page.encode()
-
-
-def _sounds(result: Segmented) -> list[list[list[float]]]:
-    """For each segment its notes: start and length in seconds, pitch, loudness, and 1 for drums.
-
-    A line's phrases play it alone. A segment sounds once, as it is first played.
-    """
-    hearing = result.music.hearing(result.task)
-    heard = hearing.heard
-    piece, notes = heard.file, heard.members
-    struck = piece.onset[notes]
-    if hearing.unfolded:
-        piece = hearing.unfolded.piece
-        notes = heard.base_notes if heard.style == LINE else np.arange(len(piece))
-        struck = hearing.unfolded.struck[notes]
-    onset = piece.onset[notes]
-    start = piece.seconds_at(onset)
-    length = piece.seconds_at(onset + piece.duration[notes]) - start
-    is_drum = piece.is_drum[notes]
-    rows = np.column_stack(
-        [start, length, piece.pitch[notes], piece.velocity[notes] / 127, is_drum]
+    return assemble(
+        "piece",
+        _SCRIPTS,
+        heading(analysis),
+        data,
+        summary=escaped(subheading(analysis)),
+        glyphs="".join({**drawings[0].glyphs, **drawings[1].glyphs}.values()),
+        art="\n".join(art),
     )
-    segment = np.searchsorted(lead_ins(result)[1:], struck + 2 * EPSILON)
-    edges = np.flatnonzero((np.diff(segment) != 0) | (np.diff(struck) < 0)) + 1
-    first_runs: dict[int, list[list[float]]] = {}
-    for index, run in zip(
-        segment[np.append(0, edges)].tolist(), np.split(rows, edges), strict=True
-    ):
-        first_runs.setdefault(index, (run - [run[0, 0], 0, 0, 0, 0]).round(3).tolist())
-    return [first_runs.get(index, []) for index in range(len(result.segments))]
+
+
+def _geometry(drawing: Drawing) -> dict[str, Any]:
+    strips = [strip._replace(art="")._asdict() for strip in drawing.strips]
+    return {"width": drawing.width, "showsWords": drawing.shows_words, "strips": strips}

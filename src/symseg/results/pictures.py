@@ -1,90 +1,134 @@
-"""A result as one picture: a melody's phrases on the staff, anything else as a piano roll."""
+"""A result as one picture: its music in rows, under a band for each segment."""
 
-import xml.etree.ElementTree as ET
-from bisect import bisect_right
+import re
+from collections.abc import Iterator
 from importlib.util import find_spec
-from pathlib import Path, PurePath
+from pathlib import Path
+from typing import NamedTuple
 
-from symseg.core.choices import LINE
 from symseg.core.markup import escaped
-from symseg.formats.excerpts import shifted
-from symseg.piece import Piece
-from symseg.results.outline import Segmented
-from symseg.results.roll import piano_roll
-from symseg.results.style import WIDTH, segment_colours, summary
+from symseg.results.analysis import Analysis
+from symseg.results.drawing.choice import draw
+from symseg.results.drawing.strips import MARGIN, Strip
+from symseg.results.result import Result
+from symseg.results.shown import as_analysis, heading, subheading
+from symseg.results.style import FAINT, WIDTH, confidence_text, label_text, segment_colours
 
-_HEADING = 62
-_FONT = "DejaVu Sans"
-# Beyond these a score is slow to engrave, and longer than Verovio's longest page.
-_MOST_ENGRAVED_NOTES, _MOST_ENGRAVED_BARS = 1000, 300
-
-
-def heading(result: Segmented) -> str:
-    return result.title or PurePath(result.source).name or result.task.capitalize()
-
-
-def drawing(result: Segmented) -> tuple[str, float]:
-    """SVG elements without a heading, and their height."""
-    melody = result.music.view
-    if (
-        melody.style == LINE
-        and len(melody.piece) <= _MOST_ENGRAVED_NOTES
-        and max(len(melody.piece.bar_starts), melody.piece.end / 8) <= _MOST_ENGRAVED_BARS
-    ):
-        return _score(result, melody.piece)
-    return piano_roll(result)
+_HEADING, _LANE, _LETTER = 62, 21, 7.2
+_LONGEST_WITHOUT_OUTLINE = 6  # rows
+_MOST_ZOOM, _MOST_HEIGHT = 1.25, 20000  # pixels
+_FONT_FILES = (
+    *("DejaVuSans", "DejaVuSans-Bold"),
+    *("STIXGeneral", "STIXGeneralBol", "STIXGeneralItalic", "STIXGeneralBolIta"),
+)
+_OTHER_SCRIPTS = re.compile("[\u0590-\u1dff\u2c00-\U0010ffff]")
 
 
-def svg_document(body: str, height: float) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height:.0f}" '
-        f'font-family="{_FONT}, Verdana, sans-serif">'
-        f'<rect width="{WIDTH}" height="{height:.0f}" fill="white"/>{body}</svg>'
-    )
+class _Band(NamedTuple):
+    start: float
+    end: float
+    colour: str
+    name: str
+    details: str
 
 
-def to_svg(result: Segmented) -> bytes:
-    body, height = drawing(result)
-    title, subtitle = escaped(heading(result)[:95]), escaped(summary(result)[:160])
-    texts = (
-        f'<text x="16" y="28" font-size="19" font-weight="bold">{title}</text>'
-        f'<text x="16" y="49" font-size="13" fill="#4a5560">{subtitle}</text>'
-    )
-    whole = f'{texts}<g transform="translate(0 {_HEADING})">{body}</g>'
-    return svg_document(whole, height + _HEADING).encode()
+def to_svg(result: Result | Analysis) -> bytes:
+    return _picture(as_analysis(result))[0].encode()
 
 
-def to_png(result: Segmented) -> bytes:
+def to_png(result: Result | Analysis) -> bytes:
     import resvg_py
 
-    # Matplotlib's copy of the font is there even on a server with no fonts of its own.
+    # Matplotlib's copies of the fonts are there even on a server with no fonts of its own.
     spec = find_spec("matplotlib")
     assert spec and spec.origin
     fonts = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
-    files = [str(fonts / name) for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")]
-    svg = to_svg(result).decode()
+    svg, height = _picture(as_analysis(result))
     return bytes(
-        resvg_py.svg_to_bytes(svg, width=WIDTH * 3 // 2, font_files=files, serif_family=_FONT)
+        resvg_py.svg_to_bytes(
+            svg,
+            width=round(WIDTH * min(_MOST_ZOOM, max(_MOST_HEIGHT / height, 0.75))),
+            font_files=[str(fonts / f"{name}.ttf") for name in _FONT_FILES],
+            skip_system_fonts=not _OTHER_SCRIPTS.search(svg),
+        )
     )
 
 
-def _score(result: Segmented, melody: Piece) -> tuple[str, float]:
-    from symseg.results.staff import draw_flag, engrave_melody
+def _picture(analysis: Analysis) -> tuple[str, float]:
+    """The SVG document, and its height."""
+    (drawing,) = draw(analysis, [WIDTH])
+    levels = {
+        level: list(_bands(analysis, level, not drawing.shows_words)) for level in analysis.levels
+    }
+    rows = [(strip, levels) for strip in drawing.strips]
+    form = {level: bands for level, bands in levels.items() if level != "phrases"}
+    if form and len(rows) > _LONGEST_WITHOUT_OUTLINE:
+        whole = [drawing.strips[0].quarters[0], drawing.strips[-1].quarters[-1]]
+        rows.insert(0, (Strip("", 20, whole, [MARGIN, WIDTH - MARGIN], (0, 0), (0, 0)), form))
+    parts, top = [], float(_HEADING)
+    for strip, own in rows:
+        top += _LANE * len(own)
+        marks = "".join(_marks(strip, own))
+        parts.append(f'<g transform="translate(0 {top:.0f})">{marks}{strip.art}</g>')
+        top += strip.height
+    title, subtitle = escaped(heading(analysis)[:95]), escaped(subheading(analysis)[:160])
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {top:.0f}" '
+        'font-family="DejaVu Sans, Verdana, sans-serif">'
+        f"<defs>{''.join(drawing.glyphs.values())}</defs>"
+        f'<rect width="{WIDTH}" height="{top:.0f}" fill="white"/>'
+        f'<text x="{MARGIN}" y="28" font-size="19" font-weight="bold">{title}</text>'
+        f'<text x="{MARGIN}" y="49" font-size="13" fill="{FAINT}">{subtitle}</text>'
+        f"{''.join(parts)}</svg>"
+    ), top
 
-    music = result.music
-    start = float(music.view.struck[0])
-    root, heads = engrave_melody(melody, shifted(music.reading.signs, start, melody.end))
-    firsts = [segment.start.note for segment in result.segments]
-    colours = segment_colours(result)
-    numbered = -1
-    for head in heads:
-        index = bisect_right(firsts, head.note) - 1
-        paint = {"data-segment": str(index), "fill": colours[index], "color": colours[index]}
-        head.element.attrib |= paint
-        if index > numbered:
-            numbered = index
-            draw_flag(head, str(index + 1), paint)
-    _, _, page_width, height = map(float, root.attrib["viewBox"].split())
-    height *= WIDTH / page_width
-    root.attrib |= {"width": str(WIDTH), "height": f"{height:.0f}"}
-    return ET.tostring(root, "unicode"), height
+
+def _bands(analysis: Analysis, level: str, with_words: bool) -> Iterator[_Band]:
+    result = analysis.levels[level]
+    colours = segment_colours(result, level == "phrases" and len(analysis.levels) > 1)
+    for number, (segment, colour) in enumerate(zip(result.segments, colours, strict=True), 1):
+        start, end = segment.start, segment.last_note_end_quarter or segment.end_quarter
+        words = segment.words if with_words else None
+        details = " · ".join(filter(None, (confidence_text(start), words)))
+        yield _Band(start.quarter, end, colour, label_text(start) or str(number), details)
+
+
+def _marks(strip: Strip, levels: dict[str, list[_Band]]) -> Iterator[str]:
+    """A lane above the strip for each level. The first also tints the music."""
+    for lane, (level, bands) in enumerate(levels.items()):
+        y = (lane - len(levels)) * _LANE
+        top, bottom = strip.melody if level == "phrases" else strip.staves
+        for index, band in enumerate(bands):
+            if band.end < strip.quarters[0] + 1e-4 or band.start > strip.quarters[-1] - 1e-4:
+                continue
+            x, opens = strip.x_at(band.start), not index or band.start > strip.quarters[0] - 1e-4
+            width = max(strip.x_at(band.end) - x - 1.5, 1)
+            box = f'x="{x:.1f}" width="{width:.1f}"'
+            yield f'<g data-level="{level}" data-segment="{index}" fill="{band.colour}">'
+            if not lane:
+                tint = f'y="{top}" height="{bottom - top:.1f}" fill="{_pale(band.colour)}"'
+                yield f"<rect {box} {tint}/>"
+            yield f'<rect {box} y="{y}" height="{_LANE - 2}"/>'
+            if opens and index:
+                yield f'<rect x="{x:.1f}" y="{y}" width="1.5" height="{bottom - y:.1f}"/>'
+            yield _text(band, x, y, int((width - 8) / _LETTER), opens) + "</g>"
+
+
+def _text(band: _Band, x: float, y: float, room: int, opens: bool) -> str:
+    name = band.name if len(band.name) <= room else band.name.partition(",")[0]
+    if len(name) > room:
+        return ""
+    left = int((room - len(name) - 2) * 1.15)
+    details = band.details if len(band.details) <= left else band.details[: left - 1] + "…"
+    details = details * (opens and left >= min(len(band.details), 10))
+    return (
+        f'<text x="{x + 5:.1f}" y="{y + 14}" fill="white" font-size="11">'
+        f'<tspan font-weight="bold" font-size="12">{escaped(name)}</tspan>'
+        + f"\xa0\xa0{escaped(details)}" * bool(details)
+        + "</text>"
+    )
+
+
+def _pale(colour: str) -> str:
+    channels = bytes.fromhex(colour[1:])
+    return "#" + bytes(round(255 - 0.11 * (255 - value)) for value in channels).hex()

@@ -2,35 +2,40 @@
 
 from symseg.prepare.boundaries import Boundary
 from symseg.prepare.view import FILE_GRID
-from symseg.results.outline import Outline, Segment
+from symseg.results.outline import Outline
 
 WIDTH = 1200
 # Dark enough for white text and for thin note stems; neighbours differ for colour-blind eyes.
-_COLOURS = (
+COLOURS = (
     *("#0067a5", "#c8500a", "#00805e", "#a2458a", "#8a6d00"),
     *("#5b4fc4", "#b3263e", "#3f7686", "#5f7a1a", "#6d5444"),
 )
+SUBDUED = ("#46525f", "#6b7684")
+INK, FAINT = "#1c2430", "#4a5560"
 
 
-def segment_colours(outline: Outline) -> list[str]:
-    """Segments with the same label share a colour."""
-    kinds = [segment.start.label or segment.name for segment in outline.segments]
+def segment_colours(outline: Outline, is_subordinate: bool = False) -> list[str]:
+    """Segments with the same label share a colour. Phrases under sections are grey."""
+    kinds = [(segment.start.label or segment.name).rstrip("'") for segment in outline.segments]
     order = {kind: index for index, kind in enumerate(dict.fromkeys(kinds))}
-    return [_COLOURS[order[kind] % len(_COLOURS)] for kind in kinds]
+    palette = SUBDUED if is_subordinate else COLOURS
+    return [palette[order[kind] % len(palette)] for kind in kinds]
 
 
-def short_name(segment: Segment, index: int) -> str:
-    return segment.start.label or str(index + 1)
+def label_text(start: Boundary) -> str:
+    """Such as "B, chorus", which is also how a file of labels gives both."""
+    return ", ".join(filter(None, (start.label, start.name)))
+
+
+def confidence_text(start: Boundary) -> str:
+    name = "" if start.name_confidence is None else f"name {start.name_confidence:.0%}"
+    boundary = "" if start.confidence is None else f"start {start.confidence:.0%}"
+    return ", ".join(filter(None, (name, boundary)))
 
 
 def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     return f"{minutes}:{tenths / 10:04.1f}"
-
-
-def place(start: Boundary) -> str:
-    """By the printed number, which is the one that a player looks for."""
-    return f"bar {start.measure}" + (f", beat {beat_text(start)}" if start.beat != 1 else "")
 
 
 def beat_text(start: Boundary) -> str:

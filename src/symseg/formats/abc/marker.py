@@ -7,6 +7,9 @@ from symseg.formats.abc.tokens import TOKEN
 from symseg.formats.marks import Edit, Marks, edited, phrase_places, section_places
 from symseg.formats.reading import Reading
 
+# A user's name for a section must not end its annotation.
+_HARMLESS = str.maketrans({'"': "'", "\\": "/", "%": "\N{FULLWIDTH PERCENT SIGN}"})
+
 
 def mark_abc(text: str, reading: Reading, marks: Marks) -> str:
     """A phrase's last note gets a decoration, and a section's first an annotation. Earlier marks
@@ -18,7 +21,10 @@ def mark_abc(text: str, reading: Reading, marks: Marks) -> str:
     for _, last in phrase_places(reading, marks):
         space = " " if last in after_bang else ""
         edits.append((last, last, f"{space}{tune.decoration_sign}longphrase{tune.decoration_sign}"))
-    edits += [(place, place, f'"^{name}"') for place, name in section_places(reading, marks)]
+    edits += [
+        (place, place, f'"^{name.translate(_HARMLESS)}"')
+        for place, name in section_places(reading, marks)
+    ]
     return edited(text, edits)
 
 

@@ -5,6 +5,7 @@ voice is a track. Notes stay where written. A place is an offset into the text.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from symseg.core.errors import UnreadableError
@@ -39,16 +40,12 @@ _VOICE_DIRECTIVE = re.compile(r"MIDI[\s=]+(?:channel|program|r?transpose)")
 
 def read_abc(text: str) -> Reading:
     """Read one tune."""
-    reader = _TuneReader(has_words="w:" in text)
-    for line in TuneLines(text).lines:
-        if isinstance(line, FieldLine):
-            reader.read_field(line.name, line.value)
-        else:
-            reader.read_music(line)
+    reader = TuneReader(has_words="w:" in text)
+    reader.read_lines(text)
     return reader.finish()
 
 
-class _TuneReader:
+class TuneReader:
     def __init__(self, has_words: bool) -> None:
         self.reading = ReadingBuilder()
         self._has_words = has_words
@@ -63,6 +60,13 @@ class _TuneReader:
         self._line_starts: dict[int, list[float]] = {}
         self._section_texts: dict[float, str] = {}
         self._signs: dict[AbcVoice, list[Sign]] = {}
+
+    def read_lines(self, text: str) -> None:
+        for line in TuneLines(text).lines:
+            if isinstance(line, FieldLine):
+                self.read_field(line.name, line.value)
+            else:
+                self.read_music(line)
 
     def finish(self) -> Reading:
         if not self._in_body:
@@ -186,8 +190,11 @@ class _TuneReader:
         self._voice = next(iter(self._voices.values()))
         return self._voice
 
+    def _tokens(self, line: MusicLine) -> Iterator[re.Match[str]]:
+        return TOKEN.finditer(line.text)
+
     def read_music(self, line: MusicLine) -> None:
-        for token in TOKEN.finditer(line.text):
+        for token in self._tokens(line):
             kind = token.lastgroup
             if kind == "note" and (voice := self._voice) and not voice.opens_line:  # most tokens
                 voice.read_note(token, line.offsets[token.start(kind)])

@@ -55,7 +55,7 @@ class AbcVoice:
         self.underlay = Underlay(self._bar_starts)
         self._last_notes: list[tuple[str, int, int, float]] = []  # name, pitch, index and end
         self._tied: dict[str, tuple[int, float]] = {}  # a tie carries its accidental onwards
-        self._tuplets: list[_Tuplet] = []
+        self.tuplets: list[_Tuplet] = []
         self._broken_ratio = 1.0
         self._overlaid_until = 0.0
         self._overlaid_bars = 0  # still to come
@@ -94,11 +94,11 @@ class AbcVoice:
             own_ratio = 2 - shortened if broken[0] == ">" else shortened
             length *= own_ratio
             self._broken_ratio = 2 - own_ratio
-        if self._tuplets:
-            for tuplet in self._tuplets:
+        if self.tuplets:
+            for tuplet in self.tuplets:
                 length *= tuplet.ratio
                 tuplet.notes_left -= 1
-            self._tuplets = [tuplet for tuplet in self._tuplets if tuplet.notes_left]
+            self.tuplets = [tuplet for tuplet in self.tuplets if tuplet.notes_left]
         self._last_notes = []
         if chord:
             length = self._read_chord(chord, length, place)
@@ -203,8 +203,8 @@ class AbcVoice:
         ratio = (span or _TUPLET_SPANS.get(notes, 3 if compound else 2)) / notes
         tuplet = _Tuplet(ratio, count or notes, may_nest=bool(count))
         # People write (3A2B for two notes, so only a tuplet that counts its notes holds another.
-        outer = [t for t in self._tuplets if t.may_nest and t.notes_left >= tuplet.notes_left]
-        self._tuplets = [*outer[-_DEEPEST_TUPLET:], tuplet]
+        outer = [t for t in self.tuplets if t.may_nest and t.notes_left >= tuplet.notes_left]
+        self.tuplets = [*outer[-_DEEPEST_TUPLET:], tuplet]
 
 
 @lru_cache(maxsize=256)

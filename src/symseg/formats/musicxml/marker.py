@@ -29,7 +29,7 @@ _SLUR_NUMBERS = 16
 def mark_musicxml(text: str, reading: Reading, marks: Marks) -> str:
     """Phrases are dashed slurs, and sections rehearsal marks. They replace only symseg's own."""
     text = (_OWN_PHRASE if marks.phrases else _OWN_SECTION).sub("", text)
-    starts, notation_places = _note_offsets(text)
+    starts, notation_places = note_offsets(text)
     taken = {number or "1" for number in _SLUR_NUMBER.findall(text)}
     number = next((n for n in range(1, _SLUR_NUMBERS) if str(n) not in taken), _SLUR_NUMBERS)
     insertions = []
@@ -52,7 +52,7 @@ def mark_musicxml(text: str, reading: Reading, marks: Marks) -> str:
     return XML_DECLARATION + _ANY_DECLARATION.sub("", text)
 
 
-def _note_offsets(text: str) -> tuple[list[int], list[int]]:
+def note_offsets(text: str) -> tuple[list[int], list[int]]:
     """For each <note>, where it starts and where notations may be added to it."""
     starts: list[int] = []
     notation_places: list[int] = []

@@ -1,0 +1,1 @@
+"""Pages on which a musician listens to segments and corrects them, and their index."""
