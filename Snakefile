@@ -23,6 +23,7 @@ include: "rules/sections.smk"
 include: "rules/beats.smk"
 include: "rules/melody.smk"
 include: "rules/user.smk"
+include: "rules/analysis.smk"
 include: "rules/report.smk"
 
 

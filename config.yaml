@@ -101,6 +101,16 @@ user:
     music: null
     labels: null
 
+# The target `analysis`: sections, subsections and phrases of every piece, in results/analysis/.
+analysis:
+  music: null  # a file, folder or archive of your own
+  archives: []  # from docs/data.md, such as clean_midi or lmd_full
+  shards: 2  # parallel jobs for each; about 2,000 MIDI files suit one job on a cluster
+  notes: false  # also write a table with a row for each note
+  granularity: 0
+  unfold: false  # report scores as they are played
+  timeout: 120  # seconds after which one piece is given up and reported
+
 data:
   # A folder that holds the archives below under their `file` names. If null, an archive is
   # downloaded when a corpus needs it.

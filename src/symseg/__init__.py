@@ -8,7 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from symseg.api.analysis import analyze
+    from symseg.api.analysis import analyze, analyze_files
     from symseg.api.batch import segment_files
     from symseg.api.beats import find_beats, track_files
     from symseg.api.evaluation import evaluate
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     **dict.fromkeys(("find_phrases", "find_sections"), "api.find"),
-    "analyze": "api.analysis",
+    **dict.fromkeys(("analyze", "analyze_files"), "api.analysis"),
     "Analysis": "results.analysis",
     "segment_files": "api.batch",
     **dict.fromkeys(("find_beats", "track_files"), "api.beats"),
@@ -48,6 +48,7 @@ __all__ = [
     "Skipped",
     "SymsegError",
     "analyze",
+    "analyze_files",
     "evaluate",
     "find_beats",
     "find_phrases",

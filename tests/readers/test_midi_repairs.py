@@ -188,7 +188,7 @@ def test_drums_count_in_the_numbers_of_tracks():
 def test_markers_are_on_the_reading_and_symsegs_own_come_first():
     data = midi(meta(6, b"Th\xe8me", at=2), scale())
     assert read_marked_midi(data).phrase_marks == {0: [2]}
-    reading = read_marked_midi(mark_midi(mark_midi(data, {3: "Phrase 2"}), {1: "Phrase 2"}))
+    reading = read_marked_midi(mark_midi(mark_midi(data, [(3, "Phrase 2")]), [(1, "Phrase 2")]))
     assert (reading.phrase_marks, reading.section_marks) == ({0: [1]}, {2: "Thème"})
 
 

@@ -42,7 +42,7 @@ def phrases(name, content, notes=(4, 7), track=None):
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_phrase_ends_with_its_last_note_and_its_segment_with_the_next(name):
-    found = [segment[2:] for segment in phrases(name, FILES[name]).segments]
+    found = [segment[2:8] for segment in phrases(name, FILES[name]).segments]
     assert found == [
         (12, 6, 3, 11, 5.5, None),
         (25, 12.5, 6, 16, 8, None),

@@ -5,9 +5,9 @@ Workers only compute. This process writes every file, so a worker that is killed
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from symseg.api.find import open_beats, segment_document
+from symseg.api.find import LevelFinder, open_beats
 from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
@@ -16,14 +16,30 @@ from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Book, Document, find_books, find_documents
 from symseg.methods import Method, Task
 from symseg.prepare.melody.style import notes_wanted
+from symseg.prepare.music import Music, from_document
 from symseg.results.folder import OutputFolder
 from symseg.results.names import Stems
-from symseg.results.outline import Outline
+from symseg.results.outline import Found, Layered, Outline
+from symseg.results.result import Result
 from symseg.results.table import COPY_FORMATS, FILE_FORMATS
+
+Kept = Outline | Layered  # what comes back from a worker
+
+
+class Finder(Protocol):
+    """Finds one level of a piece, or all."""
+
+    @property
+    def name(self) -> str: ...  # in the names of its files
+
+    @property
+    def is_outside(self) -> bool: ...
+
+    def __call__(self, music: Music) -> Found: ...
 
 
 class _Rendered(NamedTuple):
-    outline: Outline
+    outline: Kept
     files: dict[str, bytes]  # by the end of their names
 
 
@@ -56,40 +72,57 @@ def segment_files(
     """
     check_task(task)
     inputs = path_list(paths)
+    segmenter = ChosenMethod(task, method, model, granularity, settings, fine)
+    wanted = notes_wanted(track, style, segmenter.hears_textures)
+    finder = LevelFinder(task, segmenter, wanted, unfold, open_beats(beats, inputs))
+    return run_batch(finder, inputs, formats, output, split, overwrite, jobs)
+
+
+def kept(found: Found) -> Kept:
+    return found.outline() if isinstance(found, Result) else found
+
+
+def run_batch(
+    finder: Finder,
+    inputs: Sequence[StrPath],
+    formats: Sequence[str],
+    output: StrPath,
+    split: bool,
+    overwrite: bool,
+    jobs: int,
+) -> Iterator[Any]:
+    """For each piece, what is `kept` of the finder's answer, or a `Skipped`."""
     if unknown := [name for name in formats if name not in FILE_FORMATS]:
         raise SymsegError(f"no format '{unknown[0]}'; choose from {', '.join(FILE_FORMATS)}")
     writes_music = not set(formats).isdisjoint(COPY_FORMATS)
     if split and not writes_music:
         raise SymsegError(f"splitting needs one of the formats {', '.join(COPY_FORMATS)}")
     folder = OutputFolder(output, inputs, overwrite) if formats else None
-    segmenter = ChosenMethod(task, method, model, granularity, settings, fine)
-    wanted = notes_wanted(track, style, segmenter.hears_textures)
-    given = open_beats(beats, inputs)
     if formats:
         from symseg.results.files import render_files
 
     def work(document: Document) -> _Rendered:
-        result = segment_document(document, task, segmenter, wanted, unfold, given)
+        result = finder(from_document(document))
         files = dict(file for name in formats for file in render_files(result, name, split))
-        return _Rendered(result.outline(), files)
+        return _Rendered(kept(result), files)
 
     def answers(documents: Iterable[Document]) -> _Answers:
-        return map_isolated(work, documents, jobs, reuse=not segmenter.is_outside)
+        return map_isolated(work, documents, jobs, reuse=not finder.is_outside)
 
     if folder is None:
         return (
             Skipped(document.name, answer.reason) if isinstance(answer, Failure) else answer.outline
             for document, answer in answers(find_documents(inputs))
         )
-    saver = _Saver(task, folder)
+    saver = _Saver(finder.name, folder)
     return saver.save_all(answers(saver.documents_of(find_books(inputs))))
 
 
 class _Saver:
     """Writes each piece's files as they come, and a book's marked copy after its last piece."""
 
-    def __init__(self, task: Task, folder: OutputFolder) -> None:
-        self._task = task
+    def __init__(self, name: str, folder: OutputFolder) -> None:
+        self._name = name
         self._folder = folder
         self._stems = Stems()
         self._books: list[Book] = []  # those whose pieces are at work, in order
@@ -100,7 +133,7 @@ class _Saver:
                 self._books.append(book)
                 yield from book
 
-    def save_all(self, answers: _Answers) -> Iterator[Outline | Skipped]:
+    def save_all(self, answers: _Answers) -> Iterator[Kept | Skipped]:
         for first in answers:
             book = self._books.pop(0)
             own = (next(answers) if index else first for index in range(len(book)))
@@ -110,7 +143,7 @@ class _Saver:
                 yield from (self._save(*answer) for answer in own)
         self._folder.copies.report()
 
-    def _save(self, document: Document, answer: _Rendered | Failure) -> Outline | Skipped:
+    def _save(self, document: Document, answer: _Rendered | Failure) -> Kept | Skipped:
         # A piece that fails keeps its name, so that mending it renames no other.
         stem = self._stems.assign(document)
         if isinstance(answer, Failure):
@@ -122,11 +155,11 @@ class _Saver:
         except SymsegError as error:
             return Skipped(document.name, str(error))
 
-    def _save_book(self, book: Book, answers: _Answers) -> Iterator[Outline | Skipped]:
+    def _save_book(self, book: Book, answers: _Answers) -> Iterator[Kept | Skipped]:
         whole = Document(book.source)
-        ending = f".{self._task}{whole.suffix}"
+        ending = f".{self._name}{whole.suffix}"
         marked: dict[str, bytes] = {}
-        held: list[Outline | Skipped] = []
+        held: list[Kept | Skipped] = []
         for document, answer in answers:
             if isinstance(answer, _Rendered) and ending in answer.files:
                 marked[document.number] = answer.files.pop(ending)
@@ -140,9 +173,9 @@ class _Saver:
             name = self._folder.save(book.source, self._stems.assign(whole), files)
         except SymsegError as error:
             yield from (
-                Skipped(a.source, str(error)) if isinstance(a, Outline) else a for a in held
+                a if isinstance(a, Skipped) else Skipped(a.source, str(error)) for a in held
             )
         else:
             yield from (
-                replace(a, files=a.files + name) if isinstance(a, Outline) else a for a in held
+                a if isinstance(a, Skipped) else replace(a, files=a.files + name) for a in held
             )

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD, TEXTURE
@@ -20,18 +20,27 @@ from symseg.corpora.user import check_scorable, entry_of
 from symseg.evaluation.predictions import predict_with
 from symseg.evaluation.tally import Score, Tally
 from symseg.formats.documents import Document
-from symseg.formats.labels.label_file import LabelFile
+from symseg.formats.labels.label_file import LabelFile, Labels
 from symseg.methods import Method, Task, method_name
 from symseg.piece import Floats
 from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.tasks import TASK_TABLE
 from symseg.segmentation import Segmentation
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 @dataclass(frozen=True)
 class Evaluation:
     scores: list[Score]
     skipped: list[Skipped]
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """A row for each score."""
+        import pandas as pd
+
+        return pd.DataFrame(self.scores, columns=Score._fields)
 
 
 def evaluate(
@@ -43,8 +52,8 @@ def evaluate(
     granularity: float = 0.0,
     fine: bool = False,
     settings: Mapping[str, Any] | None = None,
-    predictions: StrPath | None = None,
-    labels: StrPath | None = None,
+    predictions: "Labels | None" = None,
+    labels: "Labels | None" = None,
     track: int | str | None = None,
     style: str | None = None,
     jobs: int = 1,
@@ -62,7 +71,6 @@ def evaluate(
     if model is not None and len(chosen) > 1:
         raise SymsegError("a model belongs to one method; score the others in a call of their own")
     segmenters = [ChosenMethod(task, name, model, granularity, settings, fine) for name in chosen]
-    names = [*map(method_name, chosen), *([] if predictions is None else [str(predictions)])]
     # Another tool's boundaries are taken as they are only if a texture is asked for.
     may_be_texture = any(one.hears_textures for one in segmenters) or (style and not segmenters)
     wanted = notes_wanted(track, style, task == "phrases" and bool(may_be_texture))
@@ -70,6 +78,7 @@ def evaluate(
     files = [
         None if path is None else LabelFile(path, task, fine) for path in (labels, predictions)
     ]
+    names = [*map(method_name, chosen), *(file.name for file in files[1:] if file)]
     # By row, since two functions may share a name.
     runs: dict[str, dict[str, Segmentation]] = {str(row): {} for row in range(len(names))}
     sources: list[str] = []

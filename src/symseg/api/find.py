@@ -1,9 +1,10 @@
 """Find the phrases or sections of one piece."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import DEFAULT_METHOD
@@ -14,11 +15,12 @@ from symseg.formats.labels.beat_files import BeatFile
 from symseg.methods import Method, Segmenter, Task, takes_file_grid
 from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.music import Music, from_document, from_object, only_document
-from symseg.prepare.tasks import TrackChoice
+from symseg.prepare.tasks import GridChoice, TrackChoice
 from symseg.prepare.view import FILE_GRID
 from symseg.results.result import Result, segment_music
 
 BeatSource = BeatFile | str | None
+Answer = TypeVar("Answer")
 
 
 def find_phrases(
@@ -43,7 +45,7 @@ def find_phrases(
     """
     segmenter = ChosenMethod("phrases", method, model, granularity)
     wanted = notes_wanted(track, style, segmenter.hears_textures)
-    return _find("phrases", music, segmenter, wanted, unfold, open_beats(beats))
+    return find_in(music, LevelFinder("phrases", segmenter, wanted, unfold, open_beats(beats)))
 
 
 def find_sections(
@@ -62,18 +64,33 @@ def find_sections(
     `fine` gives the level below them instead. `settings` are the method's own.
     """
     segmenter = ChosenMethod("sections", method, model, granularity, settings, fine)
-    return _find("sections", music, segmenter, None, unfold, open_beats(beats))
+    return find_in(music, LevelFinder("sections", segmenter, None, unfold, open_beats(beats)))
+
+
+@dataclass(frozen=True)
+class LevelFinder:
+    """One task's method with its options, which gives a piece's result."""
+
+    name: Task
+    segmenter: ChosenMethod
+    track: TrackChoice = None
+    unfold: bool = False
+    beats: BeatSource = None
+
+    @property
+    def is_outside(self) -> bool:
+        return self.segmenter.is_outside
+
+    def __call__(self, music: Music) -> Result:
+        music = music.unfolded() if self.unfold else music
+        grid = grid_for(music, self.beats, self.segmenter)
+        return segment_music(music.for_task(self.name, self.track, grid), self.name, self.segmenter)
 
 
 def segment_document(
-    document: Document,
-    task: Task,
-    segmenter: Segmenter,
-    track: TrackChoice,
-    unfold: bool = False,
-    beats: BeatSource = None,
+    document: Document, task: Task, segmenter: ChosenMethod, track: TrackChoice
 ) -> Result:
-    return _segment(from_document(document), task, segmenter, track, unfold, beats)
+    return LevelFinder(task, segmenter, track)(from_document(document))
 
 
 def open_beats(beats: StrPath | None, paths: Paths = ()) -> BeatSource:
@@ -92,32 +109,17 @@ def open_beats(beats: StrPath | None, paths: Paths = ()) -> BeatSource:
     return file
 
 
-def _segment(
-    music: Music,
-    task: Task,
-    segmenter: Segmenter,
-    track: TrackChoice,
-    unfold: bool,
-    beats: BeatSource,
-) -> Result:
-    music = music.unfolded() if unfold else music
+def grid_for(music: Music, beats: BeatSource, segmenter: Segmenter) -> GridChoice:
     grid = beats.beats_of(music.name) if isinstance(beats, BeatFile) else beats
-    grid = grid or (FILE_GRID if takes_file_grid(segmenter) else None)
-    return segment_music(music.for_task(task, track, grid), task, segmenter)
+    return grid or (FILE_GRID if takes_file_grid(segmenter) else None)
 
 
-def _find(
-    task: Task,
-    music: Any,
-    segmenter: Segmenter,
-    track: TrackChoice,
-    unfold: bool,
-    beats: BeatSource,
-) -> Result:
+def find_in(music: Any, find: Callable[[Music], Answer], for_many: str = "segment_files") -> Answer:
+    """`music` is a path or an object in memory. An error names the file."""
     if not isinstance(music, str | os.PathLike):
-        return _segment(from_object(music), task, segmenter, track, unfold, beats)
-    document = only_document(music, "use segment_files, or name one, as in book.abc#2")
+        return find(from_object(music))
+    document = only_document(music, f"use {for_many}, or name one, as in book.abc#2")
     try:
-        return segment_document(document, task, segmenter, track, unfold, beats)
+        return find(from_document(document))
     except SymsegError as error:
         raise type(error)(f"{document.name}: {error}") from None

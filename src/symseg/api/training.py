@@ -1,5 +1,6 @@
 """Train a model on a user's own files."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from symseg.corpora.labelled_batch import Given, Progress, map_labelled
 from symseg.corpora.prepared import as_seen
 from symseg.corpora.user import entry_of
 from symseg.formats.documents import Document
-from symseg.formats.labels.label_file import LabelFile
+from symseg.formats.labels.label_file import LabelFile, Labels
 from symseg.methods import Task, hears_textures, load_method
 from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.music import from_document
@@ -33,7 +34,7 @@ def train(
     output: StrPath,
     *,
     method: str = DEFAULT_METHOD,
-    labels: StrPath | None = None,
+    labels: "Labels | None" = None,
     track: int | str | None = None,
     style: str | None = None,
     overwrite: bool = False,
@@ -63,7 +64,8 @@ def train(
     inputs = path_list(paths)
     entries: list[Entry] = []
     skipped: list[Skipped] = []
-    with Guard([*inputs, *filter(None, [labels])], overwrite).staged(Path(output)) as draft:
+    label_files = [labels] if isinstance(labels, str | os.PathLike) else []
+    with Guard([*inputs, *label_files], overwrite).staged(Path(output)) as draft:
         files = [None if labels is None else LabelFile(labels, task)]
         for answer in map_labelled(work, inputs, files, jobs):
             if isinstance(answer, Skipped):

@@ -22,6 +22,10 @@ formats for all pieces at once, to standard output or to the file -o:
 formats with files for each piece, in the folder -o (default: the current one):
 """ + "".join(f"  {names:<22} {about}\n" for names, about in _PER_PIECE.items())
 _EXAMPLES = {
+    "analyze": """\
+  symseg analyze song.mid --format html,midi
+  symseg analyze corpus.tar.gz -o form.jsonl --skipped skipped.csv
+  symseg analyze corpus/ --notes -o notes.parquet""",
     "phrases": """\
   symseg phrases tune.krn
   symseg phrases tunes/ --format annotated,png -o marked/
@@ -47,6 +51,7 @@ _EXAMPLES = {
   symseg run --profile profiles/slurm""",
 }
 _SUMMARIES = {
+    "analyze": "find the whole form of pieces: sections, with their subsections and phrases",
     "phrases": "find the phrases of songs, solos, and keyboard or chamber music",
     "sections": "find the sections of pieces, and name their form",
     "beats": "find the beats and bars of MIDI whose own bar lines don't fit its notes",
@@ -88,6 +93,7 @@ def build_parser() -> argparse.ArgumentParser:
             allow_abbrev=False,
         )
 
+    _analyze_options(add_command("analyze", _FORMATS))
     for task in TASKS:
         _segment_options(add_command(task, _FORMATS), task)
     _beats_options(add_command("beats"))
@@ -103,7 +109,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _segment_options(parser: argparse.ArgumentParser, task: str) -> None:
-    parser.set_defaults(task=task, track=None, style=None, penalty=None, fine=False)
+    parser.set_defaults(task=task, track=None, style=None, penalty=None, fine=False, notes=False)
     _add_paths(parser)
     parser.add_argument(
         "-m",
@@ -112,6 +118,33 @@ def _segment_options(parser: argparse.ArgumentParser, task: str) -> None:
         help=f"{_METHODS[task]}; or your own, as module:function (default: %(default)s)",
     )
     _add_tuning(parser, [task])
+    _add_input_and_output(parser)
+
+
+def _analyze_options(parser: argparse.ArgumentParser) -> None:
+    _add_paths(parser)
+    for task in reversed(TASKS):
+        parser.add_argument(
+            f"--{task[:-1]}-method",
+            default=DEFAULT_METHOD,
+            metavar="METHOD",
+            help=f"as --method for `symseg {task}` (default: %(default)s)",
+        )
+        parser.add_argument(f"--{task[:-1]}-model", metavar="FILE", help="a model for that method")
+    _add_granularity(parser)
+    parser.add_argument(
+        "--phrase-granularity", type=float, metavar="G", help="another one for the phrases alone"
+    )
+    _add_track(parser)
+    parser.add_argument(
+        "--notes",
+        action="store_true",
+        help="a row for each note, with the segments that hold it, as csv or parquet",
+    )
+    _add_input_and_output(parser)
+
+
+def _add_input_and_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--beats",
         metavar="FILE",
@@ -215,8 +248,7 @@ def _add_track(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_tuning(parser: argparse.ArgumentParser, tasks: Sequence[str]) -> None:
-    parser.add_argument("--model", metavar="FILE", help="from `symseg train` or the workflow")
+def _add_granularity(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-g",
         "--granularity",
@@ -225,6 +257,11 @@ def _add_tuning(parser: argparse.ArgumentParser, tasks: Sequence[str]) -> None:
         metavar="G",
         help="above 0 gives more and shorter segments, below 0 fewer; try 0.5 or -0.5",
     )
+
+
+def _add_tuning(parser: argparse.ArgumentParser, tasks: Sequence[str]) -> None:
+    parser.add_argument("--model", metavar="FILE", help="from `symseg train` or the workflow")
+    _add_granularity(parser)
     if "phrases" in tasks:
         _add_track(parser)
     if "sections" in tasks:

@@ -10,8 +10,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symseg.api.batch import segment_files
-from symseg.api.find import open_beats, segment_document
+from symseg.api.batch import Finder, Kept, kept, run_batch
+from symseg.api.find import LevelFinder, open_beats
 from symseg.api.segmenters import ChosenMethod
 from symseg.cli.account import Account
 from symseg.cli.console import discard_output
@@ -22,17 +22,25 @@ from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Document
 from symseg.formats.table import FORMATS
 from symseg.prepare.melody.style import notes_wanted
-from symseg.prepare.music import only_document
-from symseg.results.outline import Outline
+from symseg.prepare.music import from_document, only_document
 from symseg.results.output import Guard, check_writable
-from symseg.results.table import COPY_FORMATS, FILE_FORMATS, TABLE_FORMATS, writer_of
+from symseg.results.table import (
+    ANALYSIS_TABLES,
+    COPY_FORMATS,
+    FILE_FORMATS,
+    NOTE_TABLES,
+    TABLE_FORMATS,
+    TABLES,
+    writer_of,
+)
 
 if TYPE_CHECKING:
     from symseg.evaluation.tally import Score
 
 
 def run_command(args: Namespace) -> int:
-    given = [vars(args).get(name) for name in ("model", "labels", "predictions", "beats")]
+    files = ("model", "section_model", "phrase_model", "labels", "predictions", "beats")
+    given = [vars(args).get(name) for name in files]
     guard = Guard([*args.paths, *filter(None, given)], args.overwrite)
     output = vars(args).get("output")
     if args.skipped and output and Path(args.skipped).resolve() == Path(output).resolve():
@@ -55,6 +63,27 @@ def _settings(args: Namespace) -> dict[str, Any]:
     return {} if args.penalty is None else {"penalty": args.penalty}
 
 
+def _finder(args: Namespace) -> Finder:
+    if args.command == "analyze":
+        from symseg.api.analysis import AnalysisOptions, analyzer
+
+        options = {name: vars(args)[name] for name in AnalysisOptions.__annotations__}
+        return analyzer(args.paths, **options)
+    segmenter = ChosenMethod(
+        args.task, args.method, args.model, args.granularity, _settings(args), args.fine
+    )
+    wanted = notes_wanted(args.track, args.style, segmenter.hears_textures)
+    beats = open_beats(args.beats, args.paths)
+    return LevelFinder(args.task, segmenter, wanted, args.unfold, beats)
+
+
+def _table_writer(args: Namespace, name: str) -> Any:
+    if args.notes and name not in NOTE_TABLES:
+        raise SymsegError(f"--notes gives a table in one of the formats {', '.join(NOTE_TABLES)}")
+    own = ANALYSIS_TABLES if args.command == "analyze" else TABLES
+    return writer_of(name, NOTE_TABLES if args.notes else own)
+
+
 def _chosen_formats(args: Namespace) -> tuple[str, list[str]]:
     """The format of the table, and those of the files for each piece."""
     suffix = Path(args.output or "").suffix.lower()
@@ -71,7 +100,7 @@ def _chosen_formats(args: Namespace) -> tuple[str, list[str]]:
         raise SymsegError(f"{args.output}: with {files[0]} files to write, give -o a folder")
     if "parquet" in tables and (files or (not args.output and sys.stdout.isatty())):
         raise SymsegError("parquet needs a file of its own: -o NAME.parquet, and no other format")
-    return (tables or ["table"])[0], files
+    return (tables or ["csv" if args.notes else "table"])[0], files
 
 
 def _segment(args: Namespace, account: Account, guard: Guard) -> int:
@@ -79,44 +108,36 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
     if (suffix in FORMATS or suffix[1:] in FILE_FORMATS) and not Path(args.output).is_dir():
         return _segment_into_file(args, account, guard)
     table, formats = _chosen_formats(args)
-    answers = segment_files(
-        args.task,
+    write = _table_writer(args, table)
+    answers = run_batch(
+        _finder(args),
         args.paths,
-        method=args.method,
-        model=args.model,
-        granularity=args.granularity,
-        fine=args.fine,
-        settings=_settings(args),
-        track=args.track,
-        style=args.style,
-        unfold=args.unfold,
-        beats=args.beats,
-        formats=formats,
-        output=args.output or ".",
-        split=args.split,
-        overwrite=args.overwrite,
-        jobs=args.jobs,
+        formats,
+        args.output or ".",
+        args.split,
+        args.overwrite,
+        args.jobs,
     )
     written, last_names, last_file = 0, "", ""
 
-    def outlines() -> Iterator[Outline]:
+    def outlines() -> Iterator[Kept]:
         nonlocal written, last_names, last_file
         for answer in answers:
             account.record(answer)
-            if isinstance(answer, Outline):
+            if not isinstance(answer, Skipped):
                 written += sum(name != last_file for name in answer.files)  # a book counts once
                 last_names, last_file = ", ".join(answer.files), "".join(answer.files[-1:])
                 yield answer
 
     if args.output and not formats:
         with guard.open(Path(args.output)) as file:
-            writer_of(table)(outlines(), file)
+            write(outlines(), file)
             if not account.done:
                 raise SymsegError(f"{args.output}: not written, since no piece was segmented")
         return account.close("segmented", f"wrote {args.output}")
     remaining = outlines()
     try:
-        writer_of(table)(remaining, sys.stdout.buffer)
+        write(remaining, sys.stdout.buffer)
         sys.stdout.flush()
     except BrokenPipeError:
         if not formats:
@@ -137,26 +158,22 @@ def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
     guard.check(target)
     check_writable(target.parent)
     document = only_document(args.paths[0], "give -o a folder")
-    segmenter = ChosenMethod(
-        args.task, args.method, args.model, args.granularity, _settings(args), args.fine
-    )
-    beats = open_beats(args.beats)
-    wanted = notes_wanted(args.track, args.style, segmenter.hears_textures)
+    finder, write = _finder(args), _table_writer(args, "csv" if args.notes else "table")
 
-    def work(document: Document) -> tuple[Outline, bytes]:
+    def work(document: Document) -> tuple[Kept, bytes]:
         from symseg.results.files import render_as
 
-        result = segment_document(document, args.task, segmenter, wanted, args.unfold, beats)
-        return result.outline(), render_as(result, target)
+        result = finder(from_document(document))
+        return kept(result), render_as(result, target)
 
-    ((_, answer),) = map_isolated(work, [document], reuse=not segmenter.is_outside)
+    ((_, answer),) = map_isolated(work, [document], reuse=not finder.is_outside)
     if isinstance(answer, Failure):
         account.record(Skipped(document.name, answer.reason))
         return account.close("segmented")
     outline, data = answer
     guard.write({target: data})
     account.record(outline)
-    writer_of("table")([outline], sys.stdout.buffer)
+    write([outline], sys.stdout.buffer)
     return account.close("segmented", f"wrote {target}")
 
 

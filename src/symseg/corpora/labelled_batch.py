@@ -42,4 +42,4 @@ def map_labelled(
         if names := table.unclaimed():
             more = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
             listed = ", ".join(names[:_NAMED]) + more
-            yield Skipped(str(table.path), f"no piece was found for {listed}")
+            yield Skipped(table.name, f"no piece was found for {listed}")

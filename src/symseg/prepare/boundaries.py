@@ -1,7 +1,9 @@
 """A segmentation's boundaries in the units that people use."""
 
+from math import isnan
 from typing import Any, NamedTuple
 
+from symseg.piece import Floats
 from symseg.prepare.bars import bar_numbers, beat_numbers, printed_numbers
 from symseg.prepare.grid.laying import laid_beat
 from symseg.prepare.view import View
@@ -33,7 +35,7 @@ def locate(view: View, segmentation: Segmentation) -> list[Boundary]:
         quarters.round(6).tolist(),
         bar_numbers(barred, on_bars).tolist(),
         view.file.seconds_at(quarters).round(6).tolist(),
-        unknown if confidence is None else confidence.astype(float).round(4).tolist(),
+        unknown if confidence is None else _known(confidence),
         unknown,
         printed_numbers(barred)[barred.bar_at(on_bars)].tolist(),
         beat_numbers(barred, on_bars, laid_beat(view)).round(4).tolist(),
@@ -42,6 +44,10 @@ def locate(view: View, segmentation: Segmentation) -> list[Boundary]:
     return [
         labelled(Boundary(*row), segmentation, segment) for segment, row in enumerate(columns, 1)
     ]
+
+
+def _known(confidence: Floats) -> list[float | None]:
+    return [None if isnan(value) else value for value in confidence.astype(float).round(4).tolist()]
 
 
 def labelled(start: Boundary, found: Segmentation, segment: int) -> Boundary:

@@ -61,7 +61,7 @@ class Hearing(NamedTuple):
         piece, time = self.unfolded.piece, self.unfolded.time
         starts = self.written.to_file(np.append(_opening(self.written), quarters))
         times, segments = time.passes(starts, piece.end)
-        jumps, bar = time.starts, _bar_lengths(piece, time.starts)
+        jumps, bar = time.starts, bar_lengths(piece, time.starts)
         landed = np.maximum(np.searchsorted(starts, time.source_starts + EPSILON) - 1, 0)
         left = np.append(-1, segments)[np.searchsorted(times, jumps)]
         around = [jumps - bar + EPSILON, jumps + bar - EPSILON]
@@ -83,7 +83,7 @@ class Hearing(NamedTuple):
         at its start doesn't count.
         """
         times, segments = self.as_played(folded.quarters)
-        bar = _bar_lengths(self.heard.piece, times)
+        bar = bar_lengths(self.heard.piece, times)
         is_heard = np.not_equal(*np.searchsorted(heard.quarters, [times - bar, times + bar]))
         is_new = is_heard | (np.diff(segments, prepend=-1) != 0)
         return [(folded.labels or ())[segment] for segment in np.compress(is_new, segments)]
@@ -93,7 +93,7 @@ def _opening(view: View) -> float:
     return 0.0 if view.is_melody else first_downbeat(view.piece)
 
 
-def _bar_lengths(piece: Piece, quarters: Floats) -> Floats:
+def bar_lengths(piece: Piece, quarters: Floats) -> Floats:
     bars = meter_lengths(piece, quarters)[0]
     return np.where(bars > 0, bars, _FREE_BAR)
 
@@ -111,7 +111,7 @@ def _elected(unfolded: View, played: Floats, has_upbeats: bool) -> list[int]:
     later = np.append(played, np.inf)
     is_for = later[np.searchsorted(played, passes - EPSILON)] < passes + EPSILON
     jumps, stretch = np.array([-np.inf, *time.starts[1:], np.inf]), time.stretch_at(passes)
-    bar, until = _bar_lengths(piece, passes), jumps[stretch + 1] - passes
+    bar, until = bar_lengths(piece, passes), jumps[stretch + 1] - passes
     weight = np.minimum(np.minimum(passes - jumps[stretch], until) / bar, _NEAR_JUMP)
     weight += _TIE_BREAK / (1 + stretch)
     leads_on = later[np.searchsorted(played, passes + EPSILON)] > passes + until + EPSILON

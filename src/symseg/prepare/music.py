@@ -16,7 +16,7 @@ from symseg.formats.table import FORMAT_TABLE
 from symseg.methods import Task
 from symseg.piece import Piece
 from symseg.prepare.hearing import Hearing
-from symseg.prepare.tasks import GridChoice, TrackChoice, hearing_for, view_for
+from symseg.prepare.tasks import TASK_TABLE, GridChoice, TrackChoice, hearing_for, view_for
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.verses import unfolded_lyrics
 from symseg.prepare.view import View
@@ -43,8 +43,13 @@ class Music:
         view = view_for(task, self.piece, track, self.view.played, grid, self.reading.lyrics)
         return replace(self, view=view)
 
-    def hearing(self, task: Task) -> Hearing:
-        return hearing_for(task, self.view, self.reading.playing_order, self.reading.signs)
+    def with_melody(self, track: TrackChoice = None) -> "Music":
+        """From the whole piece under its true bars to what the phrase methods see."""
+        return replace(self, view=TASK_TABLE["phrases"].view(self.view, track))
+
+    def hearing(self, task: Task, unfolded: View | None = None) -> Hearing:
+        reading = self.reading
+        return hearing_for(task, self.view, reading.playing_order, reading.signs, unfolded)
 
     def unfolded(self) -> "Music":
         """The piece written out as it is played, with a double bar before each strain."""

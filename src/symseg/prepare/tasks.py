@@ -63,12 +63,16 @@ def view_for(
 
 
 def hearing_for(
-    task: str, written: View, order: Sequence[Passage], signs: Sequence[Sign]
+    task: str,
+    written: View,
+    order: Sequence[Passage],
+    signs: Sequence[Sign],
+    unfolded: View | None = None,
 ) -> Hearing:
-    """The task's view again, of the same notes as they are played."""
+    """The task's view again, of the same notes as they are played, perhaps `unfolded` already."""
     if not order or not TASK_TABLE[task].needs_bars:
         return Hearing(written, written)
-    unfolded = unfold(View.whole(written.file), order, signs)
+    unfolded = unfolded or unfold(View.whole(written.file), order, signs)
     heard = unfolded.piece.track[unfolded.piece.duration > 0]
     if not (written.track in heard if written.is_melody else len(heard)):
         return Hearing(written, written)  # the order leaves out all its notes

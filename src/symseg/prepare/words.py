@@ -20,6 +20,7 @@ from symseg.segmentation import Segmentation
 # Below these shares, a MIDI file's words aren't timed note by note, or are another track's.
 _LEAST_ON_NOTES, _LEAST_NOTES_SUNG = 0.7, 0.4
 _REST_IN_WORD = 8.0  # quarter notes; a longer one ends a word, whatever is written
+_AGAINST_SPLITTING = 100.0  # puts a note inside a word below any other
 _SHORTEST_PHRASE = 3  # notes, of one that a moved boundary makes
 
 
@@ -66,7 +67,7 @@ class SungText:
             return found
         line, struck = self._view.piece, self._view.struck
         notes, is_inside = line.note_at(found.quarters), np.append(self.inside_word(struck), False)
-        edges, clarity = np.flatnonzero(~is_inside), self._clarity()
+        edges, clarity = np.flatnonzero(~is_inside), self.clarity()
         kept = {note: index for index, note in enumerate(notes.tolist()) if not is_inside[note]}
         for index in np.flatnonzero(is_inside[notes]).tolist():
             after = edges.searchsorted(notes[index])
@@ -78,13 +79,14 @@ class SungText:
         confidence = None if found.confidence is None else found.confidence[sources]
         return found.moved(line.onset[order], confidence, [0, *(index + 1 for index in sources)])
 
-    def _clarity(self) -> Floats:
+    def clarity(self) -> Floats:
         """How clearly a phrase may start at each note: after a long one, a rest or punctuation."""
         line, struck = self._view.piece, self._view.struck
         times = np.array([syllable.quarter for syllable in self._syllables])
         closes = np.array([s.text.endswith(PUNCTUATION) for s in self._syllables] + [False])
         pause = np.log(np.diff(line.onset, prepend=-1.0) + 2 * line.rest_before)
-        return np.append(pause + 1.5 * closes[times.searchsorted(struck - EPSILON) - 1], np.inf)
+        pause += 1.5 * closes[times.searchsorted(struck - EPSILON) - 1]
+        return np.append(pause - _AGAINST_SPLITTING * self.inside_word(struck), np.inf)
 
     def texts(self, starts: Floats) -> list[str | None]:
         """The words of the phrases that start at these times in the file, verse after verse."""

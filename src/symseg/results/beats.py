@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +14,10 @@ from symseg.formats.table import load_format
 from symseg.prepare.grid.laying import beats_of
 from symseg.prepare.music import Music
 from symseg.prepare.view import FILE_GRID
+from symseg.results.shapes import as_dataframe, as_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _BEYOND_NOTES = 0.1  # seconds
 
@@ -28,6 +32,17 @@ class Beats:
     meter: str | None  # the commonest signature, such as "6/8"
     grid: str  # whose bars these are: file, moved or tracked
     files: tuple[str, ...] = ()  # that were written for it
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """A row for each beat."""
+        columns = {
+            "source": [as_text(self.source)] * len(self.beats),
+            "seconds": list(self.beats),
+            "is_downbeat": np.isin(self.beats, self.downbeats).tolist(),
+        }
+        return as_dataframe(
+            columns, {"source": "string", "seconds": "double", "is_downbeat": "bool"}
+        )
 
 
 def describe_beats(music: Music) -> Beats:

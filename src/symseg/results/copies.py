@@ -1,8 +1,8 @@
 """A result as music: the original with marks added, another format, or one file a segment."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from symseg.core.choices import LINE
 from symseg.core.errors import SymsegError
 from symseg.formats.excerpts import shifted, signs_by_span
-from symseg.formats.marks import Marks
+from symseg.formats.marks import Marks, mark_text
 from symseg.formats.notation import notated_tracks
 from symseg.formats.repeats import order_by_signs
 from symseg.formats.table import FORMAT_TABLE, load_format
@@ -23,8 +23,8 @@ from symseg.prepare.music import Music
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import FILE_GRID, View
 from symseg.results.interludes import interlude_starts
-from symseg.results.lead_ins import lead_ins, segment_starts
-from symseg.results.outline import Segmented
+from symseg.results.lead_ins import entries, lead_ins, segment_starts
+from symseg.results.outline import Found, Segmented, levels_of
 
 _ROUNDING = 2e-4  # quarter notes by which notation may move a note
 
@@ -35,7 +35,7 @@ def original_bytes(music: Music, file_format: str) -> bytes | None:
     return document.source.data if document and is_original else None
 
 
-def marked_copy(result: Segmented, file_format: str, repack: bool = True) -> bytes:
+def marked_copy(result: Found, file_format: str, repack: bool = True) -> bytes:
     """`repack` keeps a compressed file compressed."""
     music, module = result.music, load_format(file_format)
     if not hasattr(module, "mark"):
@@ -45,7 +45,8 @@ def marked_copy(result: Segmented, file_format: str, repack: bool = True) -> byt
         return _converted(result, module)
     if not repack and hasattr(module, "unpacked"):
         data = module.unpacked(data)
-    marks = _marks(result, _slurs(result, View.whole(music.piece)), segment_starts(result))
+    whole = View.whole(music.piece)
+    marks = _marks(result, lambda phrases: _slurs(phrases, whole), segment_starts)
     return bytes(module.mark(data, music.reading, marks))
 
 
@@ -57,11 +58,22 @@ def _in_file_time(music: Music, file_format: str) -> bytes | None:
     return original
 
 
-def _marks(result: Segmented, slurs: Ints, starts: Floats) -> Marks:
-    names = dict(zip(starts.tolist(), (segment.name for segment in result.segments), strict=True))
-    if not result.music.view.is_melody:
-        return Marks(sections=names, names=names)
-    return Marks(slurs.tolist(), names=names)
+def _marks(
+    found: Found, slurs_of: Callable[[Segmented], Ints], starts_of: Callable[[Segmented], Floats]
+) -> Marks:
+    levels, texts = levels_of(found), {}
+    for level, result in levels.items():
+        starts = zip(starts_of(result).tolist(), result.segments, strict=True)
+        texts[level] = [
+            (time, mark_text(level[:-1], number, own.start.label, own.start.name))
+            for number, (time, own) in enumerate(starts, 1)
+        ]
+    return Marks(
+        slurs_of(levels["phrases"]).tolist() if "phrases" in levels else (),
+        dict(texts.get("sections", ())),
+        dict(texts.get("subsections", ())),
+        list(chain.from_iterable(texts.values())),
+    )
 
 
 def _slurs(result: Segmented, written: View) -> Ints:
@@ -70,8 +82,7 @@ def _slurs(result: Segmented, written: View) -> Ints:
     A slur keeps to one part, so a texture's is that of its melody, in the phrases where it plays.
     """
     view = result.music.view
-    if view.track is None:
-        return np.empty((0, 2), np.int64)
+    assert view.track is not None
     if view.style == LINE:
         spans = np.array([(segment.start.note, segment.last_note) for segment in result.segments])
         return np.asarray(written.notes.searchsorted(view.notes[spans]))
@@ -103,16 +114,21 @@ def loses_accompaniment(music: Music, file_format: str) -> bool:
     return row.is_written and not row.played and len(_notated(music.view).piece) < len(music.piece)
 
 
-def _converted(result: Segmented, module: Any) -> bytes:
-    view = result.music.view
-    notated = _notated(view)
-    original = result.music.reading
-    data = module.write(notated.piece, original.signs, original.playing_order)
+def notated_music(found: Found) -> Music:
+    """Of an analysis, it is the melody of its phrases that goes from MIDI into notation."""
+    return levels_of(found).get("phrases", found).music
+
+
+def _converted(found: Found, module: Any) -> bytes:
+    music = notated_music(found)
+    notated = _notated(music.view)
+    data = module.write(notated.piece, music.reading.signs, music.reading.playing_order)
     reading = module.read(data)
-    slurs = _slurs(result, notated)
-    if view.is_melody:
-        slurs = _counterparts(notated.piece, reading.piece)[slurs]
-    marks = _marks(result, slurs, _notated_starts(result, notated, segment_starts(result)))
+    marks = _marks(
+        found,
+        lambda phrases: _counterparts(notated.piece, reading.piece)[_slurs(phrases, notated)],
+        lambda level: _notated_starts(level, notated, segment_starts(level)),
+    )
     return bytes(module.mark(data, reading, marks))
 
 
@@ -129,23 +145,32 @@ def _counterparts(piece: Piece, notated: Piece) -> Ints:
     return counterparts
 
 
-def segment_copies(result: Segmented, file_format: str) -> list[bytes | None]:
+def segment_copies(
+    result: Segmented, file_format: str, music: Music | None = None
+) -> list[bytes | None]:
     """Each segment as a file of its own; None where it has no notes to write.
 
-    An interlude is cut like a segment, and then left out.
+    An interlude is cut like a segment, and then left out. `music` has another melody for notation.
     """
     interludes = interlude_starts(result)
     cuts = np.append(lead_ins(result), interludes)
-    starts, order = np.append(segment_starts(result), interludes), cuts.argsort()
+    starts, order = np.append(entries(result), interludes), cuts.argsort()
     is_segment = order < len(result.segments)
-    copies = _cut(result, file_format, cuts[order], starts[order], is_segment)
+    copies = _cut(
+        result, music or result.music, file_format, cuts[order], starts[order], is_segment
+    )
     return list(compress(copies, is_segment))
 
 
 def _cut(
-    result: Segmented, file_format: str, cuts: Floats, starts: Floats, is_segment: NDArray[np.bool_]
+    result: Segmented,
+    music: Music,
+    file_format: str,
+    cuts: Floats,
+    starts: Floats,
+    is_segment: NDArray[np.bool_],
 ) -> list[bytes | None]:
-    music, module = result.music, load_format(file_format)
+    module = load_format(file_format)
     can_cut = hasattr(module, "cut") and (
         music.reading.has_durations or FORMAT_TABLE[file_format].played
     )

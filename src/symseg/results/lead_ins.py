@@ -15,8 +15,13 @@ def segment_starts(result: Segmented) -> Floats:
     return np.array([segment.start.quarter for segment in result.segments])
 
 
+def entries(result: Segmented) -> Floats:
+    """As `segment_starts`, but at the upbeats of the phrases that lead into sections."""
+    return np.array([result.upbeats.get(at, at) for at in segment_starts(result).tolist()])
+
+
 def lead_ins(result: Segmented) -> Floats:
-    """A section opens with a chord that was played early, or with its upbeat after a sign."""
+    """A section opens with a chord that was played early, or with an upbeat that is known."""
     music, starts = result.music, segment_starts(result)
     if music.view.is_melody:
         return starts
@@ -28,6 +33,7 @@ def lead_ins(result: Segmented) -> Floats:
         last_sign = signs[np.searchsorted(signs, lines + EPSILON) - 1]
         bar = meter_lengths(music.piece, last_sign)[0]
         early = np.where(lines - last_sign < bar - EPSILON, last_sign, lines)
+    early = np.minimum(early, entries(result)[1:])
     return np.append(starts[0], np.where(early > starts[:-1] + EPSILON, early, lines))
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from hashlib import blake2b
 from itertools import chain, count
 from pathlib import PurePosixPath
@@ -10,19 +11,28 @@ from symseg.core.markup import legible
 from symseg.core.sources import ARCHIVE_SUFFIXES
 from symseg.formats.documents import Document
 from symseg.formats.table import FORMAT_TABLE
+from symseg.prepare.boundaries import Boundary
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]|^\.+')
 _LONGEST_STEM = 200  # bytes; file systems allow 255 for the whole name
-_LETTERS = "[A-Z]{1,3}"
+_LONGEST_NAME = 16  # bytes, of a section's
+_LETTERS = "(?:[A-Z]{1,3}|[a-z])'{0,3}"
 _SUFFIXES = "|".join(row.suffixes[0][1:] for row in FORMAT_TABLE.values() if row.is_written)
+# The letter comes last, so that a word which a user adds to a name doesn't pass for a section's.
 _SEGMENT = re.compile(
-    rf"(.+\.(?:phrase|section))-(\d\d+)(?:-{_LETTERS})?(?:\.melody)?\.(?:{_SUFFIXES})", re.DOTALL
+    rf"(.+\.(?:phrase|section|subsection))-(\d\d+)(?:-{_LETTERS}|-[^A-Z.]+-(?:{_LETTERS}|_))?"
+    rf"(?:\.melody)?\.(?:{_SUFFIXES})",
+    re.DOTALL,
 )
 
 
-def segment_ending(task: str, number: int, label: str | None, suffix: str) -> str:
-    letters = f"-{label}" if label and re.fullmatch(_LETTERS, label) else ""
-    return f".{task[:-1]}-{number:02}{letters}{suffix}"
+def segment_ending(level: str, number: int, start: Boundary, suffix: str) -> str:
+    """Such as `.section-03-chorus-B.mid`. Of a name, only letters and digits are kept."""
+    letters = start.label if re.fullmatch(_LETTERS, start.label or "") else None
+    plain = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", (start.name or "").lower()))
+    name = plain.strip("-").encode()[:_LONGEST_NAME].decode(errors="ignore").strip("-")
+    parts = (f".{level[:-1]}", f"{number:02}", name, letters or (name and "_"))
+    return "-".join(filter(None, parts)) + suffix
 
 
 def parse_segment(name: str) -> tuple[str, int] | None:

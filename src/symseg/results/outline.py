@@ -1,12 +1,35 @@
 """A piece's segments."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from symseg.methods import Task
 from symseg.prepare.boundaries import Boundary
 from symseg.prepare.music import Music
 from symseg.prepare.view import FILE_GRID
+from symseg.results.shapes import TableShape, as_columns, as_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SEGMENT_TYPES = {
+    **dict.fromkeys(("source", "title", "melody"), "string"),
+    "segment": "int32",
+    "label": "string",
+    "note": "int32",
+    "quarter": "double",
+    "bar": "int32",
+    **dict.fromkeys(("seconds", "confidence", "end_quarter", "end_seconds"), "double"),
+    "measure": "int32",
+    "beat": "double",
+    "grid": "string",
+    "name": "string",
+    "name_confidence": "double",
+    "last_note": "int32",
+    **dict.fromkeys(("last_note_end_quarter", "last_note_end_seconds"), "double"),
+    **dict.fromkeys(("words", "style"), "string"),
+}
 
 
 class Segment(NamedTuple):
@@ -14,11 +37,17 @@ class Segment(NamedTuple):
     start: Boundary
     end_quarter: float  # where the next segment starts, after any interlude
     end_seconds: float
-    # The others are for phrases alone.
+    # The next four are for phrases alone.
     last_note: int | None = None  # counted as `start.note` is
     last_note_end_quarter: float | None = None  # where the phrase ends
     last_note_end_seconds: float | None = None
     words: str | None = None
+    parent: int | None = None  # in an analysis, the number of its section, from 1
+
+    def fields(self) -> dict[str, Any]:
+        """Under their names in the tables."""
+        fields = self._asdict() | self.start._asdict()
+        return fields | {name: as_text(fields[name]) for name in ("label", "name", "words")}
 
 
 @dataclass(frozen=True)
@@ -34,11 +63,30 @@ class Outline:
     grid: str = field(default=FILE_GRID, kw_only=True)  # whose bars and beats are reported
     form: str | None = field(default=None, kw_only=True)  # the labels as played, such as "AABB"
     style: str | None = field(default=None, kw_only=True)  # of phrases: "line" or "texture"
+    is_fine: bool = field(default=False, kw_only=True)  # these are an analysis's subsections
+
+    @property
+    def level(self) -> str:
+        return "subsections" if self.is_fine else self.task
 
     @property
     def boundaries(self) -> list[Boundary]:
         """The start of each segment but the first."""
         return [segment.start for segment in self.segments[1:]]
+
+    def rows(self) -> list[dict[str, Any]]:
+        facts = ("source", "title", "melody", "grid", "style", "level")
+        shared = {name: as_text(getattr(self, name)) for name in facts}
+        return [shared | {"segment": n} | own.fields() for n, own in enumerate(self.segments, 1)]
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """A row for each segment, with the columns of the CSV table."""
+        return SEGMENTS.dataframe(self)
+
+
+SEGMENTS = TableShape(
+    "segments", "2", _SEGMENT_TYPES, lambda outline: as_columns(outline.rows(), _SEGMENT_TYPES)
+)
 
 
 @dataclass(frozen=True)
@@ -46,3 +94,28 @@ class Segmented(Outline):
     """A piece's segments together with its music, as the writers take them."""
 
     music: Music = field(repr=False, compare=False)
+    # For some sections' starts, the earlier time at which their first phrase enters.
+    upbeats: Mapping[float, float] = field(
+        default_factory=dict, kw_only=True, repr=False, compare=False
+    )
+
+
+@dataclass(frozen=True)
+class Layered:
+    """All levels of a piece together with its music, as the writers take them."""
+
+    source: str
+    title: str
+    form: str | None  # the sections' letters as played, such as "AABB"
+    # "sections", "subsections" and "phrases", in that order, without any that couldn't be found.
+    levels: Mapping[str, Segmented]
+    music: Music = field(repr=False, compare=False)  # all its notes, under its true bars
+    missing: Mapping[str, str] = field(default_factory=dict, kw_only=True)  # why, for each level
+    files: tuple[str, ...] = field(default=(), kw_only=True)  # that were written for it
+
+
+Found = Segmented | Layered
+
+
+def levels_of(found: Found) -> Mapping[str, Segmented]:
+    return found.levels if isinstance(found, Layered) else {found.level: found}

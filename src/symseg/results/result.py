@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,15 +11,31 @@ from symseg.core.choices import TEXTURE
 from symseg.methods import Segmenter, Task
 from symseg.piece import Ints
 from symseg.prepare.boundaries import labelled, locate
+from symseg.prepare.hearing import Hearing
 from symseg.prepare.music import Music
 from symseg.prepare.view import View
 from symseg.prepare.words import SungText
-from symseg.results.outline import Outline, Segment, Segmented
+from symseg.results.outline import Found, Outline, Segment, Segmented
+from symseg.results.table import writer_of
 from symseg.segmentation import Segmentation
 
 
+class Showable:
+    """What can be done with any result that has its music."""
+
+    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write a picture, page, annotation or marked copy; the suffix says which."""
+        from symseg.results.files import save_result
+
+        save_result(cast(Found, self), path, overwrite)
+
+    def _repr_svg_(self) -> str:
+        """The picture that a notebook shows."""
+        return str(writer_of("svg")(self).decode())
+
+
 @dataclass(frozen=True)
-class Result(Segmented):
+class Result(Segmented, Showable):
     """A piece's segments and its music, which can be saved."""
 
     def outline(self) -> Outline:
@@ -32,6 +48,7 @@ class Result(Segmented):
             grid=self.grid,
             form=self.form,
             style=self.style,
+            is_fine=self.is_fine,
         )
 
     def symusic_notes(self, score: Any) -> list[list[Any]]:
@@ -46,26 +63,30 @@ class Result(Segmented):
         spans = pairwise(_among_members(_edges(self.segments, view), view).tolist())
         return [[note for note in found[first:end] if note is not None] for first, end in spans]
 
-    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
-        """Write a picture, page, annotation or marked copy; the suffix says which."""
-        from symseg.results.files import save_result
-
-        save_result(self, path, overwrite)
-
 
 def segment_music(music: Music, task: Task, segmenter: Segmenter) -> Result:
     hearing = music.hearing(task)
     heard = segmenter([hearing.heard.piece])[0]
     text = SungText(music.view)
     found = text.between_words(hearing.fold(heard))
-    result = describe(music, task, found, text)
+    return with_form(describe(music, task, found, text), hearing, heard, found)
+
+
+def with_form(result: Result, hearing: Hearing, heard: Segmentation, found: Segmentation) -> Result:
+    """`found` is what was `heard`, at its written places."""
     if not found.labels:
         return result
     played = hearing.form(heard, found)
     return replace(result, form=(" " * (max(map(len, played)) > 1)).join(played))
 
 
-def describe(music: Music, task: Task, found: Segmentation, text: SungText | None = None) -> Result:
+def describe(
+    music: Music,
+    task: Task,
+    found: Segmentation,
+    text: SungText | None = None,
+    is_fine: bool = False,
+) -> Result:
     """Turn boundaries in the subject's time into segments in the file's."""
     view, starts = music.view, np.append(0.0, found.quarters)
     confidence = None if found.confidence is None else np.append(1.0, found.confidence)
@@ -75,7 +96,7 @@ def describe(music: Music, task: Task, found: Segmentation, text: SungText | Non
     ends = [*((start.quarter, start.seconds) for start in located[1:]), closing]
     located = [labelled(start, found, index) for index, start in enumerate(located)]
     segments = tuple(
-        Segment(_name(task, number, start.label), start, *end)
+        Segment(_name("subsections" if is_fine else task, number, start.label), start, *end)
         for number, (start, end) in enumerate(zip(located, ends, strict=True), 1)
     )
     if view.is_melody:
@@ -89,6 +110,7 @@ def describe(music: Music, task: Task, found: Segmentation, text: SungText | Non
         music,
         grid=view.grid,
         style=view.style,
+        is_fine=is_fine,
     )
 
 
@@ -122,5 +144,5 @@ def _among_members(edges: Ints, view: View) -> Ints:
     return np.append(view.members.searchsorted(view.notes), len(view.members))[edges]
 
 
-def _name(task: Task, number: int, label: str | None) -> str:
-    return f"{task[:-1].capitalize()} {number}" + (f" ({label})" if label else "")
+def _name(level: str, number: int, label: str | None) -> str:
+    return f"{level[:-1].capitalize()} {number}" + (f" ({label})" if label else "")

@@ -47,7 +47,7 @@ def summary(outline: Outline) -> str:
     labels = " ".join(segment.start.label or "" for segment in outline.segments).strip()
     is_as_written = outline.form is None or outline.form.replace(" ", "") == labels.replace(" ", "")
     return (
-        f"{count} {outline.task if count > 1 else outline.task[:-1]}"
+        f"{count} {outline.level if count > 1 else outline.level[:-1]}"
         + (f": {labels}" if labels else "")
         + ("" if is_as_written else f", played {outline.form}")
         + (f" in {outline.melody}" if outline.melody else "")

@@ -18,6 +18,14 @@ TABLES = {
     "csv": OutputFormat("symseg.results.streams:write_csv"),
     "parquet": OutputFormat("symseg.results.streams:write_parquet"),
 }
+# The same formats for analyses, and those that can have a row for each note.
+ANALYSIS_TABLES = {
+    name: OutputFormat(row.writer.replace("streams", "nested")) for name, row in TABLES.items()
+}
+NOTE_TABLES = {
+    "csv": OutputFormat("symseg.results.nested:write_note_csv"),
+    "parquet": OutputFormat("symseg.results.nested:write_note_parquet"),
+}
 # One file for each piece, whose suffix is the format's name: `writer(result) -> bytes`.
 RENDERINGS = {
     "png": OutputFormat("symseg.results.pictures:to_png", "a picture"),
@@ -32,5 +40,5 @@ COPY_FORMATS = ("annotated", *CONVERSIONS)
 FILE_FORMATS = (*COPY_FORMATS, *RENDERINGS)
 
 
-def writer_of(name: str) -> Any:
-    return pkgutil.resolve_name((TABLES | RENDERINGS)[name].writer)
+def writer_of(name: str, tables: dict[str, OutputFormat] = TABLES) -> Any:
+    return pkgutil.resolve_name((tables | RENDERINGS)[name].writer)

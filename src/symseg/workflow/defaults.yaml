@@ -62,6 +62,14 @@ user:
   sections:
     music: null
     labels: null
+analysis:
+  music: null
+  archives: []
+  shards: 2
+  notes: false
+  granularity: 0
+  unfold: false
+  timeout: 120
 data:
   local_folder: null
   archives: {}

@@ -25,6 +25,7 @@ _LETTERS = {
     **{"/O": "Ø", "/o": "ø", "/L": "Ł", "/l": "ł", "DH": "Ð", "dh": "ð", "TH": "Þ", "th": "þ"},
     **{"\\": "\\", "%": "%", "&": "&", "n": " "},
 }
+_UNSAFE = re.compile(r"[^A-Za-z0-9 ()',./?_-]")
 _ESCAPE = re.compile(
     rf"""&\#?\w{{1,31}}; | (?P<brace>\{{)? \\(?:
         (?P<code>u[\da-fA-F]{{4}}|U[\da-fA-F]{{8}}) | (?P<octal>[23][0-7][0-7])
@@ -33,6 +34,15 @@ _ESCAPE = re.compile(
     )(?(brace)\}})""",
     re.VERBOSE,
 )
+
+
+def escaped(text: str) -> str:
+    """In ASCII, without any sign that could end an annotation, a remark or the line."""
+    return _UNSAFE.sub(lambda sign: _by_number(ord(sign[0])), text)
+
+
+def _by_number(code: int) -> str:
+    return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
 
 
 def unescaped(text: str) -> str:

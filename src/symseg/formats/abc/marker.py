@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
+from symseg.formats.abc.escapes import escaped
 from symseg.formats.abc.lines import MusicLine, TuneLines
 from symseg.formats.abc.tokens import TOKEN
 from symseg.formats.marks import Edit, Marks, edited, phrase_places, section_places
 from symseg.formats.reading import Reading
-
-# A user's name for a section must not end its annotation.
-_HARMLESS = str.maketrans({'"': "'", "\\": "/", "%": "\N{FULLWIDTH PERCENT SIGN}"})
 
 
 def mark_abc(text: str, reading: Reading, marks: Marks) -> str:
@@ -16,24 +14,24 @@ def mark_abc(text: str, reading: Reading, marks: Marks) -> str:
     of the same kind become remarks. Only music is touched, never lyrics, text or comments."""
     tune = TuneLines(text)
     music = [line for line in tune.lines if isinstance(line, MusicLine)]
-    edits = list(_remarks(music, "phrase_end" if marks.phrases else "section"))
+    kinds = ["phrase_end"] * bool(marks.phrases) + ["section", "subsection"] * marks.has_sections
+    edits = list(_remarks(music, kinds))
     after_bang = _notes_after_bang(music)
     for _, last in phrase_places(reading, marks):
         space = " " if last in after_bang else ""
         edits.append((last, last, f"{space}{tune.decoration_sign}longphrase{tune.decoration_sign}"))
-    edits += [
-        (place, place, f'"^{name.translate(_HARMLESS)}"')
-        for place, name in section_places(reading, marks)
-    ]
+    for side, names in (("^", marks.sections), ("_", marks.subsections)):
+        places = section_places(reading, names)
+        edits += [(place, place, f'"{side}{escaped(name)}"') for place, name in places]
     return edited(text, edits)
 
 
-def _remarks(music: list[MusicLine], kind: str) -> Iterator[Edit]:
+def _remarks(music: list[MusicLine], kinds: list[str]) -> Iterator[Edit]:
     for line in music:
         for token in TOKEN.finditer(line.text):
-            if token.lastgroup == kind:
+            if (kind := token.lastgroup) and kind in kinds:
                 start, last = line.offsets[token.start(kind)], line.offsets[token.end() - 1]
-                words = token[kind][1:-1].lstrip("^").replace("]", ")").replace("%", "")
+                words = token[kind][1:-1].lstrip("^_").replace("]", ")").replace("%", "")
                 yield start, last + 1, f"[r:was {words}]"
 
 

@@ -203,6 +203,8 @@ class TuneReader:
                 if meaning := meaning_of_token(token[kind]):
                     self._add_direction(meaning)
                 continue
+            if kind == "subsection":
+                continue
             if kind == "field":
                 self.read_field(token[kind][1], token[kind][3:-1].strip())
                 continue
@@ -258,7 +260,7 @@ class TuneReader:
         elif kind == "phrase_end":
             voice.ends_phrase = True
         elif kind == "section":
-            self._section_texts[voice.time] = text[2:-1]
+            self._section_texts[voice.time] = unescaped(text[2:-1])
         elif kind == "overlay":
             voice.read_overlay(text)
         elif kind == "bars_rest":

@@ -31,6 +31,7 @@ TOKEN = re.compile(
     | (?P<tuplet>\((?:[1-9]\d|[2-9])(?::\d{{0,3}}){{0,2}})
     | (?P<phrase_end>[!+](?:short|medium|long)phrase[!+])
     | (?P<section>"\^Section\ \d+[^"]*")
+    | (?P<subsection>"_Subsection\ \d+[^"]*")
     | (?P<overlay>\(&|&\)|&+)
     | (?P<ending>\[\d[\d,-]*)
     | (?P<silent>{_SILENT}|{_PLUS_DECORATION}|\[(?=")|[<>]|=(?:20)?$)

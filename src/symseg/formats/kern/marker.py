@@ -8,6 +8,7 @@ from symseg.formats.kern.reader import SECTION_COMMENT, split_tokens
 from symseg.formats.marks import Marks, phrase_places, section_places
 from symseg.formats.reading import Place, Reading
 
+_SUBSECTION_COMMENT = "!!subsection:"
 _KERN_PHRASE = re.compile(r"&*[{}][<>]?")
 
 
@@ -31,10 +32,12 @@ def mark_kern(text: str, reading: Reading, marks: Marks) -> str:
     for first, last in phrase_places(reading, marks):
         _replace_token(lines, first, "{" + split_tokens(lines[first[0]])[first[1]])
         _replace_token(lines, last, split_tokens(lines[last[0]])[last[1]] + "}")
-    if marks.sections:
-        lines = [re.sub(f"^{SECTION_COMMENT}", "!!was section:", line) for line in lines]
-    for (index, _), name in section_places(reading, marks):
-        above.setdefault(index, []).append(f"{SECTION_COMMENT} {one_line(name)}")
+    if marks.has_sections:
+        lines = [re.sub("^!!(?=(sub)?section:)", "!!was ", line) for line in lines]
+    levels = {SECTION_COMMENT: marks.sections, _SUBSECTION_COMMENT: marks.subsections}
+    for opening, names in levels.items():
+        for (index, _), name in section_places(reading, names):
+            above.setdefault(index, []).append(f"{opening} {one_line(name)}")
     return "".join(
         "".join(comment + newline for comment in above.get(index, ())) + line
         for index, line in enumerate(lines)

@@ -4,7 +4,9 @@ import json
 import os
 import re
 from pathlib import Path, PurePosixPath
+from typing import Any
 
+from symseg.core.choices import ANALYSIS, LEVEL_NAMES
 from symseg.core.errors import SymsegError
 from symseg.core.sources import list_files
 from symseg.core.text import decode, lines_of
@@ -26,10 +28,14 @@ def read_intervals(path: Path, task: str) -> Entries:
         if file.fault:
             raise SymsegError(f"{file.name}: {file.fault}")
         name, suffix = os.path.splitext(file.relative)
-        if PurePosixPath(name).suffix in {".phrases", ".sections"} - {f".{task}"}:
+        kind = PurePosixPath(name).suffix[1:]
+        if kind in LEVEL_NAMES and (kind == "phrases") != (task == "phrases"):
             continue
         read = _jams if suffix.lower() == ".jams" else _lab
-        yield name.removesuffix(f".{task}"), read(decode(Path(file.name).read_bytes()), file.name)
+        positions = read(decode(Path(file.name).read_bytes()), file.name)
+        if kind in LEVEL_NAMES:
+            positions = [position._replace(level=kind) for position in positions]
+        yield name.removesuffix(f".{kind}") if kind in (*LEVEL_NAMES, ANALYSIS) else name, positions
 
 
 def _lab(text: str, file: str) -> Positions:
@@ -55,16 +61,26 @@ def _lab(text: str, file: str) -> Positions:
 
 
 def _jams(text: str, file: str) -> Positions:
+    """The first segment annotation or, of an analysis, the first for each level."""
     try:
+        firsts: dict[str, Any] = {}
         for annotation in json.loads(text)["annotations"]:
             if annotation["namespace"].startswith("segment"):
-                return [
-                    read_position(
-                        {"seconds": cell_text(item["time"]), "label": cell_text(item.get("value"))},
-                        f"{file}, segment {number}",
-                    )
-                    for number, item in enumerate(annotation["data"], 1)
-                ]
-        raise ValueError("it has no segment annotation")
+                level = (annotation.get("sandbox") or {}).get("level")
+                firsts.setdefault(level if level in LEVEL_NAMES else "", annotation["data"])
+        if not firsts:
+            raise ValueError("it has no segment annotation")
+        return [
+            read_position(
+                {
+                    "seconds": cell_text(item["time"]),
+                    "label": cell_text(item.get("value")),
+                    "level": level if len(firsts) > 1 else "",
+                },
+                f"{file}, segment {number}",
+            )
+            for level, data in firsts.items()
+            for number, item in enumerate(data, 1)
+        ]
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise SymsegError(f"{file}: not a list of timed segments ({error})") from None

@@ -6,32 +6,36 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from symseg.core.errors import SymsegError
 from symseg.core.markup import legible
 from symseg.formats.documents import Document
 from symseg.formats.labels.cells import Positions
 from symseg.formats.labels.intervals import INTERVAL_SUFFIXES, read_intervals
-from symseg.formats.labels.tables import read_table
+from symseg.formats.labels.tables import FRAME_NAME, Entries, read_frame, read_table
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Labels: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 _Parts = tuple[str, ...]
 
 
 class LabelFile:
     """Entries are matched to pieces by the end of their path, so the folder may have moved."""
 
-    def __init__(self, path: str | os.PathLike[str], task: str, fine: bool = False) -> None:
+    def __init__(self, labels: Labels, task: str, fine: bool = False) -> None:
         """Of a table with levels, it takes the task's, or with `fine` any subsections."""
-        self.path = Path(path)
+        self.name = str(Path(labels)) if isinstance(labels, str | os.PathLike) else FRAME_NAME
         self._entries: dict[_Parts, Positions] = {}
         self._claims: Counter[_Parts] = Counter()
-        is_table = not self.path.is_dir() and self.path.suffix.lower() not in INTERVAL_SUFFIXES
-        entries = read_table(self.path) if is_table else read_intervals(self.path, task)
+        entries = _read_entries(labels, task)
         key_of = cache(_parts)
         try:
             rows = list(entries)
         except OSError as error:
-            raise SymsegError(f"{error.filename or path}: {error.strerror or error}") from None
+            raise SymsegError(f"{error.filename or self.name}: {error.strerror or error}") from None
         levels = {position.level for _, positions in rows for position in positions}
         wanted = ("", "subsections" if fine and "subsections" in levels else task)
         for source, positions in rows:
@@ -39,7 +43,7 @@ class LabelFile:
             if own or not positions:
                 self._entries.setdefault(key_of(source), []).extend(own)
         if not self._entries:
-            raise SymsegError(f"{path}: it holds no boundaries" + f" of {task}" * any(levels))
+            raise SymsegError(f"{self.name}: it holds no boundaries" + f" of {task}" * any(levels))
         self._longest_ending_in: dict[_Parts, list[_Parts]] = {}
         for key in sorted(self._entries, key=len, reverse=True):
             for ending in _endings(key):
@@ -60,9 +64,9 @@ class LabelFile:
 
     def take(self, document: Document) -> Positions:
         if not (keys := self._keys(document)):
-            raise SymsegError(f"it has no entry in {self.path}")
+            raise SymsegError(f"it has no entry in {self.name}")
         if len(keys) > 1 or self._claims[keys[0]] > 1:
-            raise SymsegError(f"its name is ambiguous in {self.path}; give more of its path")
+            raise SymsegError(f"its name is ambiguous in {self.name}; give more of its path")
         return self._entries[keys[0]]
 
     def _keys(self, document: Document) -> list[_Parts]:
@@ -73,6 +77,14 @@ class LabelFile:
             if key := next((end for end in _endings(parts) if end in self._entries), None):
                 return [key]
         return []
+
+
+def _read_entries(labels: Labels, task: str) -> Entries:
+    if not isinstance(labels, str | os.PathLike):
+        return read_frame(labels)
+    path = Path(labels)
+    is_table = not path.is_dir() and path.suffix.lower() not in INTERVAL_SUFFIXES
+    return read_table(path) if is_table else read_intervals(path, task)
 
 
 def _names(document: Document) -> Iterator[str]:

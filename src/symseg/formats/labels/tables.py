@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from symseg.core.choices import LEVEL_NAMES
 from symseg.core.errors import SymsegError
 from symseg.core.text import decode, lines_of
 from symseg.formats.labels.cells import NUMERIC, Position, Positions, decimal_mark, read_position
@@ -22,6 +23,7 @@ from symseg.formats.labels.sheets import (
 )
 
 Entries = Iterator[tuple[str, Positions]]
+FRAME_NAME = "the DataFrame"
 _GUARD = re.compile(r"^'(?=[-+=@])")  # what our CSV puts before text that looks like a formula
 
 
@@ -45,10 +47,25 @@ def _read_parquet(path: Path) -> Iterator[Sheet]:
     import pyarrow.parquet as pq
 
     table = pq.read_table(path)
-    if not is_header(table.column_names):
-        raise no_header([table.column_names])
-    rows = ([cell_text(value) for value in row.values()] for row in table.to_pylist())
-    yield Sheet(table.column_names, list(enumerate(rows, 1)))
+    yield _sheet(table.column_names, (row.values() for row in table.to_pylist()))
+
+
+def read_frame(frame: Any) -> Entries:
+    """As `read_table`, for a DataFrame of pandas. A named index counts among its columns."""
+    if not hasattr(frame, "itertuples"):
+        raise TypeError(f"expected a path or a DataFrame of labels, not {type(frame)}")
+    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
+    rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
+    try:
+        yield from _entries(FRAME_NAME, [_sheet(list(map(str, frame.columns)), rows)])
+    except SymsegError as error:
+        raise SymsegError(f"{FRAME_NAME}: {error}") from None
+
+
+def _sheet(header: list[str], rows: Iterable[Iterable[Any]]) -> Sheet:
+    if not is_header(header):
+        raise no_header([header])
+    return Sheet(header, list(enumerate((list(map(cell_text, row)) for row in rows), 1)))
 
 
 _READERS = {
@@ -58,7 +75,7 @@ _READERS = {
 }
 
 
-def _entries(path: Path, sheets: Iterable[Sheet]) -> Entries:
+def _entries(path: Path | str, sheets: Iterable[Sheet]) -> Entries:
     sheet_of: dict[str, str] = {}
     for sheet in sheets:
         for source, positions in _sheet_entries(path, sheet):
@@ -67,7 +84,7 @@ def _entries(path: Path, sheets: Iterable[Sheet]) -> Entries:
             yield source, positions
 
 
-def _sheet_entries(path: Path, sheet: Sheet) -> Entries:
+def _sheet_entries(path: Path | str, sheet: Sheet) -> Entries:
     columns = find_columns(sheet.header)
     found = describe_columns(sheet.header)
     if twice := [column for column, places in columns.items() if len(places) > 1]:
@@ -113,6 +130,15 @@ def _json_entry(line: Any, origin: str) -> tuple[str, Positions]:
     match line:
         case {"source": source, "boundaries": [*records]}:
             pass
+        case {"source": source, "sections": [*sections]}:  # an analysis
+            holders = [line, *(own for own in sections if isinstance(own, dict))]
+            records = [
+                own | {"level": level} if isinstance(own, dict) else own
+                for level in LEVEL_NAMES
+                for holder in holders
+                if isinstance(holder.get(level), list)
+                for own in holder[level]
+            ]
         case {"source": source}:
             records = [line]
         case _:

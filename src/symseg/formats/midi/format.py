@@ -18,7 +18,7 @@ def write(piece: Piece) -> bytes:
 
 
 def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:
-    return mark_midi(data, marks.names)
+    return mark_midi(data, marks.markers)
 
 
 def cut(data: bytes, reading: Reading, starts: Floats, origins: Floats) -> list[bytes]:

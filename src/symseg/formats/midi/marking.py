@@ -1,24 +1,27 @@
 """A MIDI file with markers added, and all else kept."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from symseg.formats.midi.events import MARKER, META, read_events
 from symseg.formats.midi.messages import messages_of, track_chunk, with_content
-from symseg.formats.midi.texts import decoded_texts, own_kind
+from symseg.formats.midi.texts import as_own, decoded_texts, own_kind
 
 _MARKER = bytes((META, MARKER))
 
 
-def mark_midi(data: bytes, markers: Mapping[float, str]) -> bytes:
-    """The file with a marker at each quarter. Symseg's earlier markers of that kind give way."""
+def mark_midi(data: bytes, markers: Sequence[tuple[float, str]]) -> bytes:
+    """The file with a marker at each quarter. Symseg's earlier markers of those kinds give way."""
     events = read_events(data)
     midi, _, in_turn, spans = events.chunks
     resolution = events.chunks.resolution
-    waiting = [(round(time * resolution), name) for time, name in markers.items()]
-    kind, rows = own_kind(waiting[0][1]), events.metas(MARKER)
+    timed = ((round(time * resolution), as_own(name)) for time, name in markers)
+    waiting = sorted(timed, key=lambda marker: marker[0])
+    kinds, rows = {own_kind(name) for _, name in waiting} - {""}, events.metas(MARKER)
+    if "Section" in kinds:
+        kinds.add("Subsection")
     texts = zip(rows.tolist(), decoded_texts(events, rows), strict=True)
-    earlier = {row for row, text in texts if own_kind(text) == kind}
+    earlier = {row for row, text in texts if own_kind(text) in kinds}
     parts, position = [], 0
     for index, (start, stop) in enumerate(spans):
         first, last = events.chunk_rows[index : index + 2]

@@ -1,13 +1,14 @@
 """The words in a MIDI file: track names, markers and lyrics."""
 
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 from symseg.core.text import decode
 from symseg.formats.midi.events import LYRIC, MARKER, TEXT, TRACK_NAME, Events, read_events
 from symseg.piece import Ints
 
-_OWN_MARKER = re.compile(r"(Phrase|Section) \d+( \(\w+\))?")
+_OWN_MARKER = re.compile(r"""(Phrase|Section|Subsection) \d+(?: \((?:\w+'*(?:, .+)?|".+")\))?""")
 
 
 class TimedText(NamedTuple):
@@ -35,7 +36,7 @@ def track_names(events: Events) -> dict[int, str]:
 
 def phrase_and_section_marks(events: Events) -> tuple[dict[float, str], dict[float, str]]:
     """For each, symseg's own markers of that kind or, without those, all that aren't symseg's."""
-    by_kind: dict[str, dict[float, str]] = {"Phrase": {}, "Section": {}, "": {}}
+    by_kind: dict[str, dict[float, str]] = defaultdict(dict)
     for quarter, text in _timed_texts(events, MARKER):
         marks = by_kind[own_kind(text)]
         marks[quarter] = text.strip() or marks.get(quarter, "")
@@ -43,9 +44,14 @@ def phrase_and_section_marks(events: Events) -> tuple[dict[float, str], dict[flo
 
 
 def own_kind(marker: str) -> str:
-    """Phrase or Section for a marker as symseg writes them, and empty for any other."""
+    """Phrase, Section or Subsection for a marker as symseg writes them, and empty for any other."""
     own = _OWN_MARKER.fullmatch(marker)
     return own[1] if own else ""
+
+
+def as_own(marker: str) -> str:
+    """A label of several words is quoted, since `Section 2 (guitar solo)` may be a user's."""
+    return marker if own_kind(marker) else re.sub(r"\((.*)\)$", r'("\1")', marker)
 
 
 def _timed_texts(events: Events, meta_type: int) -> list[TimedText]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from symseg.formats.directions import Meaning, meaning_of
 from symseg.formats.form import WrittenForm
+from symseg.formats.musicxml.mark_reader import is_own
 from symseg.formats.signs import OPENING, Sign, SignKind, ending_numbers, repeat_end
 from symseg.formats.written_bars import WrittenBar
 
@@ -56,7 +57,8 @@ def meanings(element: ET.Element) -> Iterator[Meaning]:
         for kind, name in SOUND_ATTRIBUTES.items()
         if sound.get(name, "no") != "no"
     ]
-    words = [own.text or "" for tag in ("words", "rehearsal") for own in element.iter(tag)]
+    printed = (own for tag in ("words", "rehearsal") for own in element.iter(tag))
+    words = [own.text or "" for own in printed if not is_own(own)]  # a section's name is no jump
     if played:
         yield from played
     elif words and (meaning := meaning_of(" ".join(words))):

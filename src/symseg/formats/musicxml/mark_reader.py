@@ -49,7 +49,7 @@ class MarkCollector:
 
     def read_direction(self, direction: ET.Element, time: float) -> None:
         for mark in direction.iter("rehearsal"):
-            self._sections[_is_own(mark)][time] = (mark.text or "").strip()
+            self._sections[is_own(mark)][time] = (mark.text or "").strip()
 
     def read_note(
         self, note: ET.Element, track: int, time: float, duration: float, sounds: bool
@@ -65,7 +65,7 @@ class MarkCollector:
                 marks.breaths.append(time + duration)
             elif element.tag == "slur" and element.get("type") == "start":
                 starts.append(element.get("number", "1"))
-                if _is_own(element):
+                if is_own(element):
                     marks.own.append(time)
             elif element.tag == "slur" and element.get("type") == "stop":
                 stops.append(element.get("number", "1"))
@@ -87,5 +87,5 @@ class MarkCollector:
         reading.section_marks = self._sections[True] or self._sections[False]
 
 
-def _is_own(element: ET.Element) -> bool:
+def is_own(element: ET.Element) -> bool:
     return element.get("id", "").startswith(OWN_ID)

@@ -15,7 +15,8 @@ _XML_NOTE_TAGS = re.compile(
 )
 _OWN = rf"""\s[^<>]*\bid=["']{OWN_ID}[^<>]*"""
 _OWN_SLUR = rf"<slur{_OWN}(?:/>|>\s*</slur>)"
-_OWN_REHEARSAL = rf"<direction-type>\s*<rehearsal{_OWN}>[^<]*</rehearsal>\s*</direction-type>"
+_TEXT = "(?:rehearsal|words)"
+_OWN_REHEARSAL = rf"<direction-type>\s*<{_TEXT}{_OWN}>[^<]*</{_TEXT}>\s*</direction-type>"
 # Each with its holder, unless another program has put more into that.
 _OWN_PHRASE = re.compile(rf"<notations>{_OWN_SLUR}</notations>|{_OWN_SLUR}")
 _OWN_SECTION = re.compile(
@@ -27,8 +28,12 @@ _SLUR_NUMBERS = 16
 
 
 def mark_musicxml(text: str, reading: Reading, marks: Marks) -> str:
-    """Phrases are dashed slurs, and sections rehearsal marks. They replace only symseg's own."""
-    text = (_OWN_PHRASE if marks.phrases else _OWN_SECTION).sub("", text)
+    """Phrases are dashed slurs, sections rehearsal marks, and subsections words.
+
+    They replace only symseg's own.
+    """
+    text = _OWN_PHRASE.sub("", text) if marks.phrases else text
+    text = _OWN_SECTION.sub("", text) if marks.has_sections else text
     starts, notation_places = note_offsets(text)
     taken = {number or "1" for number in _SLUR_NUMBER.findall(text)}
     number = next((n for n in range(1, _SLUR_NUMBERS) if str(n) not in taken), _SLUR_NUMBERS)
@@ -42,12 +47,16 @@ def mark_musicxml(text: str, reading: Reading, marks: Marks) -> str:
             insertions.append(
                 (notation_places[note], f"<notations><slur {attributes}/></notations>")
             )
-    for count, (note, name) in enumerate(section_places(reading, marks), 1):
-        mark = f'<rehearsal id="{OWN_ID}section-{count}">{escaped(name)}</rehearsal>'
-        direction = (
-            f'<direction placement="above"><direction-type>{mark}</direction-type></direction>'
-        )
-        insertions.append((starts[note], direction))
+    for tag, kind, names in (
+        ("rehearsal", "section", marks.sections),
+        ("words", "subsection", marks.subsections),
+    ):
+        for count, (note, name) in enumerate(section_places(reading, names), 1):
+            mark = f'<{tag} id="{OWN_ID}{kind}-{count}">{escaped(name)}</{tag}>'
+            direction = (
+                f'<direction placement="above"><direction-type>{mark}</direction-type></direction>'
+            )
+            insertions.append((starts[note], direction))
     text = edited(text, ((offset, offset, added) for offset, added in insertions))
     return XML_DECLARATION + _ANY_DECLARATION.sub("", text)
 

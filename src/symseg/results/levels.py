@@ -1,0 +1,71 @@
+"""Find a piece's levels, and tie them to each other."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from symseg.methods import Segmenter
+from symseg.piece import EPSILON
+from symseg.prepare.hearing import Hearing
+from symseg.prepare.music import Music
+from symseg.prepare.words import SungText
+from symseg.results.lead_ins import segment_starts
+from symseg.results.membership import phrase_of_notes
+from symseg.results.nesting import SectionLines
+from symseg.results.result import Result, describe, with_form
+
+
+def find_section_levels(music: Music, hearing: Hearing, segmenter: Segmenter) -> dict[str, Result]:
+    """The sections and, if the method gives them, the subsections."""
+    heard = segmenter([hearing.heard.piece])[0]
+    found = hearing.fold(heard)
+    sections = with_form(describe(music, "sections", found), hearing, heard, found)
+    if heard.finer is None or found.finer is None:
+        return {"sections": sections}
+    finer = describe(music, "sections", found.finer, is_fine=True)
+    finer = with_form(finer, hearing, heard.finer, found.finer)
+    parents = np.searchsorted(segment_starts(sections), segment_starts(finer) + EPSILON).tolist()
+    segments = (own._replace(parent=at) for own, at in zip(finer.segments, parents, strict=True))
+    return {"sections": sections, "subsections": replace(finer, segments=tuple(segments))}
+
+
+def find_nested_phrases(
+    music: Music, hearing: Hearing, segmenter: Segmenter, sections: Result | None
+) -> Result:
+    text = SungText(music.view)
+    found = text.between_words(hearing.fold(segmenter([hearing.heard.piece])[0]))
+    if sections is None:
+        return describe(music, "phrases", found, text)
+    lines = SectionLines(music.view, segment_starts(sections)[1:])
+    found = lines.cut(found, text)
+    phrases = describe(music, "phrases", found, text)
+    segments = []
+    for phrase, index in zip(phrases.segments, lines.sections_of(found).tolist(), strict=True):
+        section = sections.segments[index]
+        # A played note may come just after the line that it is written before.
+        if phrase.start.quarter < section.end_quarter < phrase.end_quarter:
+            phrase = phrase._replace(
+                end_quarter=section.end_quarter, end_seconds=section.end_seconds
+            )
+        segments.append(phrase._replace(parent=index + 1))
+    return replace(phrases, segments=tuple(segments))
+
+
+def with_upbeats(levels: dict[str, Result]) -> dict[str, Result]:
+    """Let each section open with its first phrase, if that takes nothing else from the last one."""
+    if "sections" not in levels or "phrases" not in levels:
+        return levels
+    phrases, starts = levels["phrases"], segment_starts(levels["sections"]).tolist()
+    music, owners = phrases.music, phrase_of_notes(phrases)
+    jumps = [sign.quarter for sign in music.reading.signs if sign.kind != "double bar"]
+    upbeats = {}
+    for index, phrase in enumerate(phrases.segments):
+        entry, line = phrase.start.quarter, starts[(phrase.parent or 1) - 1]
+        if entry < line - EPSILON and not any(entry < at <= line + EPSILON for at in jumps):
+            first, end = music.piece.note_at(np.array([entry, line]))
+            if (owners[first:end] == index).all():
+                upbeats[line] = entry
+    return {
+        level: result if result is phrases else replace(result, upbeats=upbeats)
+        for level, result in levels.items()
+    }

@@ -1,0 +1,73 @@
+"""Fit phrases into sections. The sections stay as they were found.
+
+A phrase may start in the bar before its section, as an upbeat, and its closing notes may fall into
+the first half bar of the next. One that reaches further across a section's start is cut there.
+`benchmarks/nesting.py` measures what that costs.
+"""
+
+from bisect import bisect_right, insort
+
+import numpy as np
+
+from symseg.core.choices import LINE
+from symseg.piece import EPSILON, Floats, Ints
+from symseg.prepare.hearing import bar_lengths
+from symseg.prepare.view import View
+from symseg.prepare.words import SungText
+from symseg.segmentation import Segmentation
+
+UPBEAT, CLOSE = 1 + EPSILON, 0.5 - EPSILON  # in bars
+
+
+class SectionLines:
+    """The starts of all sections but the first, in the time of a melody."""
+
+    def __init__(self, melody: View, quarters_in_file: Floats) -> None:
+        self._melody, self._onset = melody, melody.piece.onset
+        self._lines = melody.grid_from_file(quarters_in_file)
+        self._bars = bar_lengths(melody.barred.piece, melody.to_barred(self._lines))
+
+    def reach(self, found: Segmentation) -> tuple[Floats, Floats]:
+        """In bars, by phrase and line: how far its first note is before it, and its last after."""
+        edges = self._edges(found)
+        return -self._past(self._onset[edges[:-1]]), self._past(self._onset[edges[1:] - 1])
+
+    def cut(self, found: Segmentation, text: SungText) -> Segmentation:
+        """With the boundaries that the sections call for, whose confidence is NaN."""
+        edges, onset = self._edges(found).tolist(), self._onset
+        # In a texture, the bar line proved a better guess than the longest pause around it.
+        clarity = text.clarity() if self._melody.style == LINE else None
+        for line, bar in zip(self._lines, self._bars, strict=True):
+            earliest, at_line, latest = onset.searchsorted(
+                line + bar * np.array([-UPBEAT, -EPSILON, CLOSE])
+            ).tolist()
+            place = bisect_right(edges, at_line)
+            if place < len(edges) and edges[place - 1] < earliest and edges[place] > latest:
+                near = None if clarity is None else clarity[earliest : latest + 1]
+                insort(edges, at_line if near is None else earliest + int(near.argmax()))
+        if len(edges) == len(found.quarters) + 2:
+            return found
+        quarters = onset[edges[1:-1]]
+        held_by = np.searchsorted(found.quarters, np.append(0.0, quarters) + EPSILON)
+        confidence = found.confidence
+        if confidence is not None:
+            given = np.append(np.nan, confidence)[held_by[1:]]
+            confidence = np.where(np.diff(held_by) > 0, given, np.nan)
+        return found.moved(quarters, confidence, held_by)
+
+    def sections_of(self, found: Segmentation) -> Ints:
+        """For each phrase, the index of its section.
+
+        A short one across a line may be an upbeat or a close, and goes where it sounds longer.
+        """
+        line, (before, after) = self._melody.piece, self.reach(found)
+        sounds_after = self._past((line.onset + line.duration)[self._edges(found)[1:] - 1])
+        leads_in = (after >= CLOSE) | (sounds_after > before - EPSILON)
+        is_past = (before < EPSILON) | ((before <= UPBEAT) & (after > -EPSILON) & leads_in)
+        return np.asarray(is_past.sum(axis=1))
+
+    def _edges(self, found: Segmentation) -> Ints:
+        return np.array([0, *self._melody.piece.note_at(found.quarters), len(self._onset)])
+
+    def _past(self, quarters: Floats) -> Floats:
+        return (quarters[:, None] - self._lines) / self._bars
