@@ -105,7 +105,7 @@ user:
 analysis:
   music: null  # a file, folder or archive of your own
   archives: []  # from docs/data.md, such as clean_midi or lmd_full
-  shards: 2  # parallel jobs for each; about 2,000 MIDI files suit one job on a cluster
+  shards: 2  # parallel jobs for each; on a cluster, give a job at most 5,000 MIDI files
   notes: false  # also write a table with a row for each note
   granularity: 0
   unfold: false  # report scores as they are played

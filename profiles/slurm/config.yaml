@@ -107,5 +107,5 @@ set-resources:
   copy_user_model: *small
   count_pieces: {mem_mb: attempt * 1000, runtime: attempt * 30}
   # For up to 5,000 MIDI files in a shard.
-  analyze_shard: {mem_mb: attempt * 2000, runtime: attempt * 60}
-  join_analysis: {mem_mb: attempt * 1000, runtime: attempt * 30}
+  analyze_shard: {mem_mb: attempt * 2000, runtime: attempt * 30}
+  join_analysis: {mem_mb: attempt * 1000, runtime: attempt * 60}

@@ -5,6 +5,7 @@ import re
 import tarfile
 
 import miditok
+import numpy as np
 import pandas as pd
 import pytest
 from band import band_midi, band_score
@@ -148,6 +149,13 @@ def test_a_trained_tokenizers_ids_lead_to_their_tokens(here):
     assert table.id_position.unique().tolist() == list(range(len(ids))) and len(ids) < len(table)
     with pytest.raises(symseg.SymsegError, match="don't hold the notes"):
         symseg.analyze("in/a.krn").token_table(tokenizer, band_score(transpose=1))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_tokens_of_whole_beats_go_by_their_time(with_upbeat):
+    table = with_upbeat[1].token_table(miditok.BEAT(miditok.TokenizerConfig()))
+    assert table.note.isna().all()
+    assert table.section.tolist() == np.minimum(table.quarter // 32 + 1, 6).tolist()
 
 
 def test_a_score_is_tokenized_as_midi():

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symseg.core.errors import SymsegError
 from symseg.formats.table import load_format
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _STRIKES = ("Pitch", "PitchDrum", "NoteOn", "DrumOn")
 _INTERVALS = ("PitchIntervalTime", "PitchIntervalChord")
 _RELEASES = ("NoteOff", "DrumOff")
-_AFTER_STRIKE = ("Velocity", "Duration", "MicroTiming", "Pattern")
+_AFTER_STRIKE = ("Velocity", "Duration", "MicroTiming")
 _DRUMS = -1  # their program, for MidiTok
 _FURTHEST = 1.0  # quarter notes by which a tokenizer may move a note
 _LEAST_FOUND = 0.5
@@ -114,7 +115,7 @@ def _steps(events: list[Any], resolution: int, program: int | None) -> Iterator[
 
 
 class _NoteFinder:
-    def __init__(self, analysis: Layered, is_melody: Any) -> None:
+    def __init__(self, analysis: Layered, is_melody: NDArray[np.bool_]) -> None:
         piece = analysis.music.piece.by_program()
         programs = np.array([_DRUMS if own.is_drum else own.program for own in piece.tracks])
         self._onset, self._program = piece.onset, programs[piece.track]
@@ -125,6 +126,8 @@ class _NoteFinder:
         self.sought = self.found = 0
 
     def notes_of(self, steps: list[_Step]) -> list[int]:
+        if any(step.kind == "Pattern" for step in steps):  # BEAT's tokens stand for whole beats
+            return [NONE] * len(steps)
         notes: list[int] = []
         sounding: dict[tuple[int, int | None], list[int]] = defaultdict(list)
         for place, step in enumerate(steps):
