@@ -6,6 +6,7 @@ import shutil
 import pytest
 from chromium import FLAGS
 from selenium import webdriver
+from selenium.common import WebDriverException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -105,7 +106,9 @@ class Browser:
         self.js(_RIG)
 
     def until(self, condition):
-        return WebDriverWait(self.driver, _PATIENCE, 0.02).until(lambda _: condition())
+        # A script fails if its page is left meanwhile.
+        wait = WebDriverWait(self.driver, _PATIENCE, 0.02, [WebDriverException])
+        return wait.until(lambda _: condition())
 
     def find(self, selector):
         return self.driver.find_element("css selector", selector)

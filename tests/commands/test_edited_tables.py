@@ -2,7 +2,7 @@ import csv
 
 import pytest
 from band import band_midi
-from tunes import kern, put, run
+from tunes import every_format, kern, notes_of, put, read, run
 
 import symseg
 
@@ -58,3 +58,17 @@ def test_a_table_with_levels_serves_each_task(tmp_path):
             task, tmp_path / "t.krn", labels=tmp_path / "t.csv", methods=methods
         )
         assert {score.f_score for score in found.scores} == {100}
+
+
+@pytest.mark.parametrize("name", ["t.abc", "t.krn", "t.musicxml", "t.mid"])
+def test_a_copy_marked_from_labels_keeps_a_name_as_text(tmp_path, capfd, name):
+    label = '"|z8| <b>\\ 5% é'
+    rows = [("source", "bar", "label"), (name, 9, label), ("other.abc", 3, "")]
+    with (put(tmp_path, every_format()) / "labels.csv").open("w", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    copy = tmp_path / f"copy-{name}"
+    done = run(capfd, "sections", tmp_path / name, "--labels", tmp_path / "labels.csv", "-o", copy)
+    assert done.code == 0 and "no piece was found for other.abc" in done.err
+    before, after = read(name, every_format()[name]), read(name, copy.read_bytes())
+    assert notes_of(after.piece) == notes_of(before.piece)
+    assert "|z8| <b>" in list(after.section_marks.values())[1]

@@ -67,7 +67,7 @@ def test_every_thread_can_save_a_staff_picture(tmp_path):
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(result.save, paths[1:]))
     assert len({path.read_bytes() for path in paths}) == 1
-    assert b"notehead" in paths[0].read_bytes()
+    assert b'<use href="#E0A4"' in paths[0].read_bytes()
 
 
 def test_a_method_runs_on_one_blas_thread_and_the_callers_setting_returns(tmp_path):

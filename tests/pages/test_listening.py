@@ -149,8 +149,9 @@ def test_the_view_follows_a_long_piece_that_is_drawn_only_where_it_is_seen(brows
     browser.advance(0.1)
     assert len(browser.heard()) < 150  # what a stall missed isn't made up for
     assert browser.js(
-        """const { top, bottom } = byId("playhead").getBoundingClientRect();
-        return scrollY > 0 && top >= byId("panel").offsetHeight && bottom <= innerHeight"""
+        """const { top, bottom } = document.getElementById("playhead").getBoundingClientRect();
+        return scrollY > 0 && top >= document.getElementById("panel").offsetHeight &&
+          bottom <= innerHeight"""
     )
     browser.until(lambda: browser.texts(".row:has(#playhead) svg"))
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from symseg.api.batch import run_batch
+from symseg.api.batch import run_batch, with_labels
 from symseg.api.find import BeatSource, find_in, grid_for, open_beats
 from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import ANALYSIS, DEFAULT_METHOD
@@ -17,6 +17,9 @@ from symseg.prepare.tasks import TrackChoice
 from symseg.results.analysis import Analysis
 from symseg.results.levels import find_nested_phrases, find_section_levels, with_upbeats
 from symseg.results.result import Result
+
+if TYPE_CHECKING:
+    from symseg.formats.labels.label_file import Labels
 
 
 class AnalysisOptions(TypedDict, total=False):
@@ -118,6 +121,7 @@ def analyze(music: Any, **options: Unpack[AnalysisOptions]) -> Analysis:
 def analyze_files(
     paths: Paths,
     *,
+    labels: "Labels | None" = None,
     formats: Sequence[str] = (),
     output: StrPath = ".",
     split: bool = False,
@@ -127,4 +131,5 @@ def analyze_files(
 ) -> Iterator[Analysis | Skipped]:
     """One answer for each piece, as in `segment_files`. Each analysis comes with its notes."""
     inputs = path_list(paths)
-    return run_batch(analyzer(inputs, **options), inputs, formats, output, split, overwrite, jobs)
+    finder = with_labels(analyzer(inputs, **options), labels, inputs)
+    return run_batch(finder, inputs, formats, output, split, overwrite, jobs)

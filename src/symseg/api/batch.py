@@ -5,7 +5,8 @@ Workers only compute. This process writes every file, so a worker that is killed
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from symseg.api.find import LevelFinder, open_beats
 from symseg.api.segmenters import ChosenMethod, check_task
@@ -22,6 +23,9 @@ from symseg.results.names import Stems
 from symseg.results.outline import Found, Layered, Outline
 from symseg.results.result import Result
 from symseg.results.table import COPY_FORMATS, FILE_FORMATS
+
+if TYPE_CHECKING:
+    from symseg.formats.labels.label_file import Labels
 
 Kept = Outline | Layered  # what comes back from a worker
 
@@ -59,6 +63,7 @@ def segment_files(
     style: str | None = None,
     unfold: bool = False,
     beats: StrPath | None = None,
+    labels: "Labels | None" = None,
     formats: Sequence[str] = (),
     output: StrPath = ".",
     split: bool = False,
@@ -69,13 +74,26 @@ def segment_files(
 
     Each of the `formats` is written for each piece into the folder `output`; with `split`, the
     music formats give one file for each segment. A bad piece costs only itself.
+    A piece that is in the `labels` gets its segments from there.
     """
     check_task(task)
     inputs = path_list(paths)
     segmenter = ChosenMethod(task, method, model, granularity, settings, fine)
     wanted = notes_wanted(track, style, segmenter.hears_textures)
     finder = LevelFinder(task, segmenter, wanted, unfold, open_beats(beats, inputs))
-    return run_batch(finder, inputs, formats, output, split, overwrite, jobs)
+    corrected = with_labels(finder, labels, inputs, fine)
+    return run_batch(corrected, inputs, formats, output, split, overwrite, jobs)
+
+
+def with_labels(
+    finder: Finder, labels: "Labels | None", inputs: Sequence[StrPath], fine: bool = False
+) -> Finder:
+    if labels is None:
+        return finder
+    from symseg.api.corrections import Corrected, open_corrections
+
+    files = open_corrections(labels, finder.name, inputs, fine)
+    return Corrected(finder, finder.name, finder.is_outside, files)
 
 
 def kept(found: Found) -> Kept:
@@ -115,7 +133,12 @@ def run_batch(
             for document, answer in answers(find_documents(inputs))
         )
     saver = _Saver(finder.name, folder)
-    return saver.save_all(answers(saver.documents_of(find_books(inputs))))
+    saved = saver.save_all(answers(saver.documents_of(find_books(inputs))))
+    if "html" not in formats:
+        return saved
+    from symseg.results.pages.index import with_index
+
+    return with_index(saved, Path(output), finder.name, folder)
 
 
 class _Saver:

@@ -32,7 +32,9 @@ class Account:
         # What the API logs, such as the copies that it passes over, is said like all the rest.
         notices = logging.StreamHandler()
         notices.setFormatter(logging.Formatter("symseg: %(message)s"))
-        logging.getLogger("symseg.formats").handlers = [notices]
+        for floor in ("formats", "results", "api"):
+            logging.getLogger(f"symseg.{floor}").handlers = [notices]
+        logging.getLogger("symseg.results").setLevel(logging.WARNING if quiet else logging.INFO)
         self._total = None if quiet else _count_pieces(paths)
         self._start = self._last_logged = time.monotonic()
         tqdm.monitor_interval = 0  # a thread would make workers slower to start

@@ -146,6 +146,11 @@ def _analyze_options(parser: argparse.ArgumentParser) -> None:
 
 def _add_input_and_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
+        "--labels",
+        metavar="PATH",
+        help="take the segments from this table, such as a page saved, for the pieces that it has",
+    )
+    parser.add_argument(
         "--beats",
         metavar="FILE",
         help="beats to lay over MIDI: JSONL from `symseg beats`, or a time and optionally a beat's "

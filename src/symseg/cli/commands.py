@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symseg.api.batch import Finder, Kept, kept, run_batch
+from symseg.api.batch import Finder, Kept, kept, run_batch, with_labels
 from symseg.api.find import LevelFinder, open_beats
 from symseg.api.segmenters import ChosenMethod
 from symseg.cli.account import Account
@@ -68,13 +68,14 @@ def _finder(args: Namespace) -> Finder:
         from symseg.api.analysis import AnalysisOptions, analyzer
 
         options = {name: vars(args)[name] for name in AnalysisOptions.__annotations__}
-        return analyzer(args.paths, **options)
+        return with_labels(analyzer(args.paths, **options), args.labels, args.paths)
     segmenter = ChosenMethod(
         args.task, args.method, args.model, args.granularity, _settings(args), args.fine
     )
     wanted = notes_wanted(args.track, args.style, segmenter.hears_textures)
     beats = open_beats(args.beats, args.paths)
-    return LevelFinder(args.task, segmenter, wanted, args.unfold, beats)
+    finder = LevelFinder(args.task, segmenter, wanted, args.unfold, beats)
+    return with_labels(finder, args.labels, args.paths, args.fine)
 
 
 def _table_writer(args: Namespace, name: str) -> Any:

@@ -54,7 +54,7 @@ def labelled(start: Boundary, found: Segmentation, segment: int) -> Boundary:
     """With the letter and the name of that segment."""
     name, sure = found.names[segment] if found.names else None, found.name_confidence
     return start._replace(
-        label=found.labels[segment] if found.labels else None,
+        label=(found.labels[segment] or None) if found.labels else None,
         name=name,
         name_confidence=None if name is None or sure is None else round(float(sure[segment]), 4),
     )

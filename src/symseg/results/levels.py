@@ -13,6 +13,7 @@ from symseg.results.lead_ins import segment_starts
 from symseg.results.membership import phrase_of_notes
 from symseg.results.nesting import SectionLines
 from symseg.results.result import Result, describe, with_form
+from symseg.segmentation import Segmentation
 
 
 def find_section_levels(music: Music, hearing: Hearing, segmenter: Segmenter) -> dict[str, Result]:
@@ -24,9 +25,13 @@ def find_section_levels(music: Music, hearing: Hearing, segmenter: Segmenter) ->
         return {"sections": sections}
     finer = describe(music, "sections", found.finer, is_fine=True)
     finer = with_form(finer, hearing, heard.finer, found.finer)
+    return {"sections": sections, "subsections": subsections_within(finer, sections)}
+
+
+def subsections_within(finer: Result, sections: Result) -> Result:
     parents = np.searchsorted(segment_starts(sections), segment_starts(finer) + EPSILON).tolist()
     segments = (own._replace(parent=at) for own, at in zip(finer.segments, parents, strict=True))
-    return {"sections": sections, "subsections": replace(finer, segments=tuple(segments))}
+    return replace(finer, segments=tuple(segments))
 
 
 def find_nested_phrases(
@@ -36,9 +41,14 @@ def find_nested_phrases(
     found = text.between_words(hearing.fold(segmenter([hearing.heard.piece])[0]))
     if sections is None:
         return describe(music, "phrases", found, text)
-    lines = SectionLines(music.view, segment_starts(sections)[1:])
-    found = lines.cut(found, text)
-    phrases = describe(music, "phrases", found, text)
+    found = SectionLines(music.view, segment_starts(sections)[1:]).cut(found, text)
+    return phrases_within(describe(music, "phrases", found, text), sections)
+
+
+def phrases_within(phrases: Result, sections: Result) -> Result:
+    view = phrases.music.view
+    lines = SectionLines(view, segment_starts(sections)[1:])
+    found = Segmentation(view.piece.onset[[start.note for start in phrases.boundaries]])
     segments = []
     for phrase, index in zip(phrases.segments, lines.sections_of(found).tolist(), strict=True):
         section = sections.segments[index]

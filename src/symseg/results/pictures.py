@@ -16,7 +16,6 @@ from symseg.results.style import FAINT, WIDTH, confidence_text, label_text, segm
 
 _HEADING, _LANE, _LETTER = 62, 21, 7.2
 _LONGEST_WITHOUT_OUTLINE = 6  # rows
-_MOST_ZOOM, _MOST_HEIGHT = 1.25, 20000  # pixels
 _FONT_FILES = (
     *("DejaVuSans", "DejaVuSans-Bold"),
     *("STIXGeneral", "STIXGeneralBol", "STIXGeneralItalic", "STIXGeneralBolIta"),
@@ -33,7 +32,7 @@ class _Band(NamedTuple):
 
 
 def to_svg(result: Result | Analysis) -> bytes:
-    return _picture(as_analysis(result))[0].encode()
+    return _picture(as_analysis(result)).encode()
 
 
 def to_png(result: Result | Analysis) -> bytes:
@@ -43,19 +42,18 @@ def to_png(result: Result | Analysis) -> bytes:
     spec = find_spec("matplotlib")
     assert spec and spec.origin
     fonts = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
-    svg, height = _picture(as_analysis(result))
+    svg = _picture(as_analysis(result))
     return bytes(
         resvg_py.svg_to_bytes(
             svg,
-            width=round(WIDTH * min(_MOST_ZOOM, max(_MOST_HEIGHT / height, 0.75))),
+            width=WIDTH,
             font_files=[str(fonts / f"{name}.ttf") for name in _FONT_FILES],
             skip_system_fonts=not _OTHER_SCRIPTS.search(svg),
         )
     )
 
 
-def _picture(analysis: Analysis) -> tuple[str, float]:
-    """The SVG document, and its height."""
+def _picture(analysis: Analysis) -> str:
     (drawing,) = draw(analysis, [WIDTH])
     levels = {
         level: list(_bands(analysis, level, not drawing.shows_words)) for level in analysis.levels
@@ -80,7 +78,7 @@ def _picture(analysis: Analysis) -> tuple[str, float]:
         f'<text x="{MARGIN}" y="28" font-size="19" font-weight="bold">{title}</text>'
         f'<text x="{MARGIN}" y="49" font-size="13" fill="{FAINT}">{subtitle}</text>'
         f"{''.join(parts)}</svg>"
-    ), top
+    )
 
 
 def _bands(analysis: Analysis, level: str, with_words: bool) -> Iterator[_Band]:
@@ -89,7 +87,8 @@ def _bands(analysis: Analysis, level: str, with_words: bool) -> Iterator[_Band]:
     for number, (segment, colour) in enumerate(zip(result.segments, colours, strict=True), 1):
         start, end = segment.start, segment.last_note_end_quarter or segment.end_quarter
         words = segment.words if with_words else None
-        details = " · ".join(filter(None, (confidence_text(start), words)))
+        sure = confidence_text(start).removeprefix("start " if words else "")
+        details = " · ".join(filter(None, (sure, words)))
         yield _Band(start.quarter, end, colour, label_text(start) or str(number), details)
 
 

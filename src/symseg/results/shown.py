@@ -10,7 +10,7 @@ from symseg.results.style import summary
 def as_analysis(result: Result | Analysis) -> Analysis:
     if isinstance(result, Analysis):
         return result
-    levels: dict[str, Result] = {result.task: result}
+    levels = {result.level: result}
     return Analysis(result.source, result.title, result.form, levels, result.music)
 
 

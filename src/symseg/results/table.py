@@ -30,7 +30,7 @@ NOTE_TABLES = {
 RENDERINGS = {
     "png": OutputFormat("symseg.results.pictures:to_png", "a picture"),
     "svg": OutputFormat("symseg.results.pictures:to_svg", "the same, to scale freely"),
-    "html": OutputFormat("symseg.results.page:to_page", "a page that plays each segment"),
+    "html": OutputFormat("symseg.results.page:to_page", "a page to hear and correct the segments"),
     "lab": OutputFormat("symseg.results.annotations:to_lab", "timed intervals, for mir_eval"),
     "jams": OutputFormat("symseg.results.annotations:to_jams", "the same, with confidences"),
 }

@@ -25,7 +25,9 @@ _Parts = tuple[str, ...]
 class LabelFile:
     """Entries are matched to pieces by the end of their path, so the folder may have moved."""
 
-    def __init__(self, labels: Labels, task: str, fine: bool = False) -> None:
+    def __init__(
+        self, labels: Labels, task: str, fine: bool = False, may_be_empty: bool = False
+    ) -> None:
         """Of a table with levels, it takes the task's, or with `fine` any subsections."""
         self.name = str(Path(labels)) if isinstance(labels, str | os.PathLike) else FRAME_NAME
         self._entries: dict[_Parts, Positions] = {}
@@ -36,13 +38,13 @@ class LabelFile:
             rows = list(entries)
         except OSError as error:
             raise SymsegError(f"{error.filename or self.name}: {error.strerror or error}") from None
-        levels = {position.level for _, positions in rows for position in positions}
+        self.levels = levels = {position.level for _, positions in rows for position in positions}
         wanted = ("", "subsections" if fine and "subsections" in levels else task)
         for source, positions in rows:
             own = [position for position in positions if position.level in wanted]
             if own or not positions:
                 self._entries.setdefault(key_of(source), []).extend(own)
-        if not self._entries:
+        if not (self._entries or may_be_empty):
             raise SymsegError(f"{self.name}: it holds no boundaries" + f" of {task}" * any(levels))
         self._longest_ending_in: dict[_Parts, list[_Parts]] = {}
         for key in sorted(self._entries, key=len, reverse=True):

@@ -7,8 +7,8 @@ from symseg.results.drawing.roll import piano_roll
 from symseg.results.drawing.strips import Drawing
 from symseg.results.style import WIDTH
 
-_ROW_QUARTERS = {"phrases": 96, "subsections": 192, "sections": 256}  # in a row of full width
-_MOST_ROWS = 24
+_ROW_QUARTERS = {"phrases": 64, "subsections": 192, "sections": 256}  # in a row of full width
+_ROW_WITH_WORDS, _MOST_ROWS = 32, 24
 
 
 def draw(analysis: Analysis, widths: Sequence[int]) -> list[Drawing]:
@@ -23,5 +23,7 @@ def draw(analysis: Analysis, widths: Sequence[int]) -> list[Drawing]:
             return drawings
     barred = music.view.barred
     quarters = min(_ROW_QUARTERS[level] for level in analysis.levels)
+    if phrases and any(phrase.words for phrase in phrases.segments):
+        quarters = _ROW_WITH_WORDS
     quarters = max(quarters, round(barred.piece.end / _MOST_ROWS))
     return [piano_roll(barred, melody, width, quarters * width / WIDTH) for width in widths]

@@ -21,7 +21,7 @@ def piano_roll(barred: View, melody: View | None, width: int, row_quarters: floa
     """Drums lie in a few rows at the bottom. With a melody, all else is grey."""
     piece, lines = barred.file, barred.to_file(barred.piece.bar_starts)
     edges = _row_edges(barred, lines, row_quarters)
-    scale = (width - 2 * MARGIN) / np.diff(edges).max()
+    usual = np.median(np.diff(edges)[: max(len(edges) - 2, 1)])
     is_drum = piece.is_drum
     pitched = piece.pitch[~is_drum]
     low, high = (pitched.min() - 2, pitched.max() + 2) if len(pitched) else (0, 1)
@@ -32,6 +32,7 @@ def piano_roll(barred: View, melody: View | None, width: int, row_quarters: floa
     pen = f'stroke-width="{min(max(step, 1.5), 7):.1f}"'
     strips = []
     for start, end in pairwise(edges.tolist()):
+        scale = (width - 2 * MARGIN) / max(end - start, usual * (end == edges[-1]))
         sounds = (piece.onset < end) & ((piece.onset >= start) | (release > start + 1e-3))
         paths = list(_axis(barred, lines, start, end, scale))
         for chosen, colour in ((sounds & ~in_front, "#98a2ad"), (sounds & in_front, INK)):

@@ -21,15 +21,17 @@ function redraw() {
 }
 
 /** Makes a command of an edit. Afterwards the segment at `edit`'s quarter is the chosen one. */
-const correction = (edit) => (...given) => {
-  setCorrecting(true);
-  if (!isCorrecting()) return;
-  const quarter = edit(chosen.level, chosen.index, ...given);
-  redraw();
-  if (typeof quarter !== "number") return;
-  if (player.isPlaying()) choose(chosen.level, chosen.level.indexAt(quarter));
-  else seekQuarter(quarter);
-};
+const correction =
+  (edit) =>
+  (...given) => {
+    setCorrecting(true);
+    if (!isCorrecting()) return;
+    const quarter = edit(chosen.level, chosen.index, ...given);
+    redraw();
+    if (typeof quarter !== "number") return;
+    if (player.isPlaying()) choose(chosen.level, chosen.level.indexAt(quarter));
+    else seekQuarter(quarter);
+  };
 
 const addBoundary = correction((level) => {
   const { quarter } = level.nearestPlace(playhead.quarter);

@@ -57,15 +57,21 @@ const corrections = (() => {
       .sort((a, b) => b.time - a.time)
       .map((entry) => encodeURIComponent(JSON.stringify(entry)))
       .filter((text) => (room -= text.length + 1) > 0);
-    return `${page}?${settings}`.replace(/\?$/, "") + (newest.length ? `#corrections=[${newest}]` : "");
+    return (
+      `${page}?${settings}`.replace(/\?$/, "") + (newest.length ? `#corrections=[${newest}]` : "")
+    );
   }
 
   // Only the link that is used gets so long an address.
   for (const kind of ["click", "auxclick", "contextmenu"]) {
-    addEventListener(kind, ({ target }) => {
-      const link = target.closest?.("a[data-page]");
-      if (link) link.href = linkTo(link.dataset.page);
-    }, true);
+    addEventListener(
+      kind,
+      ({ target }) => {
+        const link = target.closest?.("a[data-page]");
+        if (link) link.href = linkTo(link.dataset.page);
+      },
+      true,
+    );
   }
 
   return {

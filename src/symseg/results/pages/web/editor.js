@@ -114,26 +114,31 @@ const editor = (() => {
     toggleChecked: () => change(() => (isChecked = !isChecked)),
     move: (level, index, wanted) => index && change(() => move(level, index, wanted)),
 
-    add: (level, quarter) => change(() => {
-      insert(level, quarter);
-      if (level === sections) insert(subsections, quarter);
-    }),
+    add: (level, quarter) =>
+      change(() => {
+        insert(level, quarter);
+        if (level === sections) insert(subsections, quarter);
+      }),
 
     /** Without its subsection's start, a section can't start there either. */
-    remove: (level, index) => index && change(() => {
-      const { quarter } = level.segments[index];
-      for (const own of level === sections ? [level] : sharing(level, quarter)) {
-        own.segments = own.segments.toSpliced(own.indexAt(quarter), 1);
-      }
-    }),
+    remove: (level, index) =>
+      index &&
+      change(() => {
+        const { quarter } = level.segments[index];
+        for (const own of level === sections ? [level] : sharing(level, quarter)) {
+          own.segments = own.segments.toSpliced(own.indexAt(quarter), 1);
+        }
+      }),
 
-    rename: (level, index, label) => change(() => {
-      level.segments = level.segments.with(index, renamed(level.segments[index], label));
-    }),
+    rename: (level, index, label) =>
+      change(() => {
+        level.segments = level.segments.with(index, renamed(level.segments[index], label));
+      }),
 
-    reset: () => change(() => {
-      isChecked = false;
-      for (const level of levels) level.segments = level.found;
-    }),
+    reset: () =>
+      change(() => {
+        isChecked = false;
+        for (const level of levels) level.segments = level.found;
+      }),
   };
 })();

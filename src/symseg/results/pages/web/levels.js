@@ -3,14 +3,22 @@
 class Level {
   constructor({ name, segments, end, places, words }) {
     Object.assign(this, { name, end, words, found: segments, segments });
-    this.places = places.map(([quarter, measure, beat, endBefore, seconds]) => (
-      { quarter, measure, beat, endBefore, seconds }
-    ));
+    this.places = places.map(([quarter, measure, beat, endBefore, seconds]) => ({
+      quarter,
+      measure,
+      beat,
+      endBefore,
+      seconds,
+    }));
     this.noun = name[0].toUpperCase() + name.slice(1, -1);
   }
 
   nearestPlace(quarter) {
-    const after = clamp(countUpTo(this.places, quarter, (p) => p.quarter), 1, this.places.length);
+    const after = clamp(
+      countUpTo(this.places, quarter, (p) => p.quarter),
+      1,
+      this.places.length,
+    );
     const [early, late] = [this.places[after - 1], this.places[after]];
     return late && late.quarter - quarter < quarter - early.quarter ? late : early;
   }
@@ -28,7 +36,10 @@ class Level {
   /** A phrase ends with its last note, which may be long before the next one starts. */
   extent(index) {
     const next = this.segments[index + 1];
-    return [this.segments[index].quarter, next ? this.nearestPlace(next.quarter).endBefore : this.end];
+    return [
+      this.segments[index].quarter,
+      next ? this.nearestPlace(next.quarter).endBefore : this.end,
+    ];
   }
 
   colours() {
@@ -45,7 +56,10 @@ class Level {
     const own = this.words.slice(index && upTo(this.segments[index]), next && upTo(next));
     const verses = [];
     for (const [, verse, text] of own) verses[verse] = (verses[verse] ?? "") + text;
-    return verses.filter(Boolean).map((text) => text.trim()).join(" / ");
+    return verses
+      .filter(Boolean)
+      .map((text) => text.trim())
+      .join(" / ");
   }
 
   description(index) {
@@ -58,7 +72,9 @@ class Level {
       seconds !== null && clockText(seconds),
       sure,
       this.wordsOf(index),
-    ].filter(Boolean).join(" · ");
+    ]
+      .filter(Boolean)
+      .join(" · ");
   }
 
   /** For the labels file: measure, beat, seconds and label. 0 is the start in any unit. */

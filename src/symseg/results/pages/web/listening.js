@@ -4,7 +4,11 @@ const LONGEST_BREATH = 4; // quarter notes after a phrase that still belong to i
 const AROUND_BOUNDARY = 3; // seconds
 
 const chosen = { level: levels.at(-1), index: 0 };
-const options = { loop: false, through: false, solo: levels.length === 1 && player.hasAccompaniment };
+const options = {
+  loop: false,
+  through: false,
+  solo: levels.length === 1 && player.hasAccompaniment,
+};
 const playhead = { seconds: 0, quarter: 0 };
 let span = null; // in seconds: the segment that is heard, or null for the whole piece
 

@@ -2,7 +2,10 @@
 
 function showLinks() {
   if (!links) return;
-  const targets = { index: links.index, ...links[settings.get("order") === "file" ? "file" : "doubt"] };
+  const targets = {
+    index: links.index,
+    ...links[settings.get("order") === "file" ? "file" : "doubt"],
+  };
   for (const name of ["previous", "index", "next"]) {
     if (targets[name]) byId(name).href = byId(name).dataset.page = targets[name];
   }

@@ -21,7 +21,10 @@ function drawList() {
   const entries = levels.flatMap((level) => [
     element("h2", {}, level.name),
     ...level.colours().map((colour, index) => {
-      const properties = { style: { "--colour": colour }, dataset: { level: level.name, segment: index } };
+      const properties = {
+        style: { "--colour": colour },
+        dataset: { level: level.name, segment: index },
+      };
       return element("button", properties, level.description(index));
     }),
   ]);

@@ -15,7 +15,13 @@ function showClock() {
 function showPanel() {
   const { level, index } = chosen;
   const pressed = { ...options, correct: isCorrecting(), check: editor.isChecked() };
-  const usable = { earlier: index, later: index, remove: index, undo: editor.canUndo(), redo: editor.canRedo() };
+  const usable = {
+    earlier: index,
+    later: index,
+    remove: index,
+    undo: editor.canUndo(),
+    redo: editor.canRedo(),
+  };
   for (const [id, isOn] of Object.entries(pressed)) byId(id).setAttribute("aria-pressed", isOn);
   for (const [id, isUsable] of Object.entries(usable)) byId(id).disabled = !isUsable;
   byId("play").textContent = player.isPlaying() ? "Pause" : "Play";

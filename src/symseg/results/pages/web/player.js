@@ -7,9 +7,13 @@ const player = (() => {
   const DELAY = 0.08;
   const ROUNDING = 0.002;
   const SHORTEST_REMAINDER = 0.25; // of a note that was struck before the playing starts
-  const notes = data.notes.map(([start, length, pitch, velocity, kind]) => (
-    { start, end: start + length, pitch, velocity, kind }
-  ));
+  const notes = data.notes.map(([start, length, pitch, velocity, kind]) => ({
+    start,
+    end: start + length,
+    pitch,
+    velocity,
+    kind,
+  }));
   const hasMelody = notes.some((note) => note.kind === MELODY);
   const firstFrom = (seconds) => countUpTo(notes, seconds - ROUNDING, (note) => note.start);
   let audio = null;
@@ -23,7 +27,8 @@ const player = (() => {
     const isTick = kind === DRUM && pitch > 36; // bass drums thump, and every other drum ticks
     const level = isTick ? 0.03 : hasMelody && kind !== MELODY ? 0.09 : 0.22;
     oscillator.type = "triangle";
-    oscillator.frequency.value = kind !== DRUM ? 440 * 2 ** ((pitch - 69) / 12) : isTick ? 3000 : 60;
+    oscillator.frequency.value =
+      kind !== DRUM ? 440 * 2 ** ((pitch - 69) / 12) : isTick ? 3000 : 60;
     envelope.gain.value = 0;
     envelope.gain.setTargetAtTime((level * velocity) / 127, time, 0.004);
     envelope.gain.setTargetAtTime(0, end, 0.015);

@@ -31,7 +31,11 @@ function connectPointer() {
     byId("name").blur();
     pause();
     choose(levelNamed(event.target.dataset.level), Number(event.target.dataset.segment));
-    drag = { quarter: chosen.level.segments[chosen.index].quarter, x: event.clientX, y: event.clientY };
+    drag = {
+      quarter: chosen.level.segments[chosen.index].quarter,
+      x: event.clientX,
+      y: event.clientY,
+    };
     area.setPointerCapture(event.pointerId);
   });
 

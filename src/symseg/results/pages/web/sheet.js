@@ -24,10 +24,20 @@ const sheet = (() => {
       const dataset = { art: `art-${drawing.width}-${index}` };
       const tints = element("div");
       const music = element("div", { className: "music", style, dataset }, tints);
-      const lanes = levels.map(({ name }) => element("div", { className: "lane", dataset: { lane: name } }));
+      const lanes = levels.map(({ name }) =>
+        element("div", { className: "lane", dataset: { lane: name } }),
+      );
       const box = element("div", { className: "row" }, ...lanes, music);
       nearby.observe(music);
-      return { ...strip, start: strip.quarters[0], end: strip.quarters.at(-1), box, lanes, music, tints };
+      return {
+        ...strip,
+        start: strip.quarters[0],
+        end: strip.quarters.at(-1),
+        box,
+        lanes,
+        music,
+        tints,
+      };
     });
     byId("sheet").replaceChildren(...rows.map((row) => row.box));
   }
@@ -37,12 +47,16 @@ const sheet = (() => {
 
   function drawSegment(level, lane, index, colour) {
     const [start, end] = level.extent(index);
-    const details = [level.segments[index].sure, !drawing.showsWords && level.wordsOf(index)];
+    const [{ sure }, words] = [level.segments[index], !drawing.showsWords && level.wordsOf(index)];
+    const details = [words ? sure.replace("start ", "") : sure, words];
     const first = rowAt(start);
     for (const row of rows.slice(first, Math.max(rowAt(end - 2 * NEAR), first) + 1)) {
       const [left, right, opens] = [shareAt(row, start), shareAt(row, end), row === rows[first]];
-      const [top, bottom] = (level.name === "phrases" ? row.melody : row.staves).map((y) => y / row.height);
-      const own = (className, until, ...children) => mark(className, level, index, colour, left, until, ...children);
+      const [top, bottom] = (level.name === "phrases" ? row.melody : row.staves).map(
+        (y) => y / row.height,
+      );
+      const own = (className, until, ...children) =>
+        mark(className, level, index, colour, left, until, ...children);
       const name = element("b", {}, shortName(level, index));
       const room = (right - left) * drawing.width - 8 * name.textContent.length;
       const text = opens && room > 70 ? details.filter(Boolean).join(" · ") : "";

@@ -6,7 +6,8 @@ const timeline = (() => {
   const route = data.route.map(([from, to, start, end]) => ({ from, to, start, end }));
   const secondsIn = (stretch, quarter) =>
     interpolate(quarter, [stretch.start, stretch.end], [stretch.from, stretch.to]);
-  const holds = (stretch, quarter) => stretch.start < quarter + NEAR && quarter + NEAR < stretch.end;
+  const holds = (stretch, quarter) =>
+    stretch.start < quarter + NEAR && quarter + NEAR < stretch.end;
   const indexAt = (seconds) => Math.max(countUpTo(route, seconds + 1e-5, (s) => s.from) - 1, 0);
 
   /** Of the stretches that play a place, the one that is nearest to the time `around`. */
