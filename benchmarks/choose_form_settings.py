@@ -1,103 +1,89 @@
-"""Choose how sections get their letters, on a sample of SLMS's training files.
+"""Fit how sections get their letters, on validation pieces, which the shipped networks never saw.
 
-    python benchmarks/choose_form_settings.py slms-annotations.tar.gz lmd_full.tar.gz
+    python benchmarks/choose_form_settings.py results/work/sections
 
-The markers give the boundaries, so the choice depends on no model. A coordinate search raises the
-mean pairwise F, in which each group counts the same. It starts from all views and no penalty.
-It prints the values for `FormSettings` in src/symseg/sections/bars/form.py.
+The folder has the stored corpora slms, lakh_sections and pop909. For every two sections that the
+default method finds, the target is the chance that a moment of each has the same reference label.
+It prints the two logistic models for src/symseg/sections/bars/form.py.
 """
 
 import argparse
 from collections import defaultdict
-from functools import cache
+from pathlib import Path
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
-from symseg.corpora.corpus import Request, load_corpus
-from symseg.corpora.duplicates import HeldOutTunes
-from symseg.corpora.entry import Entry
-from symseg.evaluation.form_scoring import form_scores
-from symseg.sections.bars.form import FormSettings, deal_letters, section_likeness
+from symseg.corpora.prepared import as_seen
+from symseg.corpora.section_names import read_labels
+from symseg.corpora.store import read_corpus
+from symseg.sections.bars.form import BarMusic, pair_cues, stacked
 from symseg.sections.bars.grid import bar_grid
-from symseg.sections.bars.sectioning import line_targets
-from symseg.sections.bars.similarity import VIEWS, bar_vectors
-from symseg.segmentation import Segmentation
+from symseg.sections.bars.model_files import load_model
+from symseg.sections.bars.naming import section_means
+from symseg.sections.bars.network import build_scorer
+from symseg.sections.bars.sectioning import choose_lines, scored
+from symseg.sections.bars.similarity import bar_vectors
+from symseg.sections.methods.supervised import SHIPPED
 
-NEUTRAL = FormSettings(VIEWS, bars_compared=8, length_penalty=0.0, same_above=0.5)
-BARS_COMPARED = (2, 4, 8, 16, 32)
-LENGTH_PENALTIES = (0.0, 0.25, 0.5, 0.75, 1.0)
-THRESHOLDS = [step / 20 for step in range(1, 13)]
-SMALLEST_GAIN = 0.1  # in F; less is noise
-FILES_PER_GROUP = 200
-
-
-class MarkedPiece:
-    def __init__(self, entry):
-        grid = bar_grid(entry.piece)
-        self.vectors = bar_vectors(grid)
-        self.lines = np.flatnonzero(line_targets(grid, entry.reference).is_boundary[1:]) + 1
-        quarters = grid.starts[self.lines]
-        self.f_score = cache(
-            lambda letters: form_scores(entry, Segmentation(quarters, labels=letters))["letters"]
-        )
-
-    def f_scores(self, settings, thresholds):
-        likeness = section_likeness(self.vectors, self.lines, settings)
-        return [self.f_score(deal_letters(likeness, threshold)) for threshold in thresholds]
+# The share of each kind of piece in the fit. POP909 has letters but no names.
+SHARES = {"pop": 0.6, "tubb": 0.15, "pop909": 0.25}
+MOST_PIECES = 80  # of each kind
 
 
-def sample(entries, split):
-    """By group, the first files by md5 that name their sections and duplicate no test file."""
-    tests = HeldOutTunes((entry.id, entry) for entry in entries if entry.split == "test")
-    groups = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: entry.id):
-        is_wanted = entry.split == split and len(groups[entry.group]) < FILES_PER_GROUP
-        if is_wanted and form_scores(entry, Segmentation(np.empty(0))) and not tests.match(entry):
-            groups[entry.group].append(MarkedPiece(entry))
-    return groups
+def kinds_by_bar(entry, grid, is_pop909):
+    """One column for each kind of section. POP909's x is a section like no other."""
+    if is_pop909:
+        kinds = [x if x not in "xX" else str(n) for n, x in enumerate(entry.reference_labels)]
+    else:
+        kinds = [label.kind or "" for label in read_labels(entry.reference_labels, True)]
+    own = np.array(kinds)[np.searchsorted(entry.reference, grid.starts + grid.lengths / 2)]
+    return (own[:, None] == np.setdiff1d(own, [""])).astype(float)
 
 
-def group_means(groups, settings, thresholds):
-    return [
-        np.mean([piece.f_scores(settings, thresholds) for piece in group], axis=0)
-        for group in groups.values()
+def pairs(entry, scorer, is_pop909):
+    """The cues, the target and the weight of every two sections."""
+    grid = bar_grid(entry.piece)
+    vectors = bar_vectors(grid)
+    scores = scored(grid, vectors, scorer)
+    lines = choose_lines(scores.lines[:, int(is_pop909)])
+    cues = stacked(pair_cues(BarMusic.of(grid, vectors), lines), section_means(scores.names, lines))
+    bars = np.add.reduceat(kinds_by_bar(entry, grid, is_pop909), np.append(0, lines))
+    weights = np.triu(np.outer(bars.sum(axis=1), bars.sum(axis=1)), 1)
+    known = weights > 0
+    return cues[known], (bars @ bars.T)[known] / weights[known], weights[known] / len(grid) ** 2
+
+
+def fit(by_kind, columns):
+    parts = [
+        (cues[:, columns], targets, weights * SHARES[kind] / len(pieces))
+        for kind, pieces in by_kind.items()
+        for cues, targets, weights in pieces
     ]
-
-
-def choose(groups):
-    @cache
-    def at_best_threshold(settings):
-        scores = np.mean(group_means(groups, settings, THRESHOLDS), axis=0)
-        return scores.max(), settings._replace(same_above=THRESHOLDS[scores.argmax()])
-
-    best = NEUTRAL
-    while True:
-        toggled = [tuple(v for v in VIEWS if (v in best.views) != (v == view)) for view in VIEWS]
-        trials = [
-            *(best._replace(views=views) for views in toggled if views),
-            *(best._replace(bars_compared=bars) for bars in BARS_COMPARED),
-            *(best._replace(length_penalty=penalty) for penalty in LENGTH_PENALTIES),
-        ]
-        trial = max(trials, key=lambda trial: at_best_threshold(trial)[0])
-        if at_best_threshold(trial)[0] < at_best_threshold(best)[0] + SMALLEST_GAIN:
-            return at_best_threshold(best)[1]
-        best = trial
+    cues, targets, weights = map(np.concatenate, zip(*parts, strict=True))
+    weights *= 1000 / weights.sum()
+    model = LogisticRegression(fit_intercept=False, max_iter=1000).fit(
+        np.vstack([cues, cues]),
+        np.repeat([1, 0], len(cues)),
+        np.append(weights * targets, weights * (1 - targets)),
+    )
+    return model.coef_[0].round(2).tolist()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("slms_archive")
-    parser.add_argument("lmd_full")
-    args = parser.parse_args()
-    request = Request("sections", {"slms": args.slms_archive, "lmd_full": args.lmd_full})
-    entries = [item for item in load_corpus("slms").read(request) if isinstance(item, Entry)]
-    chosen = choose(sample(entries, "train"))
-    print(chosen)
-    groups = sample(entries, "validation")
-    for name, settings in (("these", chosen), ("the package's", FormSettings())):
-        means = group_means(groups, settings, [settings.same_above])
-        for (group, pieces), (mean,) in zip(groups.items(), means, strict=True):
-            print(f"{name} settings: F {mean:.1f} on {len(pieces)} {group} validation files")
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    scorer, by_kind = build_scorer(load_model(SHIPPED, "supervised")), defaultdict(list)
+    for corpus in ("slms", "lakh_sections", "pop909"):
+        for entry in read_corpus(folder / corpus / "corpus.parquet", ["validation"]):
+            kind = next((name for name in (corpus, entry.group) if name in SHARES), "pop")
+            if entry.reference is not None and len(by_kind[kind]) < MOST_PIECES:
+                by_kind[kind].append(pairs(as_seen(entry, "sections"), scorer, kind == "pop909"))
+    print({kind: len(pieces) for kind, pieces in by_kind.items()})
+    print("_BY_NOTES:", fit(by_kind, slice(-1)))
+    del by_kind["pop909"]
+    print("_WITH_NAMES:", fit(by_kind, slice(None)))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ leaderboard:
     - weimar
     - classical
     - slms
+    - lakh_sections
     - pop909
     - pop909_files
     - cocopops

@@ -85,7 +85,41 @@ rule ablate_sections:
         script_file("ablate_sections")
 
 
-# On SLMS these are the shipped models.
+# Not part of `all`. Its output is the file in src/symseg/sections/models/.
+rule train_shipped_sections:
+    input:
+        **SECTION_MIXTURE,
+    output:
+        "results/shipped/sections_supervised.safetensors",
+    log:
+        "logs/train_shipped_sections.log",
+    conda:
+        ENV
+    params:
+        code=code("train_shipped_sections"),
+        corpora=list(MIXED_CORPORA),
+    script:
+        script_file("train_shipped_sections")
+
+
+rule cross_validate_shipped_sections:
+    input:
+        **SECTION_MIXTURE,
+        census=filled(SECTION_CENSUS, corpus="slms"),
+    output:
+        "results/shipped/sections_cross_validation.csv",
+    log:
+        "logs/cross_validate_shipped_sections.log",
+    conda:
+        ENV
+    params:
+        code=code("cross_validate_shipped_sections"),
+        corpora=list(MIXED_CORPORA),
+    script:
+        script_file("cross_validate_shipped_sections")
+
+
+# On SLMS, the teacher and `unsupervised` are the shipped ones.
 rule section_models:
     input:
         expand(TEACHER, corpus=LABELLED),

@@ -20,6 +20,17 @@ EXAMPLE_FIGURES = [
     *expand("figure{number}.png", number=["6_1", "6_2", "6_3", "7_1", "7_2"]),
     "penalty_scales.png",
 ]
+# What the shipped `supervised` model learns from, and the task for which each corpus is built.
+MIXED_CORPORA = {
+    **dict.fromkeys(["slms", "lakh_sections", "pop909", "sonata_form", "demo"], "sections"),
+    **dict.fromkeys(["classical", "weimar"], "phrases"),
+}
+SECTION_MIXTURE = {
+    "corpora": expand(CORPUS, zip, corpus=MIXED_CORPORA, task=MIXED_CORPORA.values()),
+    "duplicates": expand(DUPLICATES, zip, corpus=MIXED_CORPORA, task=MIXED_CORPORA.values()),
+    "slms": filled(PIECES, corpus="slms"),
+}
+
 EXAMPLE_RESULTS = ["table6_1.csv", "table7_2.csv", *EXAMPLE_FIGURES]
 LABELLED_RESULTS = [
     "table7_1.csv",

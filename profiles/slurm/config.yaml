@@ -95,6 +95,8 @@ set-resources:
   tune_section_settings: *long
   cross_validate_sections: *long
   ablate_sections: *long
+  train_shipped_sections: *long
+  cross_validate_shipped_sections: *long
   collect_beat_examples: {mem_mb: attempt * 6000, runtime: attempt * 10}
   # Minutes with a GPU, and hours without.
   train_tracker: {mem_mb: attempt * 16000, runtime: attempt * 1440}

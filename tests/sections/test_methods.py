@@ -13,7 +13,7 @@ from symseg.formats.midi.reader import read_midi
 from symseg.formats.midi.symusic_score import piece_from_symusic
 from symseg.methods import Options, build_segmenter, method_table
 from symseg.piece import Piece, Track
-from symseg.sections.bars.form import form_letters
+from symseg.sections.bars.form import deal_letters
 from symseg.sections.bars.grid import bar_grid
 
 every_method = pytest.mark.parametrize("method", list(method_table("sections")))
@@ -31,7 +31,9 @@ def run(method, piece, granularity=0.0):
 
 def assert_same(one, other, shift=0):
     assert (one.quarters + shift).tolist() == other.quarters.tolist()
-    assert one.labels == other.labels
+    assert (one.labels, one.names) == (other.labels, other.names)
+    if one.finer:
+        assert_same(one.finer, other.finer, shift)
     if one.confidence is not None:
         assert one.confidence == pytest.approx(other.confidence, abs=1e-3)
 
@@ -93,7 +95,7 @@ def test_a_split_bar_is_one_bar():
 
 
 def test_letters_go_past_z():
-    letters = form_letters([np.eye(28, dtype=np.float32)] * 12, np.arange(1, 28))
+    letters = deal_letters(np.eye(28), 0.5)
     assert letters[24:] == ("Y", "Z", "AA", "AB")
 
 
@@ -120,6 +122,10 @@ def test_any_piece_gets_a_valid_result(method, notes, bars):
     assert (np.diff(found.quarters) > 0).all()
     assert all(piece.onset[0] < quarter < piece.end for quarter in found.quarters)
     assert found.labels is None or len(found.labels) == len(found.quarters) + 1
+    assert found.names is None or len(found.names) == len(found.labels)
+    if finer := found.finer:
+        assert set(found.quarters) <= set(finer.quarters)
+        assert len(finer.labels) == len(finer.quarters) + 1
 
 
 def test_predicting_needs_no_heavy_library():

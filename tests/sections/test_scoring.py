@@ -1,14 +1,9 @@
-import mir_eval
 import numpy as np
-import pytest
 from band import band_piece
-from hypothesis import given
-from hypothesis import strategies as st
 
 from symseg.corpora.corpus import Protocol, load_corpus
 from symseg.corpora.entry import Entry
 from symseg.evaluation.conventions import CONVENTIONS, Comparison
-from symseg.evaluation.form_scoring import form_scores, pairwise_f, section_name
 from symseg.evaluation.tally import Tally
 from symseg.segmentation import Segmentation
 from symseg.studies.sections.leaderboard import leaderboard_rows
@@ -52,36 +47,13 @@ def test_the_leaderboard_pools_counts_and_scores_trained_methods_on_the_test_spl
     ]
 
 
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [
-        ("Verse 2:", "verse"),
-        ("[Refrain 1]", "chorus"),
-        ("CHORUS 2b", "chorus b"),
-        ("Pre-Chorus", "pre-chorus"),
-        ("Prelude/Andante", "intro"),
-        ("A2", "a"),
-        ("made by a fan", None),
-        ("", None),
-    ],
-)
-def test_section_names(text, name):
-    assert section_name(text) == name
-
-
-@given(st.lists(st.tuples(st.sampled_from("AB"), st.sampled_from("xyz")), min_size=7, max_size=20))
-def test_pairwise_f_equals_mir_evals(bars):
-    found, wanted = zip(*bars, strict=True)
-    spans = np.array([(bar, bar + 1.0) for bar in range(len(bars))]) - 0.5
-    spans[0, 0], spans[-1, 1] = 0, len(bars)
-    *_, f = mir_eval.segment.pairwise(spans, list(wanted), spans, list(found), frame_size=1)
-    assert pairwise_f(found, wanted) == pytest.approx(100 * f)
-
-
-def test_form_is_scored_only_where_the_markers_name_it():
-    quarters = np.array([32.0, 64])
-    found = Segmentation(quarters, labels=("A", "B", "A"))
-    named = Entry("a", PIECE, quarters, reference_labels=("Verse 1", "Chorus", "Verse 2"))
-    scores = form_scores(named, found)
-    assert scores.pop("letters") == 100 > max(scores.values())
-    assert form_scores(Entry("a", PIECE, quarters, reference_labels=("1", "2", "3")), found) is None
+def test_a_fine_reference_is_compared_with_the_fine_level():
+    fine = Segmentation(np.array([16.0, 32]))
+    entries = [
+        Entry("both", PIECE, np.array([32.0]), level="coarse", other_levels={"fine": fine}),
+        Entry("fine", PIECE, fine.quarters, level="fine"),
+    ]
+    run = dict.fromkeys(["both", "fine"], Segmentation(np.array([32.0]), finer=fine))
+    tally = Tally(entries, {"run": run}, Protocol(("exact",)))
+    assert tally.counts("run", "exact", level="coarse").tolist() == [[1, 1, 1]]
+    assert tally.counts("run", "exact", level="fine").tolist() == [[2, 2, 2]] * 2

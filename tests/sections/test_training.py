@@ -81,7 +81,7 @@ def test_cross_validation_predicts_each_piece_once_without_training_on_its_tune(
     entries = [retuned(e, int(e.id[-1])) for e in songs(TRUE, 6) + songs(TRUE, 6, "test")]
     predicted = []
 
-    def spy(lessons, recipe, held_out):
+    def spy(lessons, recipe, held_out, start):
         held_out = {entry.id for entry in held_out}
         assert {lesson.id for lesson in lessons} == {
             e.id for e in entries if e.id[-1] not in {name[-1] for name in held_out}

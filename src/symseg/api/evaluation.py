@@ -11,18 +11,16 @@ from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD, TEXTURE
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath
-from symseg.corpora.corpus import Protocol
 from symseg.corpora.entry import Entry
 from symseg.corpora.labelled import read_labelled
 from symseg.corpora.labelled_batch import Given, Progress, map_labelled
 from symseg.corpora.positions import resolve
-from symseg.corpora.user import check_scorable, entry_of
+from symseg.corpora.user import check_scorable, entry_of, user_protocol
 from symseg.evaluation.predictions import predict_with
 from symseg.evaluation.tally import Score, Tally
 from symseg.formats.documents import Document
 from symseg.formats.labels.label_file import LabelFile, Labels
 from symseg.methods import Method, Task, method_name
-from symseg.piece import Floats
 from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.tasks import TASK_TABLE
 from symseg.segmentation import Segmentation
@@ -59,7 +57,7 @@ def evaluate(
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Compare boundaries with the files' own marks, or with those in `labels`.
+    """Compare boundaries, letters and names with the files' own marks, or with those in `labels`.
 
     Without `methods` or `predictions` it scores the default method. Every row covers the same
     pieces. Where a method fails on one, that is reported, and counts as finding no boundary.
@@ -90,10 +88,13 @@ def evaluate(
         if progress:
             progress(outcome)
 
-    def work(document: Document, given: Given) -> tuple[Entry, Floats | None]:
+    def work(document: Document, given: Given) -> tuple[Entry, Segmentation | None]:
         music, reference = read_labelled(document, task, wanted, given[0])
         check_scorable(music)
-        theirs = None if given[1] is None else music.view.to_file(resolve(music, given[1]).quarters)
+        theirs = None
+        if given[1] is not None:
+            found = resolve(music, given[1])
+            theirs = Segmentation(music.view.to_file(found.quarters), labels=found.names)
         return entry_of(music, reference), theirs
 
     with _Spool() as entries:
@@ -108,7 +109,7 @@ def evaluate(
                 conventions = (*TASK_TABLE[task].conventions, "one_quarter")
             entries.add(replace(entry, id=key))
             if theirs is not None:
-                runs[str(len(chosen))][key] = Segmentation(theirs)
+                runs[str(len(chosen))][key] = theirs
             if not chosen:
                 report(source)
         for row, segmenter in enumerate(segmenters):
@@ -120,11 +121,11 @@ def evaluate(
                     report(Skipped(source, reason))
                 if segmenter is segmenters[-1]:
                     report(source)
-        tally = Tally(entries, runs, Protocol(conventions))
+        tally = Tally(entries, runs, user_protocol(task)._replace(conventions=conventions))
     scores = [
         tally.score(run, convention)._replace(method=name)
         for run, name in zip(runs, names, strict=True)
-        for convention in tally.conventions
+        for convention in tally.conventions_of(run)
     ]
     return Evaluation(scores if sources else [], skipped)
 

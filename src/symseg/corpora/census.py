@@ -33,8 +33,10 @@ class Census(NamedTuple):
     @classmethod
     def read(cls, path: str | Path) -> "Census":
         census = cls(**json.loads(Path(path).read_bytes()))
-        conventions, margin = census.protocol or ((), 0.0)
-        return census._replace(protocol=census.protocol and Protocol(tuple(conventions), margin))
+        if not census.protocol:
+            return census
+        fields: Any = (tuple(x) if isinstance(x, list) else x for x in census.protocol)
+        return census._replace(protocol=Protocol(*fields))
 
     def write(self, path: str | Path) -> None:
         Path(path).write_text(json.dumps(self._asdict()))

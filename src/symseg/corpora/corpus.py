@@ -15,6 +15,8 @@ from symseg.corpora import catalog
 from symseg.corpora.archives import Archive
 from symseg.corpora.entry import Entry, LeftOut
 
+FORM = ("letters", "names")
+
 
 class Request(NamedTuple):
     """What a corpus is asked to read."""
@@ -29,6 +31,8 @@ class Protocol(NamedTuple):
 
     conventions: tuple[str, ...]  # from `symseg.evaluation.conventions`; the first is the headline
     margin: float = 0.0  # quarter notes at either end in which no bar line is scored
+    form: tuple[str, ...] = ()  # those of FORM that its labels can score
+    known_names_only: bool = False  # its labels are free text, of which only our names count
 
 
 class Published(NamedTuple):

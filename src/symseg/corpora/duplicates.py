@@ -91,6 +91,12 @@ class HeldOutTunes:
                 yield Overlaps(self._owner[others], shared, size)
 
 
+def same_tunes(entries: Iterable[Entry], held_out: Iterable[Entry]) -> set[str]:
+    """The ids of the entries that duplicate a held-out piece."""
+    tunes = HeldOutTunes((entry.id, entry) for entry in held_out)
+    return {entry.id for entry in entries if tunes.match(entry)}
+
+
 def tune_lines(entry: Entry) -> list[Ints]:
     """The pitches of each top line that may be the melody."""
     piece = entry.piece

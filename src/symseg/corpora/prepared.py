@@ -11,6 +11,7 @@ from symseg.prepare.melody.route import Route
 from symseg.prepare.melody.style import Style
 from symseg.prepare.tasks import GridChoice, TrackChoice, hearing_for, view_for
 from symseg.prepare.view import View
+from symseg.segmentation import Segmentation
 
 
 def view_of(entry: Entry, task: str, grid: GridChoice = None, textures: bool = False) -> View:
@@ -35,8 +36,17 @@ def as_seen(entry: Entry, task: str, textures: bool = False) -> Entry:
     piece = hearing.heard.piece
     if piece is entry.piece:
         return entry
-    seen = Entry(entry.id, piece, None, entry.split, entry.group)
+
+    def heard(written: Segmentation) -> Segmentation:
+        times, segments = hearing.as_played(hearing.written.from_file(written.quarters))
+        times, last = np.unique(times[::-1], return_index=True)
+        is_inner = (times > 0) & (times < piece.end)
+        chosen = np.array(segments[::-1])[last]
+        return written.moved(times[is_inner], None, np.append(chosen[0], chosen[is_inner]))
+
+    others = {level: heard(other) for level, other in entry.other_levels.items()}
+    seen = Entry(entry.id, piece, None, entry.split, entry.group, other_levels=others)
     if entry.reference is None:
         return seen
-    quarters = np.unique(hearing.as_played(hearing.written.from_file(entry.reference))[0])
-    return replace(seen, reference=quarters[(quarters > 0) & (quarters < piece.end)])
+    own = heard(entry.levels[entry.level])
+    return replace(seen, reference=own.quarters, reference_labels=own.labels)

@@ -8,7 +8,7 @@ import numpy as np
 
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.markup import printable
-from symseg.corpora.corpus import Corpus, Protocol, Request
+from symseg.corpora.corpus import FORM, Corpus, Protocol, Request
 from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.corpora.labelled import read_labelled
 from symseg.corpora.labelled_batch import Given, map_labelled
@@ -45,6 +45,10 @@ def check_scorable(music: Music) -> None:
         raise SymsegError("it has no bar lines, by which sections are scored")
 
 
+def user_protocol(task: Task) -> Protocol:
+    return Protocol(TASK_TABLE[task].conventions, form=FORM if task == "sections" else ())
+
+
 def user_corpus(task: Task) -> Corpus:
     def read(request: Request) -> Iterator[Entry | LeftOut]:
         labels, track = request.settings["labels"], request.settings.get("track")
@@ -69,7 +73,7 @@ def user_corpus(task: Task) -> Corpus:
         title="your corpus",
         about=f"The labelled music of user.{task}.music.",
         read=read,
-        tasks={task: Protocol(TASK_TABLE[task].conventions)},
+        tasks={task: user_protocol(task)},
         settings={key: f"user.{task}.{key}" for key in keys},
         paths=("music", "labels"),
         adapts=True,

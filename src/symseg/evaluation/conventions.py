@@ -10,6 +10,8 @@ A convention counts each piece's hits, predictions and references, and then aver
 | `exact`, `one_bar` | The same bar line, or its neighbour | Counts pooled |
 | `half_second` | Within half a second | Counts pooled |
 | `beat`, `downbeat` | Within 70 ms | Mean over pieces, as in mir_eval |
+| `letters` | Two moments that are alike on both sides | Mean over pieces, as in mir_eval |
+| `names` | A moment with the right name | Counts pooled |
 """
 
 from collections.abc import Callable
@@ -20,6 +22,7 @@ import numpy as np
 
 from symseg.evaluation import metrics
 from symseg.evaluation.bar_scoring import scored_lines
+from symseg.evaluation.form_scoring import letter_counts, name_counts
 from symseg.piece import Floats, Piece
 from symseg.segmentation import Segmentation
 
@@ -73,6 +76,15 @@ def _beats(given: Comparison, wanted: Callable[[str], bool]) -> Pair:
     return seconds(given.found), seconds(given.wanted)
 
 
+class FormConvention(NamedTuple):
+    counts: Callable[[Piece, Segmentation, Segmentation, bool], list[int] | None]
+    average: metrics.Average
+
+
+FORM_CONVENTIONS = {
+    "letters": FormConvention(letter_counts, metrics.by_piece),
+    "names": FormConvention(name_counts, metrics.strict),
+}
 CONVENTIONS = {
     "paper": Convention(_quarters, 0, metrics.paper),
     "strict": Convention(_quarters, 0, metrics.strict),

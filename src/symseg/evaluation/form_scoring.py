@@ -1,73 +1,83 @@
-"""Pairwise F for form letters: of all pairs of bars, which share a letter and which should.
+"""Letters and names are compared ten times a second, as in mir_eval.
 
-The reference is the markers' text without its numbering, so "Verse 1" and "verse 2" are the
-same. Bars under any text that isn't a section's name or letter are left out.
+Both sides' labels lose their numbering and primes first, so "Verse 1" and "verse 2" are the same,
+and so are A and A'. Time for which the reference has no label is left out.
 """
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from symseg.corpora.entry import Entry
-from symseg.piece import Floats
-from symseg.prepare.bars import nearest_lines
+from symseg.corpora.section_names import SectionLabel, read_labels
+from symseg.piece import Piece
 from symseg.segmentation import Segmentation
 
-_NAMES = {
-    "pre-chorus": r"pre\W*ch(orus)?",
-    "chorus": r"chorus|refrain|ch|ref",
-    "verse": r"verses?|couplet|strophe|strofa|v",
-    "intro": r"intro(duction)?|prelude",
-    "interlude": r"interlude|instrumental|instr|break",
-    "bridge": r"bridge",
-    "solo": r"solo",
-    "outro": r"outro|postlude|coda|ending",
-}
-_MIN_NAMED_SECTIONS = 3
+_FRAME = 0.1  # seconds
+_MOST_FRAMES = 1_000_000
+_FEWEST_MARKED = 3  # sections
 
 
-def section_name(text: str) -> str | None:
-    """ "Chorus 2b" is "chorus b", and "A2" is "a"."""
-    words = re.sub(r"[\d_]+", " ", text.lower()).strip()
-    for name, pattern in _NAMES.items():
-        if found := re.search(rf"\b(?:{pattern})\b\W*(?P<part>[a-d]\b)?", words):
-            return f"{name} {found['part']}" if found["part"] else name
-    return words if re.fullmatch(r"[a-z]'*", words) else None
+def letter_counts(
+    piece: Piece, found: Segmentation, wanted: Segmentation, from_markers: bool = False
+) -> list[int] | None:
+    """Of all pairs of moments: those alike on both sides, in the answer, and in the reference.
 
-
-def form_scores(entry: Entry, found: Segmentation) -> dict[str, float] | None:
-    """F in percent for the letters, and for two baselines on the same sections.
-
-    None where the markers name fewer than three sections, or none twice, or all alike.
+    None without labels. Markers must name three sections, some of them alike and some not.
     """
-    if entry.reference is None or entry.reference_labels is None:
+    kinds = [label.kind for label in read_labels(wanted.labels or (), from_markers)]
+    known = list(filter(None, kinds))
+    is_telling = len(known) >= _FEWEST_MARKED and 1 < len(set(known)) < len(known)
+    if not known or (from_markers and not is_telling):
         return None
-    names = [section_name(text) for text in entry.reference_labels]
-    named = [name for name in names if name]
-    if len(named) < _MIN_NAMED_SECTIONS or len(set(named)) in (1, len(named)):
+    # A section without a letter is like no other.
+    letters: list[Hashable] = [*range(len(found.quarters) + 1)]
+    if found.labels:
+        letters = [x.kind or n for n, x in enumerate(read_labels(found.labels))]
+    both: Counter[tuple[Hashable, str]] = Counter()
+    for ours, theirs, frames in _overlaps(piece, found, wanted):
+        if kind := kinds[theirs]:
+            both[letters[ours], kind] += frames
+    sides: list[Counter[Hashable]] = [Counter(), Counter()]
+    for pair, frames in both.items():
+        for side, label in zip(sides, pair, strict=True):
+            side[label] += frames
+    groupings = [both.values(), *(side.values() for side in sides)]
+    return [sum(count * (count - 1) // 2 for count in counts) for counts in groupings]
+
+
+def name_counts(
+    piece: Piece, found: Segmentation, wanted: Segmentation, from_markers: bool = False
+) -> list[int] | None:
+    """Of the moments that the reference names: the rightly named, the named, and all.
+
+    None where it names none, or where markers name fewer than three sections.
+    """
+    truth = _names(read_labels(wanted.labels or (), from_markers))
+    if sum(map(bool, truth)) < (_FEWEST_MARKED if from_markers else 1):
         return None
-    lines = entry.piece.bar_starts
-    wanted = [names[section] for section in _section_of_bars(lines, entry.reference)]
-    sections = _section_of_bars(lines, found.quarters)
-    letters = found.labels or ("A",) * (len(found.quarters) + 1)
-    return {
-        "letters": pairwise_f([letters[section] for section in sections], wanted),
-        "one letter for all": pairwise_f([0] * len(lines), wanted),
-        "a new letter for each section": pairwise_f(sections, wanted),
-    }
+    texts = [name or "" for name in found.names] if found.names else found.labels
+    given = _names(read_labels(texts or [""] * (len(found.quarters) + 1)))
+    counts = np.zeros(3, np.int64)
+    for ours, theirs, frames in _overlaps(piece, found, wanted):
+        if truth[theirs]:
+            counts += frames * np.array([given[ours] == truth[theirs], bool(given[ours]), 1])
+    return list(counts.tolist())
 
 
-def _section_of_bars(lines: Floats, quarters: Floats) -> list[int]:
-    return list(np.searchsorted(nearest_lines(lines, quarters), np.arange(len(lines)), "right"))
+def _names(labels: Iterable[SectionLabel]) -> list[str]:
+    return [label.name or (label.own_name or "").lower() for label in labels]
 
 
-def pairwise_f(found: Sequence[object], wanted: Sequence[str | None]) -> float:
-    both = [(letter, name) for letter, name in zip(found, wanted, strict=True) if name]
-    claimed = _pairs(letter for letter, _ in both) + _pairs(name for _, name in both)
-    return 200 * _pairs(both) / max(claimed, 1)
-
-
-def _pairs(labels: Iterable[object]) -> int:
-    return sum(count * (count - 1) // 2 for count in Counter(labels).values())
+def _overlaps(piece: Piece, found: Segmentation, wanted: Segmentation) -> Sequence[list[int]]:
+    """A segment of each, and the number of frames that lie in both."""
+    end = round(float(piece.seconds_at(np.array([piece.end]))[0]), 6)
+    frame = max(_FRAME, end / _MOST_FRAMES)
+    times = np.arange(int(end / frame), dtype=np.float32) * frame  # rounded as mir_eval's are
+    ours, theirs = (
+        np.searchsorted(piece.seconds_at(side.quarters).round(6), times, "right")
+        for side in (found, wanted)
+    )
+    width = len(wanted.quarters) + 1
+    pairs, frames = np.unique(ours * width + theirs, return_counts=True)
+    return list(np.column_stack([*np.divmod(pairs, width), frames]).tolist())

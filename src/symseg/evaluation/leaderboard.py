@@ -44,7 +44,7 @@ def _split_scores(
     for group in sorted(tally.groups, key=lambda group: (group != census.main_group, group)):
         for level in tally.levels:
             for (method, model), predictions in stored.items():
-                for convention in tally.conventions:
+                for convention in tally.conventions_of(str((method, model)), group, level):
                     score = tally.score(str((method, model)), convention, group, level=level)
                     yield {
                         "task": task,

@@ -18,7 +18,7 @@ from symseg.corpora.prepared import hearing_of
 from symseg.methods import Segmenter, hears_textures, takes_file_grid
 from symseg.prepare.boundaries import as_record, locate
 from symseg.prepare.tasks import TASK_TABLE
-from symseg.prepare.view import FILE_GRID
+from symseg.prepare.view import FILE_GRID, View
 from symseg.segmentation import Segmentation
 
 
@@ -32,9 +32,23 @@ class Prediction(NamedTuple):
 
     @property
     def found(self) -> Segmentation:
-        quarters = np.array([item["quarter"] for item in self.record.get("boundaries", ())], float)
-        labels = tuple(self.record["labels"]) if "labels" in self.record else None
-        return Segmentation(quarters, labels=labels)
+        return _from_record(self.record)
+
+
+def _to_record(view: View, found: Segmentation) -> dict[str, Any]:
+    finer = found.finer and _to_record(view, found.finer)
+    given = {"labels": found.labels, "names": found.names, "finer": finer}
+    boundaries = list(map(as_record, locate(view, found)))
+    return {"boundaries": boundaries} | {key: value for key, value in given.items() if value}
+
+
+def _from_record(record: dict[str, Any]) -> Segmentation:
+    return Segmentation(
+        np.array([item["quarter"] for item in record.get("boundaries", ())], float),
+        labels=tuple(record.get("labels", ())) or None,
+        names=tuple(record.get("names", ())) or None,
+        finer=_from_record(record["finer"]) if "finer" in record else None,
+    )
 
 
 Job = tuple[Entry, Any]  # with whatever else the method needs for that piece
@@ -60,11 +74,7 @@ def predict(
         views = [hearing.written for hearing in hearings]
         answers = [each.fold(found) for each, found in zip(hearings, answers, strict=True)]
         return [
-            Prediction(
-                {"source": entry.id, "boundaries": list(map(as_record, locate(view, found)))}
-                | ({"labels": found.labels} if found.labels else {}),
-                share,
-            )
+            Prediction({"source": entry.id} | _to_record(view, found), share)
             for (entry, _), view, found in zip(batch, views, answers, strict=True)
         ]
 

@@ -8,7 +8,7 @@ from symseg.core.errors import UnreadableError
 from symseg.core.text import decode
 from symseg.corpora.anonymous import without_names
 from symseg.corpora.archives import github_archive, read_members
-from symseg.corpora.corpus import Corpus, Protocol, Request
+from symseg.corpora.corpus import FORM, Corpus, Protocol, Request
 from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.corpora.named_starts import inner_sections
 from symseg.corpora.titles import title_family
@@ -64,7 +64,7 @@ CORPUS = Corpus(
     title="CoCoPops",
     about="Melodies and chords of pop and rock hits, with named sections such as verse and chorus.",
     read=_read,
-    tasks={"sections": Protocol(("exact", "one_bar"))},
+    tasks={"sections": Protocol(("exact", "one_bar"), form=FORM, known_names_only=True)},
     archives={"cocopops": _ARCHIVE},
     size=414,
     may_train=False,

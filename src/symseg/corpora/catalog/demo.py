@@ -58,7 +58,7 @@ CORPUS = Corpus(
     title="fiddle tunes from music21",
     about="Fiddle tunes from music21 with their repeats played; each strain played is a section.",
     read=_read,
-    tasks={"sections": Protocol(("exact", "one_bar"))},
+    tasks={"sections": Protocol(("exact", "one_bar"), form=("letters",))},
     settings={"size": "sections.demo_scores", "meters": "sections.meters"},
     packages=("music21",),
 )

@@ -58,7 +58,7 @@ CORPUS = Corpus(
     title="Nottingham dance tunes",
     about="British and American dance tunes with their repeat signs, in their lettered parts.",
     read=_read,
-    tasks={"sections": Protocol(("exact", "one_bar"))},
+    tasks={"sections": Protocol(("exact", "one_bar"), form=("letters",))},
     archives={"nottingham": _ARCHIVE},
     may_train=False,
 )

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from symseg.corpora import lakh
 from symseg.corpora.archives import Archive, github_archive, read_members
-from symseg.corpora.corpus import Corpus, Protocol, Published, Request
+from symseg.corpora.corpus import FORM, Corpus, Protocol, Published, Request
 from symseg.corpora.entry import Entry, LeftOut
 from symseg.piece import EPSILON
 
@@ -19,10 +19,15 @@ _SPLIT_NAMES = {"train": "train", "val": "validation", "test": "test"}
 _PAPER = "quoted from Eldeeb and Malandro 2025: the whole SLMS test split"
 
 
+def parts_by_digest(archive: Path) -> dict[str, str]:
+    """Each file's group and split, such as non_tubb_val."""
+    parts = json.loads(dict(read_members(archive, [_SPLIT]))[_SPLIT])
+    return {digest: part for part, digests in parts.items() for digest in digests}
+
+
 def read(request: Request) -> Iterator[Entry | LeftOut]:
-    members = dict(read_members(request.archives["slms"], [_MARKERS, _SPLIT]))
-    markers, parts = json.loads(members[_MARKERS]), json.loads(members[_SPLIT])
-    part_of = {digest: part for part, digests in parts.items() for digest in digests}
+    markers = json.loads(dict(read_members(request.archives["slms"], [_MARKERS]))[_MARKERS])
+    part_of = parts_by_digest(request.archives["slms"])
     sources = lakh.midi_sources(request.archives["lmd_full"], part_of)
     # The protocol has no filter by meter.
     for item in lakh.judge_files(sources, None, request.settings.get("timeout")):
@@ -53,7 +58,7 @@ CORPUS = Corpus(
     "songs (tubb), and mostly pop and rock (non_tubb).",
     read=read,
     # Its markers weren't checked near either end of a file.
-    tasks={"sections": Protocol(("exact", "one_bar"), margin=64.0)},
+    tasks={"sections": Protocol(("exact", "one_bar"), 64.0, FORM, known_names_only=True)},
     archives={
         "slms": github_archive(
             "slms-annotations.tar.gz",

@@ -74,6 +74,6 @@ CORPUS = Corpus(
     title="sonata form",
     about="Piano sonatas by Beethoven and Mozart, in parts such as exposition and development.",
     read=_read,
-    tasks={"sections": Protocol(("one_bar", "exact"))},
+    tasks={"sections": Protocol(("one_bar", "exact"), form=("names",), known_names_only=True)},
     archives={"dilemmadata": ARCHIVE, "taking_form": _ANALYSES},
 )

@@ -21,6 +21,7 @@ _SECONDS_WORD = re.compile(r"\s*s(?:ec(?:ond)?s?)?\.?$")
 _NUMBER = re.compile(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?P<gap>[.,'\u2019\s])\d{3}(?:(?P=gap)\d{3})*(?:[.,]\d+)?")
 _THOUSANDS_OR_FRACTION = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_LETTER = re.compile(r"[A-Za-z]{1,2}'*")
 _EXPECTED = {
     **dict.fromkeys(_BARS, "a bar such as 9, a range such as 9-16, or a bar and beat such as 9:3"),
     "note": "a whole number of at least 0",
@@ -64,9 +65,15 @@ def read_position(cells: Mapping[str, str], origin: str, decimal_marks: str = ".
     if not values:
         raise ValueError(f"it has no position; give one of {', '.join(UNITS)}")
     clock = _CLOCK.match(cells.get("seconds", ""))
-    name = " ".join(printable(cells.get("label", "")).split())
+    name = label_text(cells.get("label", ""), cells.get("name", ""))
     level = _LEVELS.get(cells.get("level", "").lower().removesuffix("s"), "")
     return Position(origin, name, has_hours=bool(clock and clock[1]), level=level, **values)
+
+
+def label_text(label: str, name: str) -> str:
+    """A letter and a name go together, as in "B, chorus". Any other label stands alone."""
+    label, name = (" ".join(printable(text).split()) for text in (label, name))
+    return f"{label}, {name}" if name and _LETTER.fullmatch(label) else label or name
 
 
 def decimal_mark(text: str) -> str:

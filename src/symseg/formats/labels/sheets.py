@@ -24,7 +24,8 @@ _SYNONYMS = {
     "measure": ("measures", "start measure"),
     "beat": (),
     "seconds": ("second", "time", "start time", "start seconds", "time s", "time seconds"),
-    "label": ("name",),
+    "label": (),
+    "name": (),
     "level": (),
 }
 _HEADER_WITHIN = 100  # rows

@@ -10,7 +10,14 @@ from typing import Any
 from symseg.core.choices import LEVEL_NAMES
 from symseg.core.errors import SymsegError
 from symseg.core.text import decode, lines_of
-from symseg.formats.labels.cells import NUMERIC, Position, Positions, decimal_mark, read_position
+from symseg.formats.labels.cells import (
+    NUMERIC,
+    Position,
+    Positions,
+    decimal_mark,
+    label_text,
+    read_position,
+)
 from symseg.formats.labels.sheets import (
     Sheet,
     cell_text,
@@ -109,7 +116,7 @@ def _sheet_entries(path: Path | str, sheet: Sheet) -> Entries:
                 )
             if not source:
                 raise ValueError("it has no source, and neither has a row above it")
-            record["label"] = _GUARD.sub("", record.get("label", ""))
+            record |= {text: _GUARD.sub("", record.get(text, "")) for text in ("label", "name")}
             yield source, [read_position(record, f"{path}, {where}", marks)]
         except ValueError as error:
             raise SymsegError(f"{where}: {error} ({found})") from None
@@ -145,14 +152,14 @@ def _json_entry(line: Any, origin: str) -> tuple[str, Positions]:
             keys = describe_columns(line if isinstance(line, dict) else ())
             raise ValueError(f"expected 'source' and 'boundaries' ({keys})")
     positions = []
-    if first := cell_text(line.get("first_label")):
+    if first := label_text(*(cell_text(line.get(key)) for key in ("first_label", "first_name"))):
         positions.append(Position(origin, first, quarter=0.0))
     for record in records:
         if not isinstance(record, dict):
             raise ValueError(f'a boundary is {record!r}; expected such as {{"note": 12}}')
         cells = {key: cell_text(value) for key, value in record.items()}
         try:
-            positions.append(read_position({"label": cells.get("name", "")} | cells, origin))
+            positions.append(read_position(cells, origin))
         except ValueError as error:
             raise ValueError(f"{error} ({describe_columns(record)})") from None
     return cell_text(source), positions

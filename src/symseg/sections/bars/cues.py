@@ -8,17 +8,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.compiled import compiled
 from symseg.formats.split_bars import usual_lengths
 from symseg.piece import Floats
 from symseg.sections.bars.grid import CRASHES, Grid, shifted, standard_scores
+from symseg.sections.bars.parts import describe_parts
 from symseg.sections.bars.similarity import (
     CONTENT,
     Singles,
     block_novelty,
+    harmonies,
     lags,
     outer_notes,
     repeat_weights,
     runs,
+    transposed_runs,
     view_indices,
 )
 
@@ -45,9 +49,11 @@ CUE_GROUPS = {
     "pitch": 62,
     "meter": 14,
     "split bars": 2,
+    "place": 52,
+    "long repeats": 15,
 }
 CUE_COUNT = sum(CUE_GROUPS.values())
-REPEAT_KINDS = 3
+REPEAT_KINDS = 4
 
 
 def cue_columns(group: str) -> NDArray[np.bool_]:
@@ -57,25 +63,33 @@ def cue_columns(group: str) -> NDArray[np.bool_]:
 class BarCues(NamedTuple):
     values: Singles  # (bars, CUE_COUNT)
     repeats: Singles  # (kinds, bars, bars): weights that average over the bar lines like each
+    parts: Singles  # this and the next: as in `Parts`
+    traits: Singles
 
 
 def describe(grid: Grid, similarity: Singles) -> BarCues:
     blends = np.stack([similarity[CONTENT].mean(axis=0), similarity[_TEXTURE].mean(axis=0)])
     views = np.concatenate([similarity, blends])
+    pitched = grid.with_notes(~grid.is_drum)
+    after, before = runs(blends[0], 4)
+    both = runs(blends.mean(axis=0), 2)
+    transposed = transposed_runs(harmonies(pitched), 4)
+    around = np.stack([(after + before) / 2, (both[0] + both[1]) / 2, transposed])
     groups = {
         "novelty": _with_standard_scores(_novelty(views)),
         "repetition": _with_standard_scores(_repetition(views)),
         "tracks": _with_standard_scores(_tracks(grid)),
         "drums": _with_standard_scores(_drums(grid.with_notes(grid.is_drum))),
-        "pitch": _with_standard_scores(_pitch(grid.with_notes(~grid.is_drum))),
+        "pitch": _with_standard_scores(_pitch(pitched)),
         "meter": _meter(grid),
         "split bars": np.array([grid.was_split, shifted(grid.was_split, 1)]),
+        "place": _with_standard_scores(_place(grid.progress, around)),
+        "long repeats": _long_repeats(blends[0]),
     }
-    after, before = runs(blends[0], 4)
-    both = runs(blends.mean(axis=0), 2)
-    repeats = repeat_weights(np.stack([after, before, (both[0] + both[1]) / 2]))
     return BarCues(
-        np.concatenate([groups[name] for name in CUE_GROUPS], dtype=np.float32).T, repeats
+        np.concatenate([groups[name] for name in CUE_GROUPS], dtype=np.float32).T,
+        repeat_weights(np.stack([after, before, around[1], transposed])),
+        *describe_parts(pitched),
     )
 
 
@@ -96,23 +110,104 @@ def _novelty(views: Singles) -> Floats:
 
 
 def _repetition(views: Singles) -> Floats:
-    count = views.shape[-1]
-    is_earlier = lags(count) > 0
-    sharp = views * views
-    rows = []
-    for length in (2, 8):
-        after, before = runs(sharp, length)
-        change = after - before
-        rows += [change.max(axis=1), -change.min(axis=1), np.sqrt(np.square(change).mean(axis=1))]
-    after, before = runs(sharp, 4)
-    for ahead, behind in ((after, before), (before, after)):
-        rows.append((ahead * is_earlier.T).max(axis=1))
-        # Do the best matches on one side of the line carry on across it?
-        weight = np.square(np.square(np.square(ahead))) + 1e-9
-        rows.append((weight * (ahead - behind)).sum(axis=1) / weight.sum(axis=1))
-    # Is this the music that the piece opens with?
-    opening = after[-2, :12].max(axis=0, keepdims=True)
-    return np.concatenate([*rows, opening])
+    """The last row asks whether this is the music that the piece opens with."""
+    opening = runs(views[-2] ** 2, 4)[0][:12].max(axis=0, keepdims=True)
+    return np.concatenate([_repeat_edges(views).reshape(-1, views.shape[-1]), opening])
+
+
+@compiled
+def _repeat_edges(views: Singles) -> Singles:
+    """For each bar line and view, how likeness to other bars changes across it: (10, views, bars).
+
+    Over 2 and over 8 bars: the largest rise and fall, and their mean size. Over 4, on each side:
+    the best match with earlier music, and whether the best matches carry on across the line.
+    """
+    count, margin = views.shape[1], 8
+    size = count + 2 * margin
+    edges = np.zeros((10, len(views), count), np.float32)
+    sums = np.zeros((4, size, size), np.float32)  # of 1, 2, 4 and 8 bars along each diagonal
+    for view in range(len(views)):
+        for row in range(count):
+            source, target = views[view, row], sums[0, margin + row, margin:]
+            for line in range(count):
+                target[line] = source[line] * source[line]
+            target[max(row - 1, 0) : min(row + 2, count)] = 0
+        for level in range(3):
+            span = 1 << level
+            for row in range(size - span):
+                one, other = sums[level, row], sums[level, row + span, span:]
+                target = sums[level + 1, row]
+                for line in range(size - span):
+                    target[line] = (one[line] + other[line]) * np.float32(0.5)
+        for first, level in ((0, 1), (3, 3)):
+            back = margin - (1 << level)
+            rise, fall, spread = edges[first, view], edges[first + 1, view], edges[first + 2, view]
+            for row in range(count):
+                after, before = sums[level, margin + row, margin:], sums[level, back + row, back:]
+                for line in range(count):
+                    change = after[line] - before[line]
+                    rise[line] = max(rise[line], change)
+                    fall[line] = max(fall[line], -change)
+                    spread[line] += change * change
+            spread[:] = np.sqrt(spread / count)
+        for first, near, far in ((6, margin, margin - 4), (8, margin - 4, margin)):
+            best, carried = edges[first, view], edges[first + 1, view]
+            weights = np.zeros(count, np.float32)
+            for row in range(count):
+                ahead, behind = sums[2, near + row, near:], sums[2, far + row, far:]
+                for line in range(count):
+                    match = max(ahead[line], np.float32(1e-3))
+                    weight = match * match * (match * match)
+                    weight = weight * weight + np.float32(1e-9)
+                    best[line] = max(best[line], ahead[line] * np.float32(line > row))
+                    carried[line] += weight * (ahead[line] - behind[line])
+                    weights[line] += weight
+            carried /= weights
+    return edges
+
+
+def _place(progress: Floats, likenesses: Singles) -> Floats:
+    """Where a bar lies in the piece, and how often and where its music is also heard."""
+    is_earlier = lags(len(progress)) > 0
+    rows = [progress, np.abs(2 * progress - 1)]
+    for likeness in likenesses:
+        for least in (0.5, 0.8):
+            is_like = np.clip((likeness - np.float32(least)) * 5 + 0.5, 0, 1)
+            earlier = is_like * is_earlier
+            for side in (earlier, is_like - earlier):
+                weight = side.sum(axis=1)
+                distance = np.abs(side @ progress.astype(np.float32) - weight * progress)
+                rows += [np.log1p(weight), distance / (weight + 0.2)]
+    return np.array(rows)
+
+
+def _long_repeats(content: Singles) -> Floats:
+    """Where a long stretch that is played twice in a row starts, starts again and ends."""
+    count = len(content)
+    rows = np.zeros((CUE_GROUPS["long repeats"], count + 1))
+    lengths, bar = np.arange(12, count // 2 + 1)[:, None], np.arange(count)
+    if not len(lengths):
+        return rows[:, :-1]
+    chance = min(float(content.mean()), 0.9)
+    onward = (content[bar, np.minimum(bar + lengths, count - 1)] - chance) / (1 - chance)
+    so_far = np.pad(np.cumsum(onward, axis=1), ((0, 0), (1, 0)))
+    total = np.take_along_axis(so_far, np.minimum(bar + lengths, count), 1) - so_far[:, :-1]
+    total *= bar + 2 * lengths <= count + 2
+    strength = np.clip(2 * total / lengths - 0.5, 0, None)
+    peaks = strength * np.exp(np.maximum(2 * (total - total.max(axis=1, keepdims=True)), -20))
+    for row, start in np.argwhere(peaks > 0.05).tolist():
+        length = int(lengths[row, 0])
+        lines = np.minimum(start + length * np.arange(3), count)
+        own = 3 * min((length // 12).bit_length() - 1, 2) + np.arange(3), lines
+        rows[own] = np.maximum(rows[own], peaks[row, start])
+        if start < 2:  # from the start of the piece, as an exposition is
+            rows[(9, 10), lines[1:]] = np.maximum(rows[(9, 10), lines[1:]], peaks[row, start])
+        if lines[2] > count - 3:
+            rows[(11, 12), lines[:2]] = np.maximum(rows[(11, 12), lines[:2]], peaks[row, start])
+        for half in range(2 * (length >= 24)):
+            inside = rows[13 + half, lines[half] : lines[half + 1]]
+            np.maximum(inside, peaks[row, start], out=inside)
+    return rows[:, :-1]
 
 
 def _tracks(grid: Grid) -> Floats:

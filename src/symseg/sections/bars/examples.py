@@ -6,17 +6,26 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symseg.corpora.entry import Entry
-from symseg.piece import Floats
-from symseg.sections.bars.cues import describe
+from symseg.sections.bars.cues import BarCues, describe
 from symseg.sections.bars.grid import Grid, bar_grid
-from symseg.sections.bars.sectioning import Targets, line_targets, section_lengths
+from symseg.sections.bars.naming import Vocabulary
+from symseg.sections.bars.sectioning import LONGEST_COARSE, section_lengths
 from symseg.sections.bars.similarity import bar_vectors, similarities
+from symseg.sections.bars.targets import (
+    FINE,
+    Annotation,
+    Annotator,
+    Targets,
+    bar_targets,
+    own_annotation,
+)
+from symseg.sections.bars.variation import varied
 
 # A small group gets up to this many versions of each piece, until it has that many examples.
 _MOST_VERSIONS = 8
@@ -26,8 +35,7 @@ _EXAMPLES_PER_GROUP = 2000
 class Example(NamedTuple):
     """One stretch of bars."""
 
-    cues: NDArray[np.float16]
-    repeats: NDArray[np.float16]
+    cues: BarCues  # in half precision
     lengths: NDArray[np.int8]
     targets: Targets
 
@@ -36,44 +44,56 @@ class StoredExample:
     """An example in a scratch file, so that memory doesn't grow with the corpus."""
 
     def __init__(self, example: Example, scratch: IO[bytes]) -> None:
-        self.bars = len(example.cues)
-        self.has_boundary = bool(example.targets.is_boundary[1:].any())
+        self.bars = len(example.lengths)
+        self.has_boundary = bool(example.targets.is_line[1:, : FINE + 1].any())
         self._scratch = scratch
         self._offset = scratch.seek(0, os.SEEK_END)
-        for array in (example.cues, example.repeats, example.lengths, *example.targets):
-            np.save(scratch, array)
+        arrays = (*example.cues, example.lengths, *example.targets)
+        self._layout = [(array.shape, array.dtype) for array in arrays]
+        scratch.writelines(array.tobytes() for array in arrays)
 
     def load(self) -> Example:
         self._scratch.seek(self._offset)
-        cues, repeats, lengths, is_boundary, trust = (np.load(self._scratch) for _ in range(5))
-        return Example(cues, repeats, lengths, Targets(is_boundary, trust))
+        arrays: list[Any] = [np.empty(*layout) for layout in self._layout]
+        for array in arrays:
+            self._scratch.readinto(array)  # type: ignore[attr-defined]
+        cues = len(BarCues._fields)
+        return Example(BarCues(*arrays[:cues]), arrays[cues], Targets(*arrays[cues + 1 :]))
 
 
 class Lesson(NamedTuple):
     id: str
     group: str
-    versions: list[StoredExample]  # the whole arrangement, then others with tracks left out
+    versions: list[list[StoredExample]]  # the piece, then its variations, each in its stretches
 
 
 @contextmanager
 def prepare_lessons(
-    entries: Iterable[Entry], group_sizes: Mapping[str, int] | None = None
+    entries: Iterable[Entry],
+    versions: Mapping[str, float] | None = None,
+    annotate: Annotator = own_annotation,
+    names: Vocabulary | None = None,
 ) -> Iterator[list[Lesson]]:
-    """A lesson for each stretch of each labelled piece, in an order that only the ids decide.
+    """A lesson for each labelled piece, in an order that only the ids decide.
 
-    Pieces of the test split are left out. Given `group_sizes`, the entries are streamed.
+    Pieces of the test split are left out. Given each group's `versions`, entries are streamed.
     """
-    if group_sizes is None:
+    if versions is None:
         entries = list(entries)
-        group_sizes = count_groups(entries)
+        versions = versions_for(count_groups(entries))
     lessons = []
     with tempfile.TemporaryFile() as scratch:
         for entry in entries:
-            if entry.split == "test":
+            if entry.split == "test" or not len(entry.piece):
                 continue
-            for examples in _versions(entry, _EXAMPLES_PER_GROUP // group_sizes[entry.group]):
-                stored = [StoredExample(example, scratch) for example in examples]
-                lessons.append(Lesson(entry.id, entry.group, stored))
+            known = annotate(entry)
+            if known.coarse is None and not any(known.names):
+                continue
+            stored = [
+                [StoredExample(example, scratch) for example in version]
+                for version in _versions(entry, known, versions[entry.group], names or Vocabulary())
+            ]
+            lessons.append(Lesson(entry.id, entry.group, stored))
         yield sorted(lessons, key=lambda lesson: lesson.id)
 
 
@@ -82,27 +102,26 @@ def count_groups(entries: Iterable[Entry]) -> Counter[str]:
     return Counter(entry.group for entry in entries if entry.split != "test")
 
 
-def _versions(entry: Entry, wanted: int) -> Iterator[list[Example]]:
-    if entry.reference is None or not len(entry.piece):
-        return
-    generator = np.random.default_rng(zlib.crc32(entry.id.encode(errors="replace")))
-    for grid, _ in bar_grid(entry.piece).windows():
-        thinned = [_thinned(grid, generator) for _ in range(min(wanted, _MOST_VERSIONS) - 1)]
-        yield [_example(version, entry.reference) for version in (grid, *thinned)]
+def versions_for(sizes: Mapping[str, int]) -> dict[str, int]:
+    return {
+        group: min(max(_EXAMPLES_PER_GROUP // size, 1), _MOST_VERSIONS)
+        for group, size in sizes.items()
+    }
 
 
-def _thinned(grid: Grid, generator: np.random.Generator) -> Grid:
-    """Without some tracks, unless that takes most of the notes."""
-    is_kept = generator.random(grid.track.max(initial=0) + 1) > generator.uniform(0.1, 0.4)
-    notes = is_kept[grid.track]
-    return grid.with_notes(notes) if notes.sum() > 0.3 * len(notes) else grid
+def _versions(
+    entry: Entry, known: Annotation, count: float, names: Vocabulary
+) -> Iterator[list[Example]]:
+    random = np.random.default_rng(zlib.crc32(entry.id.encode(errors="replace")))
+    for version in range(int(count + random.random())):
+        piece, own = varied(entry.piece, known, random) if version else (entry.piece, known)
+        yield [_example(grid, own, names) for grid, _ in bar_grid(piece).windows()]
 
 
-def _example(grid: Grid, reference: Floats) -> Example:
+def _example(grid: Grid, known: Annotation, names: Vocabulary) -> Example:
     cues = describe(grid, similarities(bar_vectors(grid)))
-    return Example(
-        cues.values.astype(np.float16, order="C"),
-        cues.repeats.astype(np.float16),
-        section_lengths(grid).astype(np.int8),
-        line_targets(grid, reference),
-    )
+    # Tiny weights would be subnormal, which is slow, in half precision.
+    cues = cues._replace(repeats=cues.repeats * (cues.repeats > 1e-4))
+    halves: Any = (array.astype(np.float16, order="C") for array in cues)
+    lengths = section_lengths(grid, LONGEST_COARSE).astype(np.int8)
+    return Example(BarCues(*halves), lengths, bar_targets(grid, known, names))

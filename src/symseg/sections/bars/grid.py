@@ -27,6 +27,7 @@ class Grid:
     lengths: Floats
     tempos: Floats  # quarter notes a minute, at each bar line
     was_split: NDArray[np.bool_]  # whether the score writes the bar as two
+    progress: Floats  # the share of the piece's bars that come before it
     bar: Ints  # this and the following: one value for each note
     offset: Floats  # from its bar line
     duration: Floats
@@ -47,7 +48,7 @@ class Grid:
         share = (self.offset + _EARLY + EPSILON) / self.lengths[self.bar]
         return np.clip((share * parts).astype(np.int64), 0, parts - 1)
 
-    def with_notes(self, chosen: NDArray[np.bool_] | slice) -> "Grid":
+    def with_notes(self, chosen: NDArray[np.bool_] | Ints | slice) -> "Grid":
         names = ("bar", "offset", "duration", "pitch", "velocity", "track", "is_drum")
         return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
@@ -68,7 +69,7 @@ class Grid:
         for first in range(0, len(self), _WINDOW):
             low, high = max(first - _CONTEXT, 0), first + _WINDOW + _CONTEXT
             part = self.with_notes(slice(*np.searchsorted(self.bar, [low, high])))
-            names = ("starts", "lengths", "tempos", "was_split")
+            names = ("starts", "lengths", "tempos", "was_split", "progress")
             by_bar = {name: getattr(self, name)[low:high] for name in names}
             yield (
                 replace(part, bar=part.bar - low, **by_bar),
@@ -94,6 +95,7 @@ def bar_grid(piece: Piece) -> Grid:
         lengths=lengths[used],
         tempos=speeds[np.searchsorted(changes, lines[used] + _EARLY) - 1],
         was_split=np.append(is_split[1:], False)[~is_split][used],
+        progress=np.linspace(0, 1, bar[-1] + 1 - bar[0], endpoint=False),
         bar=bar - bar[0],
         offset=np.subtract(piece.onset, lines[bar]).round(6),
         duration=np.round(piece.duration, 6),
@@ -110,7 +112,7 @@ def shifted(rows: NDArray[Any], bars: int) -> NDArray[Any]:
     if bars > 0:
         moved[bars:] = rows[:-bars]
     else:
-        moved[:bars] = rows[-bars:]
+        moved[: bars or None] = rows[-bars:]
     return moved
 
 

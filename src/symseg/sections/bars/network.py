@@ -1,61 +1,91 @@
-"""Small networks over a piece's bars, and their model file.
+"""Small networks over a piece's bars, which give both levels and the names in one pass.
 
 Each block lets a bar look at the bars 1, 2, 4, 8 and 16 away, at its repeats and at the whole
-piece. One head scores each bar line alone. The other scores lines and section lengths for the
-semi-Markov decoder. The same code runs on NumPy arrays to predict and on torch tensors to train.
+piece. For each level, one head scores each bar line alone, and another scores lines and section
+lengths for the semi-Markov decoder. The same code runs on NumPy arrays to predict and on torch
+tensors to train.
 """
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from symseg.core.decoding import marginals
-from symseg.core.errors import SymsegError
-from symseg.core.weights import load_weights, save_weights
 from symseg.methods import Options, Segmenter
-from symseg.piece import Floats, Ints
+from symseg.piece import Ints
 from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS, BarCues, describe
 from symseg.sections.bars.grid import Grid
-from symseg.sections.bars.sectioning import OPEN_LENGTH, build_from_scorer, section_lengths
+from symseg.sections.bars.naming import Vocabulary
+from symseg.sections.bars.parts import PART_CUES, PART_TRAITS
+from symseg.sections.bars.sectioning import (
+    LONGEST,
+    OPEN_LENGTH,
+    BarScores,
+    Scorer,
+    build_from_scorer,
+    section_lengths,
+)
 from symseg.sections.bars.similarity import Singles
 
-_VERSION = 1
-_WIDTH, _MESSAGE, _BLOCKS = 48, 16, 3
+LEVELS = 2  # coarse and fine
+HINTS = 2  # further kinds of line, which are only learnt for what they teach
+OFFSETS = (0, 1, -1, 2, -2, 4, -4, 8, -8, 16, -16)
 _REACH = 16
-_OFFSETS = (0, 1, -1, 2, -2, 4, -4, 8, -8, 16, -16)
-LAYERS = {
-    "cues": (CUE_COUNT, _WIDTH),
-    **{f"send{block}": (_WIDTH, _MESSAGE) for block in range(_BLOCKS)},
-    **{
-        f"receive{block}": (_MESSAGE * (len(_OFFSETS) + REPEAT_KINDS + 1), _WIDTH)
-        for block in range(_BLOCKS)
-    },
-    "lines": (_WIDTH, 2),
-    "lengths": (_WIDTH, OPEN_LENGTH + 1),
-}
+_EARS, _TRAIT_WIDTH = 3, 16  # each ear is a weighted mean of the parts
+
+Network = dict[str, Singles]  # `<layer>.weight` and `<layer>.bias`
+
+
+class NetworkSize(NamedTuple):
+    width: int = 48
+    message: int = 16
+    blocks: int = 3
+
+    def layers(self, names: Vocabulary) -> dict[str, tuple[int, int]]:
+        heard = self.message * (len(OFFSETS) + REPEAT_KINDS + 1)
+        return {
+            "cues": (CUE_COUNT, self.width),
+            "traits": (PART_TRAITS, _TRAIT_WIDTH),
+            "ears": (_TRAIT_WIDTH, _EARS),
+            "parts": (_EARS * PART_CUES, self.width),
+            **{f"send{block}": (self.width, self.message) for block in range(self.blocks)},
+            **{f"receive{block}": (heard, self.width) for block in range(self.blocks)},
+            "lines": (self.width, 2 * LEVELS + HINTS),
+            "lengths": (self.width, LEVELS * (OPEN_LENGTH + 1)),
+            "names": (self.width, len(names.classes)),
+        }
+
+    @classmethod
+    def of(cls, network: Mapping[str, Any]) -> "NetworkSize":
+        width, message = network["send0.weight"].shape[-2:]
+        return cls(width, message, sum(name.startswith("send") for name in network) // 2)
 
 
 class SectionModel(NamedTuple):
     centre: Singles  # of each cue
     scale: Singles  # 0 hides a cue
-    networks: list[dict[str, Singles]]  # `<layer>.weight` and `<layer>.bias`
+    networks: list[Network]
+    names: Vocabulary
+    levels: int  # 1 if it has seen no fine sections
+    longest: int  # the bars of a coarse section, for the decoder
+
+
+class Outputs(NamedTuple):
+    alone: Any  # (pieces, bars, LEVELS + HINTS): log odds of each line
+    decoded: Any  # (pieces, bars, LEVELS): its score for the decoder
+    lengths: Any  # (pieces, LEVELS, lengths)
+    names: Any  # (pieces, bars, classes)
 
 
 def forward(
     network: Mapping[str, Any],
-    cues: Any,
-    repeats: Any,
+    cues: BarCues,
     is_bar: Any,
     library: Any = np,
     dropout: Callable[[Any], Any] = lambda values: values,
-) -> tuple[Any, Any]:
-    """Two scores for each line, (pieces, bars, 2), and one for each length, (pieces, lengths).
-
-    `cues` is (pieces, bars, cues), `repeats` (pieces, kinds, bars, bars), and `is_bar`
-    (pieces, bars, 1) is 0 on padding.
-    """
+) -> Outputs:
+    """The cues have a first axis for the pieces. `is_bar`, (pieces, bars, 1), is 0 on padding."""
 
     def layer(name: str, values: Any) -> Any:
         return values @ network[f"{name}.weight"] + network[f"{name}.bias"]
@@ -63,62 +93,60 @@ def forward(
     def mean(values: Any) -> Any:
         return (values * is_bar).sum(axis=1, keepdims=True) / is_bar.sum(axis=1, keepdims=True)
 
-    pieces, bars, _ = cues.shape
-    margin = library.zeros((pieces, _REACH, _MESSAGE), dtype=cues.dtype)
-    state = layer("cues", cues).clip(min=0)
-    for block in range(_BLOCKS):
+    pieces, parts, bars, _ = cues.parts.shape
+    size = NetworkSize.of(network)
+    appeal = layer("ears", layer("traits", cues.traits).clip(min=0)).clip(-8, 8)
+    ears = library.exp(2 * appeal) * cues.traits[:, :, :1]
+    ears = (ears / (ears.sum(axis=1, keepdims=True) + 1e-9)).swapaxes(1, 2)
+    played = (ears @ cues.parts.reshape(pieces, parts, -1)).reshape(pieces, _EARS, bars, -1)
+    played = played.swapaxes(1, 2).reshape(pieces, bars, -1)
+    state = (layer("cues", cues.values) + layer("parts", played)).clip(min=0)
+    margin = library.zeros((pieces, _REACH, size.message), dtype=state.dtype)
+    for block in range(size.blocks):
         message = layer(f"send{block}", dropout(state)) * is_bar
         padded = library.concatenate([margin, message, margin], axis=1)
-        heard = [padded[:, _REACH + offset : _REACH + offset + bars] for offset in _OFFSETS]
-        heard += [repeats[:, kind] @ message for kind in range(REPEAT_KINDS)]
+        heard = [padded[:, _REACH + offset : _REACH + offset + bars] for offset in OFFSETS]
+        heard += [cues.repeats[:, kind] @ message for kind in range(REPEAT_KINDS)]
         heard.append(mean(message) * is_bar)
         state = state + layer(f"receive{block}", library.concatenate(heard, axis=2)).clip(min=0)
     state = dropout(state)
-    return layer("lines", state), layer("lengths", mean(state))[:, 0]
-
-
-def line_probabilities(model: SectionModel, cues: BarCues, lengths: Ints) -> Floats:
-    """The mean over the networks and their two heads."""
-    values = ((cues.values - model.centre) * model.scale)[None]
-    is_bar = np.ones_like(values[:, :, :1])
-    estimates = []
-    for network in model.networks:
-        (lines,), (by_length,) = forward(network, values, cues.repeats[None], is_bar)
-        estimates.append((1 + np.tanh(lines[:, 0] / 2)) / 2)
-        estimates.append(marginals(lines[:, 1:] + by_length[lengths]).starts)
-    return np.asarray(np.mean(estimates, axis=0))
-
-
-def build_predictor(model: SectionModel, options: Options, knows_tunes: bool = False) -> Segmenter:
-    def score(grid: Grid, similarity: Singles) -> Floats:
-        return line_probabilities(model, describe(grid, similarity), section_lengths(grid))
-
-    return build_from_scorer(score, options, knows_tunes)
-
-
-def save_model(
-    path: str | Path, method: str, model: SectionModel, facts: Mapping[str, Any]
-) -> None:
-    """`facts` says what it was trained on."""
-    arrays = {name: np.stack([net[name] for net in model.networks]) for name in model.networks[0]}
-    save_weights(
-        path,
-        f"sections/{method}",
-        _VERSION,
-        arrays | {"centre": model.centre, "scale": model.scale},
-        facts,
+    lines, lengths = layer("lines", state), layer("lengths", mean(state))
+    return Outputs(
+        lines[..., LEVELS:],
+        lines[..., :LEVELS],
+        lengths.reshape(pieces, LEVELS, -1),
+        layer("names", state),
     )
 
 
-def load_model(path: str | Path, method: str) -> SectionModel:
-    arrays = load_weights(path, f"sections/{method}", _VERSION).arrays
-    count = len(arrays.get("cues.bias", ()))
-    layers: dict[str, tuple[int, ...]] = {}
-    for name, (inputs, outputs) in LAYERS.items():
-        layers |= {f"{name}.weight": (count, inputs, outputs), f"{name}.bias": (count, outputs)}
-    shapes = layers | dict.fromkeys(("centre", "scale"), (CUE_COUNT,))
-    fits = count and {name: array.shape for name, array in arrays.items()} == shapes
-    if not (fits and all(np.isfinite(array).all() for array in arrays.values())):
-        raise SymsegError(f"{path}: a damaged model file")
-    networks = [{name: arrays[name][index] for name in layers} for index in range(count)]
-    return SectionModel(arrays["centre"], arrays["scale"], networks)
+def level_lengths(lengths: Ints) -> tuple[Ints, Ints]:
+    """The sections that the decoder weighs at each level."""
+    return lengths, lengths[:, :LONGEST]
+
+
+def bar_scores(model: SectionModel, cues: BarCues, lengths: Ints) -> BarScores:
+    """The mean over the networks and their two heads."""
+    cues = cues._replace(values=(cues.values - model.centre) * model.scale)
+    batch = BarCues(*(array[None] for array in cues))
+    is_bar = np.ones_like(batch.values[:, :, :1])
+    outputs = [forward(network, batch, is_bar) for network in model.networks]
+    alone, decoded, by_length, names = (np.concatenate(each) for each in zip(*outputs, strict=True))
+    lines = []
+    for level, own in enumerate(level_lengths(lengths)[: model.levels]):
+        estimates = [*(1 + np.tanh(alone[..., level] / 2)) / 2]
+        for line, length in zip(decoded[..., level], by_length[:, level], strict=True):
+            estimates.append(marginals(line[:, None] + length[own]).starts)
+        lines.append(np.mean(estimates, axis=0))
+    odds = np.exp(names - names.max(axis=2, keepdims=True))
+    return BarScores(np.stack(lines, 1), (odds / odds.sum(axis=2, keepdims=True)).mean(axis=0))
+
+
+def build_scorer(model: SectionModel) -> Scorer:
+    def score(grid: Grid, similarity: Singles) -> BarScores:
+        return bar_scores(model, describe(grid, similarity), section_lengths(grid, model.longest))
+
+    return score
+
+
+def build_predictor(model: SectionModel, options: Options, knows_tunes: bool = False) -> Segmenter:
+    return build_from_scorer(build_scorer(model), options, model.names, knows_tunes)

@@ -1,4 +1,4 @@
-"""From a probability for each bar line to sections with their letters."""
+"""From a probability for each bar line to two levels of sections, with letters and names."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,40 +11,50 @@ from symseg.core.limits import MAX_BARS, check_limit
 from symseg.formats.split_bars import usual_lengths
 from symseg.methods import Options, Segmenter
 from symseg.piece import EPSILON, Floats, Ints, Piece
-from symseg.prepare.bars import first_downbeat, nearest_lines
-from symseg.sections.bars.form import form_letters
+from symseg.prepare.bars import first_downbeat
+from symseg.sections.bars.form import BarMusic, form_letters
 from symseg.sections.bars.grid import Grid, bar_grid, shifted
+from symseg.sections.bars.naming import Vocabulary, name_sections, section_means
 from symseg.sections.bars.similarity import Singles, bar_vectors, similarities
-from symseg.sections.bars.tunes import as_tune, strain_probabilities
+from symseg.sections.bars.tunes import Tune, as_tune, fine_probabilities, strain_probabilities
 from symseg.segmentation import Segmentation
 
-LONGEST = 64  # the decoder's longest section, in bars
+LONGEST = 64  # bars: the decoder's longest fine section, and the length from which all count alike
+LONGEST_COARSE = 160
 OPEN_LENGTH = LONGEST + 1
 # To get the best F, take every boundary whose probability is above half the F within reach.
 _THRESHOLD = 0.4
 _LOG_ODDS_PER_GRANULARITY = 2.0
+_BEYOND_SONGS = 0.2  # granularity: there an F of about 60 is within reach, and not 80
 _TRUST_IN_SIGNS = 0.99
 _SHORTEST_STRAIN = 4  # bars
-_UNCHECKED_BARS = 8
-_UNCHECKED_TRUST = 0.4
-
-# Takes a stretch of bars and their similarities; gives the probability of a boundary before each.
-LineScorer = Callable[[Grid, Singles], Floats]
 
 
-def build_from_scorer(scorer: LineScorer, options: Options, knows_tunes: bool = False) -> Segmenter:
+class BarScores(NamedTuple):
+    """Probabilities for each bar."""
+
+    lines: Floats  # (bars, levels): of a boundary before it; the fine level may be missing
+    names: Floats  # (bars, classes)
+
+
+Scorer = Callable[[Grid, Singles], BarScores]  # takes a stretch of bars and their similarities
+
+
+def build_from_scorer(
+    scorer: Scorer, options: Options, names: Vocabulary, knows_tunes: bool = False
+) -> Segmenter:
     """`knows_tunes` leaves short tunes to the model of their strains."""
     if options.settings:
         raise SymsegError(f"this method has no setting '{min(options.settings)}'")
 
     def segment(pieces: Sequence[Piece]) -> list[Segmentation]:
-        return [_segment(piece, scorer, options.granularity, knows_tunes) for piece in pieces]
+        return [_segment(p, scorer, options.granularity, names, knows_tunes) for p in pieces]
 
     return segment
 
 
 def _segment(
-    piece: Piece, scorer: LineScorer, granularity: float, knows_tunes: bool
+    piece: Piece, scorer: Scorer, granularity: float, names: Vocabulary, knows_tunes: bool
 ) -> Segmentation:
     if not len(piece):
         whole = Segmentation(np.empty(0), np.empty(0), ("A",))
@@ -54,34 +64,65 @@ def _segment(
     bars = whole_bars(piece, grid)
     signed = _signed_lines(piece, grid, bars)
     if knows_tunes and (tune := as_tune(grid, bars)):
-        probability, first = strain_probabilities(tune, signed, grid), tune.bars[0]
-        if granularity > 0:  # only then may the scorer's own lines pass the threshold
-            probability = np.maximum(
-                probability, _THRESHOLD * _scored(grid, bar_vectors(grid), scorer)
-            )
-        letters: Callable[[Ints], tuple[str, ...]] = tune.letters
-    else:
-        vectors, first = bar_vectors(grid), bars[0]
-        probability = _scored(grid, vectors, scorer)
+        return _strains(tune, grid, signed, scorer, granularity)
+    vectors, first = bar_vectors(grid), bars[0]
+    scores = scored(grid, vectors, scorer)
+    if len(names.families) > 1 and "verse" not in names.likeliest_family(scores.names):
+        granularity += _BEYOND_SONGS
+    coarse, fine = (_with_signs(scores.lines[:, level], signed, first) for level in (0, -1))
+    lines = choose_lines(coarse, granularity)
+    fine_lines = choose_lines(fine, granularity + (scores.lines.shape[1] == 1), lines)
+    found, by_name = Segmentation(grid.starts[lines], coarse[lines]), None
+    if names.families:
+        called, confidence = name_sections(scores.names[first:], lines - first, names)
+        found = replace(found, names=called, name_confidence=confidence)
+        by_name = section_means(scores.names[first:], lines - first) if any(called) else None
+    music = BarMusic.of(grid, vectors, first)
+    found = replace(found, labels=form_letters(music, lines - first, by_name))
+    fine_letters = form_letters(music, fine_lines - first)
+    return _nested(found, grid, np.maximum(fine, coarse), fine_lines, fine_letters)
 
-        def letters(lines: Ints) -> tuple[str, ...]:
-            return form_letters([view[first:] for view in vectors], lines - first)
 
+def _strains(
+    tune: Tune, grid: Grid, signed: Ints, scorer: Scorer, granularity: float
+) -> Segmentation:
+    coarse = strain_probabilities(tune, signed, grid)
+    if granularity > 0:  # only then may the scorer's own lines pass the threshold
+        own = scored(grid, bar_vectors(grid), scorer).lines.max(axis=1)
+        coarse = np.maximum(coarse, _THRESHOLD * own)
+    coarse = _with_signs(coarse, signed, tune.bars[0])
+    lines = choose_lines(coarse, granularity)
+    fine = fine_probabilities(tune, coarse, lines)
+    fine_lines = choose_lines(fine, granularity, lines)
+    found = Segmentation(grid.starts[lines], coarse[lines], tune.letters(lines))
+    return _nested(found, grid, fine, fine_lines, tune.letters(fine_lines))
+
+
+def _with_signs(probability: Floats, signed: Ints, first: int) -> Floats:
+    probability = probability.copy()
     probability[signed] = np.maximum(probability[signed], _TRUST_IN_SIGNS)
     probability[: first + 1] = 0  # a pickup is no section
-    lines = choose_lines(probability, granularity)
-    fine = choose_lines(probability, granularity + 1)
-    finer = Segmentation(grid.starts[fine], probability[fine], tuple(map(str.lower, letters(fine))))
-    return Segmentation(grid.starts[lines], probability[lines], letters(lines), finer=finer)
+    return probability
 
 
-def _scored(grid: Grid, vectors: list[Singles], scorer: LineScorer) -> Floats:
-    return np.concatenate(
+def _nested(
+    coarse: Segmentation, grid: Grid, probability: Floats, lines: Ints, letters: tuple[str, ...]
+) -> Segmentation:
+    """A fine section has a small letter, and the name of the section that holds it."""
+    holders = np.append(0, np.searchsorted(coarse.quarters, grid.starts[lines], "right"))
+    finer = coarse.moved(grid.starts[lines], probability[lines], holders)
+    return replace(coarse, finer=replace(finer, labels=tuple(map(str.lower, letters))))
+
+
+def scored(grid: Grid, vectors: list[Singles], scorer: Scorer) -> BarScores:
+    stretches = [
         [
-            scorer(part, similarities(vectors if part is grid else bar_vectors(part)))[own]
-            for part, own in grid.windows()
+            rows[own]
+            for rows in scorer(part, similarities(vectors if part is grid else bar_vectors(part)))
         ]
-    )
+        for part, own in grid.windows()
+    ]
+    return BarScores(*map(np.concatenate, zip(*stretches, strict=True)))
 
 
 def whole_bars(piece: Piece, grid: Grid) -> Ints:
@@ -99,38 +140,30 @@ def _signed_lines(piece: Piece, grid: Grid, bars: Ints) -> Ints:
     return np.asarray(bars[edges[1:-1][is_long[:-1] & is_long[1:]]])
 
 
-def choose_lines(probability: Floats, granularity: float = 0.0) -> Ints:
-    """The likely bar lines that are likelier than their neighbours. Granularity only moves the
-    threshold, so a coarser result is always part of a finer one."""
+def choose_lines(probability: Floats, granularity: float = 0.0, given: Ints | None = None) -> Ints:
+    """The `given` bar lines, and the likely ones that are likelier than their neighbours.
+
+    Granularity only moves the threshold, so a coarser result is always part of a finer one.
+    """
     inner = np.append(0, np.clip(probability[1:], 1e-9, 1 - 1e-9))
+    if given is not None:
+        inner[given] = 2
     shift = np.clip(_LOG_ODDS_PER_GRANULARITY * granularity, -50, 50)
     threshold = _THRESHOLD / (_THRESHOLD + (1 - _THRESHOLD) * np.exp(shift))
     is_peak = (inner > shifted(inner, 1)) & (inner >= shifted(inner, -1))
     return np.flatnonzero(is_peak & (inner > threshold))
 
 
-def section_lengths(grid: Grid) -> Ints:
+def section_lengths(grid: Grid, longest: int = LONGEST) -> Ints:
     """Each possible section's length in whole bars, laid out like the decoder's scores.
 
     The first and the last have OPEN_LENGTH: a count-in or a final chord makes theirs arbitrary.
     """
     position = np.append(0, np.cumsum(grid.lengths / usual_lengths(grid.lengths)))
-    ends = np.minimum(np.arange(len(grid))[:, None] + np.arange(1, LONGEST + 1), len(grid))
+    ends = np.minimum(
+        np.arange(len(grid))[:, None] + np.arange(1, min(longest, len(grid)) + 1), len(grid)
+    )
     bars = np.floor(position[ends] - position[:-1, None] + 0.5 - EPSILON)
     lengths: Ints = np.clip(bars, 0, LONGEST).astype(np.int64)
     lengths[0] = lengths[ends == len(grid)] = OPEN_LENGTH
     return lengths
-
-
-class Targets(NamedTuple):
-    is_boundary: Floats  # 0 or 1 for each bar line
-    trust: Floats  # lower near the ends, where sequencers mark count-ins and endings at whim
-
-
-def line_targets(grid: Grid, reference: Floats) -> Targets:
-    lines = np.append(grid.starts, grid.starts[-1] + grid.lengths[-1])
-    is_boundary = np.isin(np.arange(len(grid)), nearest_lines(lines, reference)).astype(np.float64)
-    trust = np.full(len(grid), _UNCHECKED_TRUST)
-    trust[_UNCHECKED_BARS:-_UNCHECKED_BARS] = 1
-    trust[0] = 0
-    return Targets(is_boundary, trust)

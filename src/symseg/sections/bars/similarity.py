@@ -7,8 +7,9 @@ reorders the columns of a view, so it changes none of them.
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.compiled import compiled
 from symseg.piece import Floats, Ints
-from symseg.sections.bars.grid import STEPS, Grid
+from symseg.sections.bars.grid import STEPS, Grid, shifted
 
 Singles = NDArray[np.float32]
 VIEWS = (
@@ -91,28 +92,53 @@ def block_novelty(similarity: Singles, widths: tuple[int, ...]) -> Floats:
 
     Shaped (views, widths, bars).
     """
-    count = similarity.shape[-1]
-    area = np.zeros((len(similarity), count + 1, count + 1))
-    area[:, 1:, 1:] = similarity
-    np.cumsum(area, axis=1, out=area)
-    np.cumsum(area, axis=2, out=area)
-    line = np.broadcast_to(np.arange(count), (len(widths), count))
-    reach = np.array(widths)[:, None]
-    before, after = (np.maximum(line - reach, 0), line), (line, np.minimum(line + reach, count))
+    return _block_novelty(np.ascontiguousarray(similarity), np.array(widths))
 
-    def mean(rows: tuple[Ints, Ints], columns: tuple[Ints, Ints]) -> Floats:
-        (top, bottom), (left, right) = rows, columns
-        total = (
-            area[:, bottom, right]
-            - area[:, top, right]
-            - area[:, bottom, left]
-            + area[:, top, left]
-        )
-        return np.asarray(total / np.maximum((bottom - top) * (right - left), 1))
 
-    novelty = mean(before, before) + mean(after, after) - 2 * mean(before, after)
-    novelty[:, :, 0] = 0
-    return np.maximum(novelty, 0)
+@compiled
+def _block_novelty(similarity: Singles, widths: Ints) -> Floats:
+    views, count, _ = similarity.shape
+    novelty = np.zeros((views, len(widths), count))
+    area = np.zeros((count + 1, count + 1))  # sums from the top left corner, below the diagonal
+    for view in range(views):
+        for row in range(count):
+            total = 0.0
+            for column in range(row):
+                total += similarity[view, row, column]
+                area[row + 1, column + 1] = area[row, column + 1] + total
+            area[row + 1, row + 1] = area[row, row] + 2 * total + similarity[view, row, row]
+        for index, width in enumerate(widths):
+            for line in range(1, count):
+                low, high = max(line - width, 0), min(line + width, count)
+                before = area[line, line] - 2 * area[line, low] + area[low, low]
+                after = area[high, high] - 2 * area[high, line] + area[line, line]
+                across = area[high, line] - area[high, low] - area[line, line] + area[line, low]
+                back, on = line - low, high - line
+                distance = before / back**2 + after / on**2 - 2 * across / (back * on)
+                novelty[view, index, line] = max(distance, 0.0)
+    return novelty
+
+
+def harmonies(pitched: Grid) -> Singles:
+    """Each half bar's pitch classes less their mean, as (bars, 2, 12), a unit vector to a bar."""
+    columns = pitched.part_of_bar(2) * 12 + pitched.pitch % 12
+    chroma = pitched.table(columns, 24, np.clip(pitched.duration, 0.1, 2)).reshape(-1, 2, 12)
+    chroma = np.sqrt(chroma, dtype=np.float32)
+    chroma -= chroma.mean(axis=2, keepdims=True)
+    return np.asarray(chroma / np.sqrt(np.square(chroma).sum(axis=(1, 2), keepdims=True) + 1e-6))
+
+
+def transposed_runs(harmony: Singles, length: int) -> Singles:
+    """For each two bar lines, how alike the `length` bars after them are in the best other key."""
+    count = len(harmony)
+    ahead = np.concatenate([shifted(harmony, -bar) for bar in range(length)], axis=1)
+    likeness = np.zeros((count, count), np.float32)
+    for semitones in range(1, 7):
+        moved = np.roll(ahead, semitones, axis=2).reshape(count, -1)
+        np.maximum(likeness, ahead.reshape(count, -1) @ moved.T, out=likeness)
+    return np.asarray(
+        np.maximum(likeness, likeness.T) * (np.abs(lags(count)) > 1) / np.float32(length)
+    )
 
 
 def runs(similarity: Singles, length: int) -> tuple[Singles, Singles]:

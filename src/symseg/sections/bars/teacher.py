@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symseg.core.decoding import marginals
 from symseg.core.errors import SymsegError
@@ -16,11 +17,11 @@ from symseg.corpora.entry import Entry
 from symseg.methods import Options
 from symseg.piece import Floats, Ints
 from symseg.sections.bars.grid import CRASHES, Grid, bar_grid, shifted, standard_scores
+from symseg.sections.bars.naming import Vocabulary
 from symseg.sections.bars.sectioning import (
     OPEN_LENGTH,
-    Targets,
+    BarScores,
     build_from_scorer,
-    line_targets,
     section_lengths,
 )
 from symseg.sections.bars.similarity import (
@@ -33,6 +34,7 @@ from symseg.sections.bars.similarity import (
     similarities,
     view_indices,
 )
+from symseg.sections.bars.targets import coarse_trust, marked_lines
 
 _KIND, _VERSION = "sections/teacher", 1
 _RHYTHM = view_indices("rhythm", "track_rhythm")
@@ -105,31 +107,33 @@ def line_probabilities(evidence: BarEvidence, settings: SectionRuleSettings) -> 
 def with_guesses(entries: Iterable[Entry], settings: SectionRuleSettings) -> Iterator[Entry]:
     """The entries with the rule's boundaries in place of any reference."""
 
-    def score(grid: Grid, similarity: Singles) -> Floats:
-        return line_probabilities(gather_evidence(grid, similarity), settings)
+    def score(grid: Grid, similarity: Singles) -> BarScores:
+        lines = line_probabilities(gather_evidence(grid, similarity), settings)[:, None]
+        return BarScores(lines, np.ones_like(lines))
 
-    segment = build_from_scorer(score, Options())
+    segment = build_from_scorer(score, Options(), Vocabulary())
     for entry in entries:
         yield replace(entry, reference=segment([entry.piece])[0].quarters, reference_labels=None)
 
 
 def tune(entries: Iterable[Entry]) -> SectionRuleSettings:
     """A coordinate search for the lowest log loss, in which each group counts the same."""
-    cases: list[tuple[str, BarEvidence, Targets]] = []
+    cases: list[tuple[str, BarEvidence, NDArray[np.bool_]]] = []
     sizes: Counter[str] = Counter()
     for entry in entries:
         if entry.reference is not None and len(entry.piece):
             for grid, _ in bar_grid(entry.piece).windows():
                 if sizes[entry.group] < _TUNING_STRETCHES_PER_GROUP:
                     evidence = gather_evidence(grid, similarities(bar_vectors(grid)))
-                    cases.append((entry.group, evidence, line_targets(grid, entry.reference)))
+                    cases.append((entry.group, evidence, marked_lines(grid, entry.reference)))
                     sizes[entry.group] += 1
-    if not any(targets.is_boundary[1:].any() for _, _, targets in cases):
+    if not any(is_boundary[1:].any() for _, _, is_boundary in cases):
         raise SymsegError("no piece has section boundaries to tune on")
 
     def loss(settings: SectionRuleSettings) -> float:
         total = 0.0
-        for group, evidence, (is_boundary, trust) in cases:
+        for group, evidence, is_boundary in cases:
+            trust = coarse_trust(len(is_boundary))
             likelihood = np.abs(1 - is_boundary - line_probabilities(evidence, settings))
             total -= float(trust @ np.log(likelihood + 1e-3)) / sizes[group]
         return total

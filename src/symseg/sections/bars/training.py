@@ -1,8 +1,9 @@
 """Train the networks, on reference boundaries or on a teacher's guesses."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,25 +11,45 @@ import torch
 from symseg.core.decoding import loss_gradient
 from symseg.core.errors import SymsegError
 from symseg.piece import Floats
-from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS, cue_columns
+from symseg.sections.bars.cues import CUE_COUNT, BarCues, cue_columns
 from symseg.sections.bars.examples import Example, Lesson, StoredExample
-from symseg.sections.bars.network import LAYERS, SectionModel, forward
+from symseg.sections.bars.naming import Vocabulary
+from symseg.sections.bars.network import (
+    HINTS,
+    LEVELS,
+    Network,
+    NetworkSize,
+    Outputs,
+    SectionModel,
+    forward,
+    level_lengths,
+)
+from symseg.sections.bars.sectioning import LONGEST_COARSE
 from symseg.sections.bars.similarity import Singles
+from symseg.sections.bars.targets import Targets
 
 _BATCH = 8
-_CUE_DROPOUT, _STATE_DROPOUT = 0.2, 0.1
-# How hard the decoder's labelled paths hold to a trusted label, and to one near the ends.
+_STATE_DROPOUT = 0.1
+# How hard the decoder's labelled paths hold to a trusted label, and to a doubtful one.
 _FIRM, _LOOSE = 12.0, 1.5
+_LINE_WEIGHTS = (1.0,) * LEVELS + (0.5,) * HINTS
+_WRONG_NAMES = 0.02  # the least likelihood of a name, so that a wrong label stops pulling
 
 
 @dataclass(frozen=True)
 class SectionRecipe:
     networks: int = 4
+    size: NetworkSize = field(default_factory=NetworkSize)
     warm_up_passes: int = 2  # over every piece alike, so that a large group is learnt in full
     rounds: int = 16  # then each round draws from every group, however large, at most:
     round_size: int = 400
+    draws: Mapping[str, int] = field(default_factory=dict)  # or exactly so many, for these groups
     learning_rate: float = 4e-3
-    drop_tracks: bool = True
+    orthogonal_steps: bool = False  # by the Muon optimiser, for the hidden layers
+    cue_dropout: float = 0.2
+    weight_decay: float = 0.1
+    name_weight: float = 0.25
+    vary_pieces: bool = True
     hidden_cues: tuple[str, ...] = ()
 
 
@@ -40,123 +61,166 @@ ADAPTING = SectionRecipe(warm_up_passes=0, rounds=24, round_size=200, learning_r
 def train_model(
     lessons: Sequence[Lesson], recipe: SectionRecipe, start: SectionModel | None = None
 ) -> SectionModel:
-    """From scratch, or onwards from `start`."""
-    if not any(lesson.versions[0].has_boundary for lesson in lessons):
+    """Onwards from `start`, or from scratch for the coarse level alone."""
+    if not any(example.has_boundary for lesson in lessons for example in lesson.versions[0]):
         raise SymsegError("no piece has section boundaries to train on")
     torch.set_num_threads(1)
-    centre, scale = (start.centre, start.scale) if start else _normalization(lessons, recipe)
+    start = start or untrained_model(lessons, recipe, Vocabulary(), levels=1)
     networks = []
-    for seed in range(len(start.networks) if start else recipe.networks):
-        generator = np.random.default_rng(seed)
-        first = start.networks[seed] if start else _random_network(generator)
-        batches = list(_batches(lessons, recipe, generator))
-        networks.append(
-            _fit(SectionModel(centre, scale, [first]), batches, recipe.learning_rate, seed)
-        )
-    return SectionModel(centre, scale, networks)
+    for seed, network in enumerate(start.networks):
+        batches = list(_batches(lessons, recipe, np.random.default_rng(seed)))
+        networks.append(_fit(start._replace(networks=[network]), batches, recipe, seed))
+    return start._replace(networks=networks, longest=LONGEST_COARSE)
 
 
-def _by_group(lessons: Sequence[Lesson]) -> list[list[Lesson]]:
+def untrained_model(
+    lessons: Sequence[Lesson], recipe: SectionRecipe, names: Vocabulary, levels: int
+) -> SectionModel:
+    layers = recipe.size.layers(names)
+    networks = [_random_network(layers, seed) for seed in range(recipe.networks)]
+    return SectionModel(*_normalization(lessons, recipe), networks, names, levels, LONGEST_COARSE)
+
+
+def renamed(model: SectionModel, meanings: Mapping[str, str | None]) -> SectionModel:
+    """With these names alone. Each starts from what the model knows of its meaning, if anything."""
+    old = model.names.classes
+    columns = [0, *(old.index(name) if name in old else 0 for name in meanings.values())]
+    is_kept = np.array(columns, bool)
+    networks = [
+        network
+        | {name: network[name][..., columns] * is_kept for name in network if "names" in name}
+        for network in model.networks
+    ]
+    return model._replace(networks=networks, names=Vocabulary((tuple(meanings),)))
+
+
+def _by_group(lessons: Sequence[Lesson]) -> dict[str, list[Lesson]]:
     groups = defaultdict(list)
     for lesson in lessons:
         groups[lesson.group].append(lesson)
-    return list(groups.values())
+    return groups
 
 
 def _normalization(lessons: Sequence[Lesson], recipe: SectionRecipe) -> tuple[Singles, Singles]:
-    sample = [lesson for group in _by_group(lessons) for lesson in group[: recipe.round_size]]
-    cues = np.concatenate([lesson.versions[0].load().cues for lesson in sample], dtype=np.float32)
+    sample = [lesson for group in _by_group(lessons).values() for lesson in group[:100]]
+    values = [lesson.versions[0][0].load().cues.values for lesson in sample]
+    cues = np.concatenate(values, dtype=np.float32)
     scale = 1 / (cues.std(axis=0) + 0.05)
     for name in recipe.hidden_cues:
         scale[cue_columns(name)] = 0
     return cues.mean(axis=0), scale
 
 
-def _random_network(generator: np.random.Generator) -> dict[str, Singles]:
-    network = {}
-    for name, (inputs, outputs) in LAYERS.items():
+def _random_network(layers: Mapping[str, tuple[int, int]], seed: int) -> Network:
+    random, network = np.random.default_rng(seed), {}
+    for name, (inputs, outputs) in layers.items():
         bound = 0 if name == "lengths" else inputs**-0.5
-        weight = generator.uniform(-bound, bound, (inputs, outputs))
+        weight = random.uniform(-bound, bound, (inputs, outputs))
         network[f"{name}.weight"] = weight.astype(np.float32)
         network[f"{name}.bias"] = np.full(outputs, -2.5 if name == "lines" else 0, np.float32)
     return network
 
 
 def _batches(
-    lessons: Sequence[Lesson], recipe: SectionRecipe, generator: np.random.Generator
+    lessons: Sequence[Lesson], recipe: SectionRecipe, random: np.random.Generator
 ) -> Iterator[list[StoredExample]]:
     groups = _by_group(lessons)
     for turn in range(recipe.warm_up_passes + recipe.rounds):
-        size = None if turn < recipe.warm_up_passes else recipe.round_size
-        drawn = [group[i] for group in groups for i in generator.permutation(len(group))[:size]]
-        examples = [
-            lesson.versions[generator.integers(len(lesson.versions)) if recipe.drop_tracks else 0]
-            for lesson in drawn
-        ]
+        examples = []
+        for name, group in groups.items():
+            size = recipe.draws.get(name, min(recipe.round_size, len(group)))
+            size = len(group) if turn < recipe.warm_up_passes else size
+            for index in np.resize(random.permutation(len(group)), size):
+                versions = group[index].versions
+                examples += versions[random.integers(len(versions)) if recipe.vary_pieces else 0]
         # Pieces of about one length go together, to save padding.
-        examples.sort(key=lambda example: example.bars * generator.uniform(0.85, 1.15))
-        for first in generator.permutation(np.arange(0, len(examples), _BATCH)):
+        examples.sort(key=lambda example: example.bars * random.uniform(0.85, 1.15))
+        for first in random.permutation(np.arange(0, len(examples), _BATCH)):
             yield examples[first : first + _BATCH]
 
 
 def _fit(
-    start: SectionModel, batches: list[list[StoredExample]], learning_rate: float, seed: int
-) -> dict[str, Singles]:
+    start: SectionModel, batches: list[list[StoredExample]], recipe: SectionRecipe, seed: int
+) -> Network:
     noise = torch.Generator().manual_seed(seed)
     network = {name: torch.tensor(a, requires_grad=True) for name, a in start.networks[0].items()}
     centre, scale = torch.tensor(start.centre), torch.tensor(start.scale)
-    optimizer = torch.optim.AdamW(network.values(), learning_rate, weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, learning_rate, total_steps=len(batches) + 10, pct_start=0.15
-    )
+    optimizers = _optimizers(network, recipe)
 
     def keep(shape: Sequence[int], rate: float) -> torch.Tensor:
         return (torch.rand(shape, generator=noise) > rate) / (1 - rate)
 
-    for stored in batches:
+    def dropout(state: torch.Tensor) -> torch.Tensor:
+        return state * keep(state.shape, _STATE_DROPOUT)
+
+    for step, stored in enumerate(batches, 1):
         batch = [example.load() for example in stored]
-        cues, repeats, is_bar, is_boundary, trust = _padded(batch)
+        cues: Any = BarCues(*map(_padded, zip(*(example.cues for example in batch), strict=True)))
+        is_bar: Any = _padded([np.ones((example.bars, 1)) for example in stored])
         # A cue is dropped for a whole piece, as when an instrument is missing.
-        cues = cues.sub_(centre).mul_(scale * keep((len(batch), 1, CUE_COUNT), _CUE_DROPOUT))
-        lines, lengths = forward(
-            network, cues, repeats, is_bar, torch, lambda x: x * keep(x.shape, _STATE_DROPOUT)
-        )
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(
-            lines[..., 0], is_boundary, trust, reduction="sum"
-        )
-        loss = loss + _decoder_loss(lines[..., 1], lengths, batch)
-        optimizer.zero_grad()
+        cues.values.sub_(centre).mul_(scale * keep((len(batch), 1, CUE_COUNT), recipe.cue_dropout))
+        loss = _loss(forward(network, cues, is_bar, torch, dropout), batch, recipe)
         (loss / (200 * _BATCH)).backward()
         torch.nn.utils.clip_grad_norm_(network.values(), 1.0)
-        optimizer.step()
-        schedule.step()
+        progress = step / (len(batches) + 1)
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = recipe.learning_rate * min(
+                progress / 0.1, (1 - progress) / 0.9
+            )
+            optimizer.step()
+            optimizer.zero_grad()
     return {name: tensor.detach().numpy() for name, tensor in network.items()}
 
 
-def _padded(batch: list[Example]) -> tuple[torch.Tensor, ...]:
-    longest = max(len(example.cues) for example in batch)
-    cues = torch.zeros(len(batch), longest, CUE_COUNT)
-    repeats = torch.zeros(len(batch), REPEAT_KINDS, longest, longest)
-    is_bar, is_boundary, trust = torch.zeros(3, len(batch), longest)
-    for row, example in enumerate(batch):
-        bars = len(example.cues)
-        cues[row, :bars] = torch.from_numpy(example.cues)
-        repeats[row, :, :bars, :bars] = torch.from_numpy(example.repeats)
-        is_bar[row, :bars] = 1
-        is_boundary[row, :bars], trust[row, :bars] = map(torch.from_numpy, example.targets)
-    return cues, repeats, is_bar[..., None], is_boundary, trust
+def _optimizers(
+    network: Mapping[str, torch.Tensor], recipe: SectionRecipe
+) -> list[torch.optim.Optimizer]:
+    hidden = {
+        name: tensor
+        for name, tensor in network.items()
+        if recipe.orthogonal_steps and tensor.ndim == 2 and name.startswith(("cues", "receive"))
+    }
+    others = [tensor for name, tensor in network.items() if name not in hidden]
+    adam = torch.optim.AdamW(others, weight_decay=recipe.weight_decay, fused=True)
+    if not hidden:
+        return [adam]
+    muon = torch.optim.Muon(
+        hidden.values(), weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"
+    )
+    return [adam, muon]
 
 
-def _decoder_loss(lines: torch.Tensor, lengths: torch.Tensor, batch: list[Example]) -> torch.Tensor:
+def _padded(arrays: Sequence[Any]) -> Any:
+    batch: Any = torch.zeros(len(arrays), *np.max([array.shape for array in arrays], axis=0))
+    for row, array in enumerate(arrays):
+        batch[row, *map(slice, array.shape)] = torch.from_numpy(array)
+    return batch
+
+
+def _loss(outputs: Outputs, batch: list[Example], recipe: SectionRecipe) -> Any:
+    targets: Any = Targets(*map(_padded, zip(*(example.targets for example in batch), strict=True)))
+    lines = torch.nn.functional.binary_cross_entropy_with_logits(
+        outputs.alone, targets.is_line, targets.trust * torch.tensor(_LINE_WEIGHTS), reduction="sum"
+    )
+    likelihood = (outputs.names.softmax(dim=2) * targets.may_be).sum(dim=2)
+    names = -torch.log(likelihood + _WRONG_NAMES).sum()
+    return lines + recipe.name_weight * names + _decoder_loss(outputs, batch)
+
+
+def _decoder_loss(outputs: Outputs, batch: list[Example]) -> Any:
     """Has the gradient of the reference's negative log likelihood under the decoder."""
-    line_scores, length_scores = lines.detach().numpy(), lengths.detach().numpy()
-    by_line, by_length = np.zeros_like(line_scores), np.zeros_like(length_scores)
+    lines, lengths = outputs.decoded.detach().numpy(), outputs.lengths.detach().numpy()
+    by_line, by_length = np.zeros_like(lines), np.zeros_like(lengths)
     for row, example in enumerate(batch):
-        bars = len(example.cues)
-        scores: Floats = line_scores[row, :bars, None] + length_scores[row][example.lengths]
-        is_boundary, trust = example.targets
-        pull = (2 * is_boundary - 1) * np.where(trust == 1, _FIRM, _LOOSE)
-        excess, _ = loss_gradient(scores, pull[:, None])
-        by_line[row, :bars] = excess.sum(axis=1)
-        by_length[row] = np.bincount(example.lengths.ravel(), excess.ravel(), by_length.shape[1])
-    return (lines * torch.from_numpy(by_line)).sum() + (lengths * torch.from_numpy(by_length)).sum()
+        bars = len(example.lengths)
+        for level, own in enumerate(level_lengths(example.lengths.astype(np.int64))):
+            is_line, trust = example.targets.is_line[:, level], example.targets.trust[:, level]
+            if not trust.any():
+                continue
+            scores: Floats = lines[row, :bars, level, None] + lengths[row, level][own]
+            pull = (2 * is_line - 1) * np.where(trust == 1, _FIRM, _LOOSE * (trust > 0))
+            excess, _ = loss_gradient(scores, pull[:, None])
+            by_line[row, :bars, level] = excess.sum(axis=1)
+            by_length[row, level] = np.bincount(own.ravel(), excess.ravel(), lengths.shape[2])
+    pairs = ((outputs.decoded, by_line), (outputs.lengths, by_length))
+    return sum((scores * torch.from_numpy(gradient)).sum() for scores, gradient in pairs)

@@ -5,6 +5,7 @@ The networks learnt from arranged songs, in which a repeat of eight bars is rare
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ _WEIGHTS = np.concatenate(
 )
 _SAME_ABOVE = 0.75
 
-_USUAL_STRAIN, _LONGEST_STRAIN = 8, 32  # bars, as are the next three
+_HALF_STRAIN, _USUAL_STRAIN, _LONGEST_STRAIN = 4, 8, 32  # bars, as are the next three
 _LONGEST_ENDING = 2
 _LONGEST_TUNE = 512
 _MOST_UNREPEATED = 36
@@ -165,6 +166,16 @@ def strain_probabilities(tune: Tune, given: Ints, grid: Grid) -> Floats:
     starts = marginals(scores).starts
     starts[-1] = 0  # a closing note in a bar of its own ends the last strain
     return np.asarray(np.bincount(tune.bars, starts, len(grid))[: len(grid)])
+
+
+def fine_probabilities(tune: Tune, strains: Floats, lines: Ints) -> Floats:
+    """The fine level: every four bars of a strain, and as sure as that strain's two ends are."""
+    fine, sure = strains.copy(), np.concatenate([[1], strains[lines], [1]])
+    edges = [0, *np.searchsorted(tune.bars, lines), len(tune.bars)]
+    for strain, (start, end) in enumerate(pairwise(edges)):
+        inner = tune.bars[start + _HALF_STRAIN : max(end - _HALF_STRAIN + 1, 0) : _HALF_STRAIN]
+        fine[inner] = np.maximum(fine[inner], sure[strain : strain + 2].min())
+    return fine
 
 
 def _holds_repeat(tune: Tune) -> NDArray[np.bool_]:

@@ -1,12 +1,14 @@
-"""Networks trained on SLMS weigh how bars compare, and a decoder weighs whole sections."""
+"""Networks that learnt from labels weigh how bars compare, and a decoder weighs whole sections."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
-from symseg.sections.bars.network import build_predictor, load_model, save_model
+from symseg.sections.bars.model_files import load_model, save_model
+from symseg.sections.bars.network import build_predictor
 
 LABELS = "training"
 HAS_FINE_LEVEL = True
@@ -20,12 +22,21 @@ def build(options: Options) -> Segmenter:
 
 
 def train(entries: Sequence[Entry], path: Path) -> None:
-    """Adapt the shipped model, so that a few pieces are enough."""
-    from symseg.sections.bars.examples import prepare_lessons
-    from symseg.sections.bars.training import ADAPTING, train_model
+    """Adapt the shipped model, so that a few pieces are enough.
 
-    with prepare_lessons(entries) as lessons:
-        model = train_model(lessons, ADAPTING, load_model(SHIPPED, "supervised"))
+    If the labels have names, the model gets those in place of its own.
+    """
+    from symseg.corpora.section_names import read_label
+    from symseg.sections.bars.examples import prepare_lessons
+    from symseg.sections.bars.targets import own_annotation, own_names
+    from symseg.sections.bars.training import ADAPTING, renamed, train_model
+
+    model = load_model(SHIPPED, "supervised")
+    if spellings := own_names(entries):
+        model = renamed(model, {name: read_label(name).name for name in spellings.values()})
+    annotate = partial(own_annotation, spellings=spellings)
+    with prepare_lessons(entries, None, annotate, model.names) as lessons:
+        model = train_model(lessons, ADAPTING, model)
     save_model(
         path, "supervised", model, {"adapted_to_pieces": len({lesson.id for lesson in lessons})}
     )
@@ -34,10 +45,10 @@ def train(entries: Sequence[Entry], path: Path) -> None:
 def fit(
     read_entries: Callable[[], Iterable[Entry]], path: Path, settings: Mapping[str, Any]
 ) -> None:
-    from symseg.sections.bars.examples import count_groups, prepare_lessons
+    from symseg.sections.bars.examples import count_groups, prepare_lessons, versions_for
     from symseg.sections.bars.training import SectionRecipe, train_model
 
     sizes = count_groups(read_entries())
-    with prepare_lessons(read_entries(), sizes) as lessons:
+    with prepare_lessons(read_entries(), versions_for(sizes)) as lessons:
         model = train_model(lessons, SectionRecipe())
     save_model(path, "supervised", model, {"corpus": settings["corpus"], "pieces": sizes})

@@ -6,7 +6,8 @@ from typing import Any
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
-from symseg.sections.bars.network import build_predictor, load_model, save_model
+from symseg.sections.bars.model_files import load_model, save_model
+from symseg.sections.bars.network import build_predictor
 
 LABELS = "settings"
 HAS_FINE_LEVEL = True
@@ -33,12 +34,12 @@ def train(entries: Sequence[Entry], path: Path) -> None:
 def fit(
     read_entries: Callable[[], Iterable[Entry]], path: Path, settings: Mapping[str, Any]
 ) -> None:
-    from symseg.sections.bars.examples import count_groups, prepare_lessons
+    from symseg.sections.bars.examples import count_groups, prepare_lessons, versions_for
     from symseg.sections.bars.teacher import load_settings, with_guesses
     from symseg.sections.bars.training import SELF_TRAINING, train_model
 
     sizes = count_groups(read_entries())
     guessed = with_guesses(read_entries(), load_settings(settings["teacher"]))
-    with prepare_lessons(guessed, sizes) as lessons:
+    with prepare_lessons(guessed, versions_for(sizes)) as lessons:
         model = train_model(lessons, SELF_TRAINING)
     save_model(path, "unsupervised", model, {"corpus": settings["corpus"], "pieces": sizes})

@@ -1,10 +1,14 @@
 """Tables of scores under the SLMS protocol, beside the published figures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
-from symseg.corpora.corpus import load_corpus
+from symseg.corpora.corpus import Protocol, load_corpus
+from symseg.corpora.entry import Entry
 from symseg.evaluation.tally import ALL, Tally
+from symseg.segmentation import Segmentation
 
 Row = dict[str, Any]
 
@@ -35,6 +39,29 @@ def leaderboard_rows(tally: Tally, label_use: Mapping[str, str], split: str) -> 
             for group in tally.groups:
                 head = {"method": method, "labels": labels, "source": "measured"}
                 yield head | wide_row(tally, method, group, scored)
+
+
+def form_rows(
+    entries: Iterable[Entry], runs: Mapping[str, Mapping[str, Segmentation]], protocol: Protocol
+) -> Iterator[Row]:
+    """Pairwise F of each method's letters, and of two baselines on the same sections."""
+    labellings: dict[str, Callable[[Segmentation], tuple[str, ...] | None]] = {
+        "letters": lambda found: found.labels,
+        "one letter for all": lambda found: ("A",) * (len(found.quarters) + 1),
+        "a new letter for each section": lambda _: None,
+    }
+    relabelled = {
+        str((method, labelling)): {
+            name: replace(found, labels=label(found), finer=None) for name, found in run.items()
+        }
+        for method, run in runs.items()
+        for labelling, label in labellings.items()
+    }
+    tally = Tally(entries, relabelled, protocol._replace(conventions=(), form=("letters",)))
+    for method, group, labelling in sorted(product(runs, tally.groups, labellings)):
+        if (score := tally.score(str((method, labelling)), "letters", group)).pieces:
+            place = {"method": method, "labelling": labelling, "group": group, "split": "test"}
+            yield place | {"files": score.pieces, "pairwise_f": score.f_score}
 
 
 def quoted_rows(corpus: str) -> Iterator[Row]:

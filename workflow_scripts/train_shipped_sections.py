@@ -1,0 +1,9 @@
+from symseg.corpora.store import read_corpus
+from symseg.sections.bars.mixture import training_entries
+from symseg.sections.bars.shipping import scarce_entries, train_shipped
+from symseg.workflow.job import log_to
+
+log_to(snakemake.log[0])
+inputs = snakemake.input
+entries = training_entries(snakemake.params.corpora, inputs.corpora, inputs.duplicates)
+train_shipped(entries, scarce_entries(read_corpus(inputs.slms)), snakemake.output[0])
