@@ -3,19 +3,21 @@
 Usage: python benchmarks/nesting.py PATH... [--most N]
 
 A PATH is music, or a `corpus.parquet` of phrases from the workflow. Of such a corpus the validation
-split is used, and F is given too: strict, or within a quarter note for textures. `--most` takes the
-first N pieces of each.
+split is used, and F is given too: strict, or within a quarter note for `classical`. `--most` takes
+the first N pieces of each.
 """
 
 import argparse
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
 from symseg.api.segmenters import ChosenMethod
-from symseg.core.choices import DEFAULT_METHOD, TEXTURE
+from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import SymsegError
 from symseg.corpora.prepared import hearing_of
 from symseg.corpora.store import read_corpus
@@ -44,7 +46,7 @@ def pieces_in(path):
             yield whole.hearing("sections"), melody.hearing("phrases"), None
 
 
-def count(view, lines, found, reference):
+def count(view, reference, tolerance, lines, found):
     before, after = lines.reach(found)
     is_across = (before > EPSILON) & (after > -EPSILON)
     is_earlier = lines.sections_of(found)[:, None] <= np.arange(before.shape[1])
@@ -57,10 +59,8 @@ def count(view, lines, found, reference):
     counts = Counter({name: cases.any(axis=1).sum() for name, cases in kinds.items()})
     counts.update(pieces=1, phrases=len(before))
     if reference is not None:
-        tolerance = float(view.style == TEXTURE)
-        hits, *sizes = metrics.count_songs([view.to_file(found.quarters)], [reference], tolerance)[
-            0
-        ]
+        quarters = view.to_file(found.quarters)
+        hits, *sizes = metrics.count_songs([quarters], [reference], tolerance)[0]
         counts.update(hits=hits, compared=sum(sizes))
     return counts
 
@@ -80,9 +80,10 @@ def main():
                 SectionLines(view, whole.written.to_file(level.quarters))
                 for level in (sections, sections.finer)
             )
-            totals["alone"].update(count(view, coarse, found, reference))
-            totals["in sections"].update(count(view, coarse, coarse.cut(found, text), reference))
-            totals["in subsections"].update(count(view, fine, fine.cut(found, text), reference))
+            counted = partial(count, view, reference, float(Path(path).parent.name == "classical"))
+            totals["alone"].update(counted(coarse, found))
+            totals["in sections"].update(counted(coarse, coarse.cut(found, text)))
+            totals["in subsections"].update(counted(fine, fine.cut(found, text)))
         print(f"{path}: {totals['alone']['pieces']} pieces")
         for name, n in totals.items():
             kinds = ("straddle", "lead in", "close after the line")

@@ -185,6 +185,7 @@ def test_the_guides_training_set(here):
     assert len(sections) > 3 and all(
         s["subsections"] and s["phrases"] and "name" in s for s in sections
     )
+    assert any(section["name"] for section in sections)
     tokens = pd.read_parquet("tokens")
     assert set(tokens.section) == set(range(1, len(sections) + 1))
     by_section = tokens.drop_duplicates("section").section_name.fillna("")
