@@ -1,7 +1,8 @@
 """Files that release 0.1.0 wrote must open, and give the answers that it gave.
 
 format1/ has one small file of each kind. The larger models' weights were rounded so that they
-compress, and answers.json has that release's boundaries for tune.abc.
+compress, and answers.json has that release's boundaries for tune.abc. long_melody.json has them
+for the melody below.
 """
 
 import json
@@ -14,8 +15,10 @@ from tunes import read
 
 import symseg
 from symseg.corpora.store import read_corpus
+from symseg.methods import Options, build_segmenter
 from symseg.phrases.paper.frames import tokenize
 from symseg.phrases.paper.model_files import build_predictor, read_model
+from symseg.piece import Meter, Piece
 from symseg.sections.bars.teacher import load_settings
 from symseg.sections.thesis.tokenizers import build_tokenizer
 from symseg.studies.thesis.token_files import read_tokenized
@@ -24,6 +27,19 @@ FOLDER = Path(__file__).parent / "format1"
 TUNE = FOLDER / "tune.abc"
 PIECE = read("tune.abc", TUNE.read_bytes()).piece
 ANSWERS = json.loads((FOLDER / "answers.json").read_text())
+# Models of format 1 hear this in several windows.
+_INDEX = np.arange(600)
+_GAP = np.array([1, 0.5, 0.5, 1, 1, 2, 1.5, 0.5, 3])[_INDEX**2 // 7 % 9]
+LONG_MELODY = Piece(
+    onset=np.cumsum(_GAP) - _GAP,
+    duration=np.minimum(_GAP, 2),
+    pitch=60 + _INDEX**2 // 11 % 13,
+    velocity=np.full(600, 80),
+    track=np.zeros(600, np.int64),
+    end=float(_GAP.sum()),
+    bar_starts=np.arange(0, _GAP.sum(), 4),
+    meters=(Meter(0.0, 4, 4),),
+)
 
 
 @pytest.mark.parametrize("task", ["phrases", "sections"])
@@ -34,6 +50,16 @@ def test_a_trained_model(tmp_path, task):
     assert np.array([(b.quarter, b.confidence) for b in found]) == pytest.approx(
         np.array(ANSWERS[task]), abs=1e-3
     )
+
+
+@pytest.mark.parametrize("granularity", [0, 1])
+def test_a_phrase_model_on_a_long_melody(tmp_path, granularity):
+    model = tmp_path / "model.safetensors"
+    model.write_bytes(lzma.decompress((FOLDER / "phrases.safetensors.xz").read_bytes()))
+    segment = build_segmenter("phrases", "supervised", Options(model, granularity))
+    answers = json.loads((FOLDER / "long_melody.json").read_text())
+    notes = LONG_MELODY.note_at(segment([LONG_MELODY])[0].quarters)
+    assert notes.tolist() == answers[str(granularity)] and not segment.hears_textures
 
 
 def test_the_ensemble_and_one_of_its_models():
