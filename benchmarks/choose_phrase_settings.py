@@ -22,12 +22,12 @@ from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, t
 
 # Each corpus's weight, its average, and one song in how many is used.
 CORPORA = {
-    "essen_kern": (0.7, paper, 1),
-    "lakh_lines": (0.12, strict, 3),
-    "weimar": (0.18, strict, 1),
+    "essen_kern": (0.75, paper, 1),
+    "lakh_lines": (0.1, strict, 3),
+    "weimar": (0.15, strict, 6),
 }
-START = PhraseRuleSettings(-0.5, 3, -1.5, 1, 1.5, -1, 1.5, 0.5, -3, 2, -3, 1, 0.35)
-SPREAD = np.array([0.4, 0.4, 0.4, 0.3, 0.2, 0.3, 0.3, 0.2, 0.4, 0.5, 0.3, 0.15, 0.04])
+START = PhraseRuleSettings(-0.5, 2.5, -2, 1.5, 1.5, -1, 1.5, 0.5, -3.5, 2.5, -3, 1, 2, 0.35)
+SPREAD = np.array([0.4, 0.4, 0.4, 0.3, 0.2, 0.3, 0.3, 0.2, 0.4, 0.5, 0.3, 0.15, 0.1, 0.04])
 ROUNDS, TRIALS, KEPT = 12, 20, 5
 
 
@@ -36,7 +36,9 @@ def validation_songs(results, corpus):
         results / f"work/phrases/{corpus}/corpus.parquet",
         results / f"phrases/{corpus}/duplicates.csv",
     )
-    own = [e for e in entries if e.split == "validation" and e.group != "chinese"]
+    # The validation solos are by too few players, so training solos join them.
+    own = [e for e in entries if e.split == "validation" or corpus == "weimar"]
+    own = [e for e in own if e.group != "chinese"]
     songs = [as_seen(e, "phrases") for e in own[:: CORPORA[corpus][2]] if "asia/" not in e.id]
     return songs, [MelodyEvidence(hear(song.piece)) for song in songs]
 

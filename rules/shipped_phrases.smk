@@ -16,14 +16,18 @@ rule train_shipped_phrases:
     input:
         **PHRASE_TRAINING,
     output:
-        **{method: SHIPPED_PHRASES.format(method=method) for method in LEARNED_METHODS},
+        SHIPPED_PHRASES,
     log:
-        "logs/train_shipped_phrases.log",
+        "logs/train_shipped_phrases/{method}.log",
+    wildcard_constraints:
+        method="|".join(LEARNED_METHODS),
+    cache: True
     conda:
         ENV
     params:
         code=code("train_shipped_phrases"),
         corpora=PHRASE_CORPORA,
+        method="{method}",
         seed=0,
     script:
         script_file("train_shipped_phrases")
@@ -31,12 +35,13 @@ rule train_shipped_phrases:
 
 use rule train_shipped_phrases as train_phrase_seed with:
     output:
-        **{method: filled(SEEDED_PHRASES, method=method) for method in LEARNED_METHODS},
+        SEEDED_PHRASES,
     log:
-        "logs/train_phrase_seed/{seed}.log",
+        "logs/train_phrase_seed/{seed}/{method}.log",
     params:
         code=code("train_shipped_phrases"),
         corpora=PHRASE_CORPORA,
+        method="{method}",
         seed="{seed}",
 
 

@@ -4,11 +4,12 @@ from symseg.phrases.learned.model_file import save_model
 from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
-inputs, outputs, params = snakemake.input, snakemake.output, snakemake.params
+inputs, params = snakemake.input, snakemake.params
 corpora = map(training_set, inputs.corpora, inputs.duplicates)
 traditions = shipping.gather_traditions(dict(zip(params.corpora, corpora, strict=True)))
 recipe = shipping.PhraseRecipe().changed(int(params.seed))
-model = shipping.train_supervised(shipping.labelled_courses(traditions), recipe)
-save_model(model, outputs.supervised, "supervised")
-model = shipping.train_unsupervised(shipping.taught_courses(traditions), recipe)
-save_model(model, outputs.unsupervised, "unsupervised")
+if params.method == "supervised":
+    model = shipping.train_supervised(shipping.labelled_courses(traditions), recipe)
+else:
+    model = shipping.train_unsupervised(shipping.taught_courses(traditions), recipe)
+save_model(model, snakemake.output[0], params.method)

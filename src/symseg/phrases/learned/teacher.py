@@ -1,8 +1,8 @@
 """Phrases from a few rules of thumb, fitted to a corpus without reading any of its labels.
 
 Every song is a whole number of phrases, so a corpus shows how much it favours even numbers of
-bars. It also shows how common rests are, and so how little one means. Its usual phrase length is
-then found by expectation-maximisation.
+bars. It also shows how common rests are, and so how little one means, and how many notes fill a
+bar, and so how many a phrase is likely to have.
 """
 
 from collections.abc import Sequence
@@ -14,40 +14,38 @@ from symseg.core.decoding import Links, Marginals, marginals
 from symseg.phrases.learned.melody import HeardMelody, at_whole, views_of
 from symseg.phrases.learned.repeats import find_repeats
 from symseg.phrases.learned.spans import find_spans
-from symseg.piece import Floats
+from symseg.piece import EPSILON, Floats
 
 _LONGEST_PHRASE = 48
-_ROUNDS = 2  # more would drift towards short phrases in music that has no usual length
-_FITTED_NOTES = 8000
-_FIRST_GUESS = 8.0  # notes
 _LENGTHS = np.arange(1, _LONGEST_PHRASE + 1)
 
 
 class PhraseRuleSettings(NamedTuple):
     """All that labels decide, chosen on validation by benchmarks/choose_phrase_settings.py.
 
-    All but the last are log weights.
+    All but the last two are log weights.
     """
 
-    boundary: float = -0.33
-    rest: float = 2.52
-    common_rests: float = -2.12  # adds to that for each rest in ten notes of the corpus
-    long_rest: float = 1.44
-    long_note: float = 1.56
-    downbeat: float = -0.77  # a note on the downbeat is long without ending anything
-    repeat: float = 1.58
-    even_bars: float = 0.59
-    under_two_bars: float = -3.46
-    uneven_corpus: float = 2.66  # adds to that where the songs favour no even number of bars
-    odd_length: float = -3.0  # for each factor of e between a phrase's notes and the usual number
-    twin: float = 0.79
-    threshold: float = 0.35  # the probability above which a boundary is taught
+    boundary: float = -0.97
+    rest: float = 2.42
+    common_rests: float = -2.5  # adds to that for each rest in ten notes of the corpus
+    long_rest: float = 1.62
+    long_note: float = 1.45
+    downbeat: float = -0.7  # a note on the downbeat is long without ending anything
+    repeat: float = 2.35
+    even_bars: float = 0.56
+    under_two_bars: float = -3.39
+    uneven_corpus: float = 2.88  # adds to that where the songs favour no even number of bars
+    odd_length: float = -2.64  # for each factor of e between a phrase's notes and the usual number
+    twin: float = 0.92
+    usual_bars: float = 2.09  # whose notes are that usual number
+    threshold: float = 0.32  # the probability above which a boundary is taught
 
 
 class Habits(NamedTuple):
     rests: float  # in ten notes
     evenness: float  # the log odds that a song has an even number of bars
-    phrase_notes: float = _FIRST_GUESS
+    notes_in_bar: float
 
 
 class MelodyEvidence:
@@ -61,23 +59,23 @@ class MelodyEvidence:
         self._rest = np.log2(1 + np.minimum(melody.rest / melody.gap * 2**melody.log_gap, 15))
         self._repeat = repeats.starts + repeats.stops + returns
 
-    def weigh(self, settings: PhraseRuleSettings, style: Habits) -> Marginals:
+    def weigh(self, settings: PhraseRuleSettings, habits: Habits) -> Marginals:
         melody, bars = self.melody, self._spans.bars
         closing = (
             settings.boundary
-            + (settings.rest + settings.common_rests * style.rests) * (melody.rest > 0)
+            + (settings.rest + settings.common_rests * habits.rests) * (melody.rest > 0)
             + settings.long_rest * self._rest
             + settings.long_note * (melody.log_gap - 1)
             + settings.downbeat * at_whole(melody.bars[:-1])
         )
         boundary = np.roll(closing, 1) + settings.repeat * self._repeat
         even = np.maximum(1 - 2 * np.abs(np.abs(bars - 3) - 1), 0)  # near two bars or four
-        short = settings.under_two_bars + settings.uneven_corpus / (1 + 2 * style.evenness)
+        short = settings.under_two_bars + settings.uneven_corpus / (1 + 2 * habits.evenness)
         scores = (
             boundary[:, None]
-            + settings.even_bars * style.evenness * even
+            + settings.even_bars * habits.evenness * even
             + short * np.maximum(2 - bars, 0)
-            + _length_prior(settings, style.phrase_notes)[: bars.shape[1]]
+            + _length_prior(settings, settings.usual_bars * habits.notes_in_bar)[: bars.shape[1]]
         )
         return marginals(scores, Links(self._spans.twin, np.full(len(melody), settings.twin)))
 
@@ -86,26 +84,20 @@ def teach(songs: Sequence[MelodyEvidence], settings: PhraseRuleSettings) -> list
     """For each note of each song, the probability that it starts a phrase."""
     if not songs:
         return []
-    style = fit_style(songs, settings)
-    return [song.weigh(settings, style).starts for song in songs]
+    habits = habits_of(songs)
+    return [song.weigh(settings, habits).starts for song in songs]
 
 
-def fit_style(songs: Sequence[MelodyEvidence], settings: PhraseRuleSettings) -> Habits:
+def habits_of(songs: Sequence[MelodyEvidence]) -> Habits:
     melodies = [song.melody for song in songs]
     even = sum(melody.elapsed[-1] % 2 == 0 for melody in melodies)
-    style = Habits(
+    # An interlude counts as one bar.
+    sung = [np.diff(melody.bars).clip(EPSILON, 1).mean() for melody in melodies]
+    return Habits(
         rests=float(10 * np.mean([np.mean(melody.rest > 0) for melody in melodies])),
         evenness=max(float(np.log((even + 1) / (len(songs) - even + 1))), 0.0),
+        notes_in_bar=float(1 / np.median(sung)),
     )
-    candidates = np.geomspace(3, _LONGEST_PHRASE, 200)
-    priors = np.array([_length_prior(settings, notes) for notes in candidates])
-    for _ in range(_ROUNDS):
-        counts = np.zeros(_LONGEST_PHRASE)
-        for song in songs[:: 1 + sum(map(len, melodies)) // _FITTED_NOTES]:
-            expected = song.weigh(settings, style).segments.sum(axis=0)
-            counts[: len(expected)] += expected
-        style = style._replace(phrase_notes=float(candidates[np.argmax(priors @ counts)]))
-    return style
 
 
 def _length_prior(settings: PhraseRuleSettings, usual: float) -> Floats:

@@ -17,7 +17,7 @@ from symseg.phrases.learned.learning import (
 from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.melody_cues import CUE_GROUPS
 from symseg.phrases.learned.model import PhraseModel, likely_starts
-from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, fit_style
+from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, habits_of
 from symseg.piece import Floats, Ints
 from symseg.studies.phrases.scoring import count_with, summary
 
@@ -79,10 +79,12 @@ def cue_ablation(train: Sequence[Entry], test: Sequence[Entry], steps: int) -> I
 def rule_ablation(test: Sequence[Entry]) -> Iterator[Row]:
     """The rules of thumb without each rule, but held to as many phrases as with all of them."""
     songs = [MelodyEvidence(hear(song.piece)) for song in test]
-    style = fit_style(songs, PhraseRuleSettings())
+    habits = habits_of(songs)
 
     def starts(changes: Mapping[str, float], boundary: float) -> list[Floats]:
-        return [song.weigh(PhraseRuleSettings(boundary, **changes), style).starts for song in songs]
+        return [
+            song.weigh(PhraseRuleSettings(boundary, **changes), habits).starts for song in songs
+        ]
 
     def surplus(boundary: float, changes: Mapping[str, float]) -> float:
         return float(np.concatenate(starts(changes, boundary)).sum() - phrases)
