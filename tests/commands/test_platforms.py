@@ -101,11 +101,11 @@ def test_a_model_is_loaded_once_and_again_when_its_file_changes(tmp_path, monkey
 def test_kernels_compile_where_no_cache_can_be_written(tmp_path):
     # With this as its only place for a cache, Numba finds none, even for root.
     script = (
-        "import numpy as np; from symseg.core.decoding import best_path;"
-        "print(best_path(np.ones((3, 2))).tolist())"
+        "import numpy as np; from symseg.core.decoding import marginals;"
+        "print(marginals(np.ones((3, 1))).starts.round().tolist())"
     )
     settings = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
-    assert json.loads(python(tmp_path, script, **settings)) == [1, 2]
+    assert json.loads(python(tmp_path, script, **settings)) == [1, 1, 1]
 
 
 def test_every_kernel_is_compiled_that_way():

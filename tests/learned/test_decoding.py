@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symseg.core.decoding import Links, best_path, loss_gradient, marginals
+from symseg.core.decoding import Links, loss_gradient, marginals
 
 
 def random_problem(seed, count, longest):
@@ -44,7 +44,6 @@ def test_decoding_agrees_with_enumeration(seed, count, longest):
     assert found.log_total == pytest.approx(total)
     np.testing.assert_allclose(found.segments, segments, atol=1e-9)
     np.testing.assert_allclose(found.linked, linked, atol=1e-9)
-    assert best_path(scores, links).tolist() == max(paths)[1]
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)
@@ -71,18 +70,15 @@ def test_the_gradient_is_the_slope_of_the_loss(seed, count, longest, firmness):
 def test_a_long_sequence_with_large_scores_stays_exact():
     scores = np.full((20_000, 6), -900.0)
     scores[:, 3] = 900.0
-    assert best_path(scores).tolist() == list(range(4, 20_000, 4))
     np.testing.assert_allclose(marginals(scores).starts, np.arange(20_000) % 4 == 0, atol=1e-9)
 
 
 def test_an_empty_sequence_has_no_boundaries():
-    assert best_path(np.zeros((0, 4))).tolist() == []
     assert marginals(np.zeros((0, 4))).starts.tolist() == []
 
 
-@pytest.mark.parametrize("decode", [best_path, marginals])
-def test_scores_that_forbid_every_segmentation_are_refused(decode):
+def test_scores_that_forbid_every_segmentation_are_refused():
     scores = np.full((3, 2), -np.inf)
     scores[:, 1] = 0.0
     with pytest.raises(ValueError, match="no segmentation"):
-        decode(scores)
+        marginals(scores)

@@ -1,4 +1,4 @@
-"""Semi-Markov decoding: the best segmentation of a sequence, and the probability of each part.
+"""Semi-Markov decoding: the probability of each possible segment of a sequence.
 
 A sequence has `n` units, such as notes or bars. `scores[start, length - 1]` is the log weight
 of the segment of `length` units from `start`; -inf forbids it, and entries that run past the
@@ -33,17 +33,11 @@ class Marginals(NamedTuple):
         return np.asarray(np.minimum(self.segments.sum(axis=1), 1.0))
 
 
-def best_path(scores: Floats, links: Links | None = None) -> Ints:
-    """The inner boundaries of the best segmentation, as the indices of the units they precede."""
-    total, is_start = _viterbi(*_arguments(scores, links))
-    _require_path(total)
-    return np.flatnonzero(is_start)[1:]
-
-
 def marginals(scores: Floats, links: Links | None = None) -> Marginals:
     """Probabilities over all segmentations. They are also the gradient of `log_total`."""
     result = Marginals(*_forward_backward(*_arguments(scores, links)))
-    _require_path(result.log_total)
+    if not math.isfinite(result.log_total):
+        raise ValueError("the scores allow no segmentation")
     return result
 
 
@@ -62,46 +56,13 @@ def loss_gradient(
 
 
 def _arguments(scores: Floats, links: Links | None) -> tuple[Floats, Ints, Floats]:
-    """One layout and type for each array, so that the kernels compile once."""
+    """One layout and type for each array, so that the kernel compiles once."""
     previous, bonus = links or (np.zeros(scores.shape, np.int64), np.zeros(len(scores)))
     return (
         np.ascontiguousarray(scores, np.float64),
         np.ascontiguousarray(previous, np.int64),
         np.ascontiguousarray(bonus, np.float64),
     )
-
-
-def _require_path(total: float) -> None:
-    if not math.isfinite(total):
-        raise ValueError("the scores allow no segmentation")
-
-
-@compiled
-def _viterbi(scores: Floats, previous: Ints, bonus: Floats) -> tuple[float, Ints]:
-    count, longest = scores.shape
-    through = np.empty((count, longest))  # the best path that ends with this segment
-    before = np.zeros((count, longest), np.int64)  # the length of that path's segment before
-    best = np.full(count + 1, -np.inf)
-    last = np.zeros(count + 1, np.int64)
-    best[0] = 0.0
-    for start in range(count):
-        for column in range(min(longest, count - start)):
-            weight, length = best[start], last[start]
-            link = previous[start, column]
-            if link and through[start - link, link - 1] + bonus[start] > weight:
-                weight, length = through[start - link, link - 1] + bonus[start], link
-            through[start, column] = weight + scores[start, column]
-            before[start, column] = length
-            end = start + column + 1
-            if through[start, column] > best[end]:
-                best[end], last[end] = through[start, column], column + 1
-    is_start = np.zeros(count, np.int64)
-    start, length = count, last[count]
-    while length:
-        start -= length
-        is_start[start] = 1
-        length = before[start, length - 1]
-    return float(best[count]), is_start
 
 
 @compiled
