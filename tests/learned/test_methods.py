@@ -150,6 +150,29 @@ def test_damaged_weights_are_refused(tmp_path, damage):
         build_segmenter("phrases", "supervised", Options(tmp_path / "model"))
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"window_steps": 0},
+        {"window_steps": 1000},
+        {"heard_whole": 10**9},
+        {"heard_whole": "all"},
+        {"usual_phrase": -1},
+        {"reaches": (-1,)},
+        {"reaches": (1.5,)},
+        {"knots": (1,) * 16},
+        {"knots": (*range(1, 16), 10**12)},
+    ],
+    ids=str,
+)
+def test_a_nonsensical_design_is_refused(tmp_path, change):
+    line = load_model(SHIPPED / "phrases-supervised.safetensors", "supervised").line
+    line = replace(line, design=line.design._replace(**change))
+    save_model(PhraseModel(line), tmp_path / "model", "supervised")
+    with pytest.raises(SymsegError, match="damaged"):
+        build_segmenter("phrases", "supervised", Options(tmp_path / "model"))
+
+
 def test_the_default_method_needs_no_heavy_library():
     script = """
 import sys

@@ -1,6 +1,10 @@
 """The size and shape of a network, which its model file records."""
 
+from itertools import pairwise
 from typing import NamedTuple
+
+# Far beyond our own designs. They bound the memory that a model file can ask for.
+_MOST_UNITS, _MOST_STEPS = 2048, 40
 
 
 class Design(NamedTuple):
@@ -20,6 +24,17 @@ class Design(NamedTuple):
     def longest(self) -> int:
         """The most units in a phrase."""
         return self.knots[-1]
+
+    @property
+    def is_sound(self) -> bool:
+        sizes = (self.width, self.hidden, self.message, self.heard_whole, self.window_steps)
+        counts = (*sizes, *self.reaches, *self.knots, self.usual_phrase + 1)
+        return (
+            all(isinstance(count, int) and 0 < count <= _MOST_UNITS for count in counts)
+            and self.window_steps <= _MOST_STEPS
+            and len(self.knots) > 1
+            and all(short < long for short, long in pairwise(self.knots))
+        )
 
 
 _NOTE_KNOTS = (1, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 30, 48)

@@ -83,6 +83,8 @@ def _listener(style: str, stored: Weights) -> Listener:
     settings: dict[str, Any] = stored.settings[style]
     design = Design(**settings["design"])
     design = design._replace(reaches=tuple(design.reaches), knots=tuple(design.knots))
+    if not design.is_sound:
+        raise ValueError("design")
     weights: Arrays = {}
     for name, shape in shapes_of(style, design).items():
         for key, wanted in ((name, shape), (f"{name}_bias", shape[1:])):
