@@ -12,6 +12,9 @@ RIGHT = "cdef gfed|efga bagf|gfed cBAG|[EGc]4 z4|"
 LEFT = "C,2G,2 E,2G,2|C,2A,2 F,2A,2|G,,2G,2 D,2G,2|C,4 z4|"
 TUNE = "c2d2 e2d2|e2f2 g2f2|e2d2 c2B2|c4 z4|"
 CHORDS = "[C,E,G,]8|[C,F,A,]8|[B,,D,G,]8|[C,E,G,]8|"
+# They move together in the first phrase, and only then differ in their number of notes.
+LATE_RIGHT = TUNE * 2
+LATE_LEFT = "C,2G,2 E,2G,2|C,2A,2 F,2A,2|G,,2G,2 D,2G,2|C,4 z4|C,G,E,G, C,G,E,G,|F,8|G,8|C,4 z4|"
 
 
 def score(tmp_path, *voices, names=("", ""), words=""):
@@ -92,3 +95,29 @@ def test_a_textures_marked_copy_is_scored_as_it_was_found(tmp_path, suffix):
     scores = symseg.evaluate("phrases", copy).scores
     assert [score.convention for score in scores] == ["paper", "strict", "one_quarter"]
     assert np.array([score.f_score for score in scores]) == pytest.approx(100)
+
+
+def table_of(tmp_path, path, suffix, *options):
+    table = tmp_path / f"table.{suffix}"
+    assert main(["phrases", str(path), "-o", str(table), "-j", "1", *options]) == 0
+    return table
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+@pytest.mark.parametrize(("style", "other"), [("line", "texture"), ("texture", "line")])
+def test_a_table_counts_notes_in_its_own_style(tmp_path, suffix, style, other):
+    path = score(tmp_path, LATE_RIGHT, LATE_LEFT)
+    table = table_of(tmp_path, path, suffix, "--style", style)
+    starts = [start.quarter for start in symseg.find_phrases(path, style=style).boundaries]
+    (given,) = symseg.segment_files("phrases", path, labels=table, style=other)
+    assert len(starts) > 2 and [start.quarter for start in given.boundaries] == starts
+    for options in ({}, {"predictions": table}):
+        found = symseg.evaluate("phrases", path, labels=table, **options)
+        assert found.scores[1].f_score == 100 and not found.skipped
+
+
+def test_another_melodys_notes_are_not_taken_for_corrections(tmp_path):
+    path = score(tmp_path, LATE_RIGHT, LATE_LEFT)
+    table = table_of(tmp_path, path, "csv", "--track", "1", "-m", "rests")
+    (skipped,) = symseg.evaluate("phrases", path, labels=table, track=2).skipped
+    assert "is not at quarter" in skipped.reason

@@ -217,7 +217,7 @@ def _print_scores(scores: "list[Score]", table_format: str) -> None:
         csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
     else:
         width = max(len("method"), *(len(score.method) for score in scores))
-        print(f"{'method':<{width}}  convention  pieces  precision  recall      F  95% interval")
+        print(f"{'method':<{width}}  convention   pieces  precision  recall      F  95% interval")
         for method, convention, pieces, precision, recall, f_score, low, high in scores:
             figures = f"{pieces:>6}  {precision:>9.1f}  {recall:>6.1f}  {f_score:>5.1f}"
-            print(f"{method:<{width}}  {convention:<10}  {figures}  {low:.1f} to {high:.1f}")
+            print(f"{method:<{width}}  {convention:<11}  {figures}  {low:.1f} to {high:.1f}")

@@ -36,6 +36,9 @@ def with_edits_alone(view: View, positions: Positions) -> Positions:
     # If no row fits, the table may have been made with another melody or other beats.
     if (view.played or view.choice) and set() not in edits[1:]:
         return positions
+    # Another melody may agree with this one for a while, but its notes are counted differently.
+    if {"note"} in edits and any(row.melody not in ("", view.choice) for row in positions):
+        return positions
     return [
         _keeping(position, columns) if columns else position
         for position, columns in zip(positions, edits, strict=True)

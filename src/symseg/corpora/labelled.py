@@ -7,10 +7,10 @@ from symseg.core.choices import TEXTURE
 from symseg.core.errors import SymsegError
 from symseg.corpora.positions import Reference, at_quarters, resolve
 from symseg.formats.documents import Document
-from symseg.formats.labels.cells import Positions
+from symseg.formats.labels.cells import Positions, stated_style
 from symseg.methods import Task
 from symseg.prepare.melody.choice import pitched_tracks, track_number
-from symseg.prepare.melody.style import Style
+from symseg.prepare.melody.style import Style, notes_wanted
 from symseg.prepare.music import Music, from_document
 from symseg.prepare.tasks import TrackChoice
 
@@ -19,6 +19,8 @@ def read_labelled(
     document: Document, task: Task, track: TrackChoice, labels: Positions | None
 ) -> tuple[Music, Reference]:
     """The music, and its inner boundaries in the time of what the method sees."""
+    if track is Style.JUDGED and labels:
+        track = notes_wanted(None, stated_style(labels), True)
     music = from_document(document).for_task(task, track)
     if labels is not None:
         return music, resolve(music, labels)

@@ -2,16 +2,18 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from symseg.core.errors import SymsegError
 from symseg.corpora.edited_rows import OVERRUN, quarter_at, snapped, with_edits_alone
-from symseg.formats.labels.cells import UNITS, Position, Positions
+from symseg.formats.labels.cells import UNITS, Position, Positions, stated_style
 from symseg.piece import EPSILON, Floats, Piece
 from symseg.prepare.bars import bar_numbers, downbeats, first_downbeat, printed_numbers
 from symseg.prepare.grid.laying import laid_beat
+from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.music import Music
 from symseg.prepare.view import View
 
@@ -35,6 +37,18 @@ class _Mark(NamedTuple):
 
 
 def resolve(music: Music, positions: Positions) -> Reference:
+    return _in_subject(music, _marks(_as_counted(music, stated_style(positions)), positions))
+
+
+def _as_counted(music: Music, style: str | None) -> Music:
+    """A table counts the notes of a line or the chords of a texture, whichever it was made for."""
+    view = music.view
+    if view.base is None or not view.is_melody or style in (None, view.style):
+        return music
+    return replace(music, view=view.base).with_melody(notes_wanted(None, style, True))
+
+
+def _marks(music: Music, positions: Positions) -> list[_Mark]:
     positions = with_edits_alone(music.view, _with_typed_times(music.piece, positions))
     barred = music.view.barred.piece
     positions = _with_counted_bars(barred, positions)
@@ -47,7 +61,7 @@ def resolve(music: Music, positions: Positions) -> Reference:
             marks.append(start if is_start else _mark(music, position, counts_eighths))
         except SymsegError as error:
             raise SymsegError(f"{position.origin}: {error}") from None
-    return _in_subject(music, marks)
+    return marks
 
 
 def at_quarters(music: Music, names: Mapping[float, str]) -> Reference:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from symseg.core.choices import STYLES
 from symseg.core.markup import printable
 
 UNITS = ("quarter", "note", "bar", "measure", "seconds")
@@ -43,9 +44,17 @@ class Position(NamedTuple):
     seconds: float | None = None
     has_hours: bool = False  # written as h:mm:ss, which is also what a spreadsheet makes of m:ss
     level: str = ""  # in a table that holds several
+    # As in our own tables, where they say what `note` counts.
+    style: str = ""
+    melody: str = ""
 
 
 Positions = list[Position]
+
+
+def stated_style(positions: Positions) -> str | None:
+    """A row that somebody added may leave it blank."""
+    return next((position.style for position in positions if position.style in STYLES), None)
 
 
 def read_position(cells: Mapping[str, str], origin: str, decimal_marks: str = ".") -> Position:
@@ -67,7 +76,11 @@ def read_position(cells: Mapping[str, str], origin: str, decimal_marks: str = ".
     clock = _CLOCK.match(cells.get("seconds", ""))
     name = label_text(cells.get("label", ""), cells.get("name", ""))
     level = _LEVELS.get(cells.get("level", "").lower().removesuffix("s"), "")
-    return Position(origin, name, has_hours=bool(clock and clock[1]), level=level, **values)
+    has_hours = bool(clock and clock[1])
+    style, melody = cells.get("style", "").lower(), cells.get("melody", "")
+    return Position(
+        origin, name, has_hours=has_hours, level=level, style=style, melody=melody, **values
+    )
 
 
 def label_text(label: str, name: str) -> str:

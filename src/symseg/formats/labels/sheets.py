@@ -27,6 +27,8 @@ _SYNONYMS = {
     "label": (),
     "name": (),
     "level": (),
+    "style": (),
+    "melody": (),
 }
 _HEADER_WITHIN = 100  # rows
 

@@ -157,7 +157,8 @@ def _json_entry(line: Any, origin: str) -> tuple[str, Positions]:
     for record in records:
         if not isinstance(record, dict):
             raise ValueError(f'a boundary is {record!r}; expected such as {{"note": 12}}')
-        cells = {key: cell_text(value) for key, value in record.items()}
+        shared = {key: line.get(key) for key in ("style", "melody")}
+        cells = {key: cell_text(value) for key, value in (shared | record).items()}
         try:
             positions.append(read_position(cells, origin))
         except ValueError as error:
