@@ -10,44 +10,52 @@ the sections of each ASAP performance with those of its score.
 """
 
 import argparse
-import csv
 import time
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
+from itertools import groupby, islice
 from pathlib import Path
 
 import numpy as np
 
-from symseg.core.text import decode
-from symseg.corpora.archives import read_members
+from symseg.corpora.asap_scores import with_scores
 from symseg.corpora.corpus import load_corpus
 from symseg.corpora.entry import Entry
+from symseg.corpora.retiming import annotated_pulse
 from symseg.corpora.store import read_corpus
 from symseg.evaluation import metrics
 from symseg.evaluation.conventions import CONVENTIONS, Comparison
-from symseg.formats.midi.reader import read_midi
+from symseg.formats.labels.beat_files import GivenBeats
 from symseg.methods import Segmenter, build_segmenter
 from symseg.piece import Floats
 from symseg.prepare.grid.decoding import Costs
-from symseg.prepare.grid.frames import Sounds
-from symseg.prepare.grid.pulse import as_segmentation
-from symseg.prepare.grid.retiming import along, quarters_at
+from symseg.prepare.grid.pulse import Pulse, as_segmentation
+from symseg.prepare.grid.retiming import quarters_at
+from symseg.prepare.grid.sounds import Sounds
 from symseg.prepare.grid.tracker import Tracking
 from symseg.prepare.tasks import view_for
 from symseg.prepare.view import FILE_GRID, View
 from symseg.segmentation import Segmentation
 
 BEAT_CORPORA = ("asap", "pop909")
-CHOICES = {
-    "beat_bonus": (0.0, 0.5, 1.0, 2.0),
-    "period": (0.0, 0.25, 0.5, 1.0),
-    "usual_period": (0.0, 0.25, 0.5, 1.0),
-    "tempo_change": (4.0, 6.0, 9.0, 14.0),
+BEAT_CHOICES = {
+    "beat_bonus": (0.3, 0.8, 1.3),
+    "downbeat_bonus": (0.0, 2.0, 4.0),
+    "period": (0.0, 0.25, 0.5),
+    "usual_period": (0.0, 0.5, 1.0),
+    "phase": (0.0, 0.12, 0.25),
+    "tempo_change": (6.0, 9.0, 14.0),
+}
+BAR_CHOICES = {
+    "counter": (0.0, 0.4, 0.6, 1.0),
+    "meter": (0.05, 0.1, 0.2),
     # Cheaper changes find a few more downbeats, but uneven bars give worse sections.
-    "meter": (0.1, 0.2, 0.5, 1.0),
     "meter_change": (16.0, 32.0),
     "short_bar": (16.0, 32.0),
 }
+MOST_PERFORMANCES = 4
+LEAST_GAIN = 0.3  # points of F; the validation splits can't tell less
 
 
 def entries(args: argparse.Namespace, task: str, corpus: str) -> list[Entry]:
@@ -59,41 +67,58 @@ def f_score(convention: str, comparisons: Iterable[Comparison]) -> float:
     return round(float(rule.average(np.array(list(map(rule.counts, comparisons))))[2]), 1)
 
 
-def beat_scores(heard: list[tuple[Entry, Tracking]], costs: Costs) -> list[float]:
+def beat_scores(pulses: Iterable[tuple[Entry, Pulse]]) -> list[float]:
     comparisons = []
-    for entry, tracking in heard:
-        pulse = tracking.pulse(costs)
+    for entry, pulse in pulses:
         found = as_segmentation(quarters_at(entry.piece, pulse.seconds), pulse.numbers)
         comparisons.append(Comparison(entry.piece, found, entry.levels[entry.level]))
     return [f_score(convention, comparisons) for convention in ("beat", "downbeat")]
 
 
 def hear(args: argparse.Namespace, corpus: str) -> list[tuple[Entry, Tracking]]:
-    return [(entry, Tracking(Sounds.of(entry.piece))) for entry in entries(args, "beats", corpus)]
+    """A few performances of each work, since one of them makes up half of ASAP's validation."""
+    works = groupby(entries(args, "beats", corpus), lambda entry: entry.id.rsplit("/", 1)[0])
+    chosen = (entry for _, own in works for entry in islice(own, MOST_PERFORMANCES))
+    return [(entry, Tracking(Sounds.of(entry.piece))) for entry in chosen]
 
 
 def tracker(args: argparse.Namespace) -> None:
     for corpus in BEAT_CORPORA:
-        began = time.process_time()
-        heard = hear(args, corpus)
-        beat, downbeat = beat_scores(heard, Costs())
-        minutes = sum(Sounds.of(entry.piece).onset[-1] for entry, _ in heard) / 60
-        pace = 5 * (time.process_time() - began) / minutes
-        print(f"{corpus}: {len(heard)} pieces, {beat=}, {downbeat=}, {pace:.2f} s for 5 minutes")
+        pulses, paces = [], []
+        for entry in entries(args, "beats", corpus):
+            began, sounds = time.process_time(), Sounds.of(entry.piece)
+            pulses.append((entry, Tracking(sounds).pulse()))
+            paces.append(300 * (time.process_time() - began) / sounds.onset[-1])
+        beat, downbeat = beat_scores(pulses)
+        pace = "median {:.2f} s, 95% within {:.2f} s".format(*np.percentile(paces, [50, 95]))
+        print(f"{corpus}: {len(pulses)} pieces, {beat=}, {downbeat=}; for 5 minutes, {pace}")
 
 
 def costs(args: argparse.Namespace) -> None:
-    """One cost at a time, twice over, for the best sum of the four scores."""
+    """From the middle of each range, one cost at a time: first for the beats, then for the bars."""
     args.split = "validation"
     corpora = [hear(args, corpus) for corpus in BEAT_CORPORA]
-    best = Costs(**{name: values[len(values) // 2] for name, values in CHOICES.items()})
-    scores: dict[Costs, list[float]] = {}
-    for name in [*CHOICES] * 2:
-        options = [best._replace(**{name: value}) for value in CHOICES[name]]
-        for option in set(options) - set(scores):
-            scores[option] = [score for heard in corpora for score in beat_scores(heard, option)]
-        best = max(options, key=lambda option: sum(scores[option]))
-    print(best, scores[best])
+    choices = BEAT_CHOICES | BAR_CHOICES
+    best = Costs(**{name: values[(len(values) - 1) // 2] for name, values in choices.items()})
+    beats_of = cache(Tracking.beats)
+
+    @cache
+    def mean_f(option: Costs, for_bars: bool) -> float:
+        def pulse(tracking: Tracking) -> Pulse:
+            beats = beats_of(tracking, option._replace(**dict.fromkeys(BAR_CHOICES, 0.0)))
+            numbers = tracking.numbers(beats, option) if for_bars else np.ones(len(beats), int)
+            return Pulse(beats, numbers)
+
+        found = [[(entry, pulse(own)) for entry, own in heard] for heard in corpora]
+        return float(np.mean([beat_scores(pulses)[for_bars] for pulses in found]))
+
+    for name, values in choices.items():
+        options = [best._replace(**{name: value}) for value in values]
+        scores = {option: mean_f(option, name in BAR_CHOICES) for option in options}
+        print(name, dict(zip(values, np.round(list(scores.values()), 1).tolist(), strict=True)))
+        if max(scores.values()) >= scores[best] + LEAST_GAIN:
+            best = max(options, key=scores.__getitem__)
+    print(best)
 
 
 def sections_in(view: View, segment: Segmenter) -> Floats:
@@ -124,36 +149,21 @@ def grids(args: argparse.Namespace) -> None:
 
 
 def agreement(args: argparse.Namespace) -> None:
-    """ASAP's annotations pair each beat of a performance with that of its score's MIDI file."""
-    files = dict(read_members(args.asap, ("metadata.csv", "*/midi_score*", "*_annotations.txt")))
-    table = csv.DictReader(decode(files["metadata.csv"]).splitlines())
-    rows = {row["midi_performance"]: row for row in table}
     segment = build_segmenter("sections", "supervised")
-
-    def beats(name: str) -> Floats:
-        return np.array([float(line.split()[0]) for line in decode(files[name]).splitlines()])
-
-    found: dict[str | None, list[Floats]] = {FILE_GRID: [], None: []}
+    found: dict[str, list[Floats]] = {"trusted": [], "judged": [], "annotated": []}
     wanted = []
-    for entry in entries(args, "beats", "asap"):
-        row = rows[entry.id]
-        played, written = (
-            beats(row["performance_annotations"]),
-            beats(row["midi_score_annotations"]),
-        )
-        if len(played) != len(written):
-            continue
-        score = read_midi(files[row["midi_score"]])
-        starts = score.seconds_at(sections_in(View.whole(score), segment))
-        wanted.append(along(starts, written, played))
-        for grid, answers in found.items():
-            view = view_for("sections", entry.piece, played=True, grid=grid)
-            answers.append(entry.piece.seconds_at(sections_in(view, segment)))
-    trusted, judged = (
-        round(float(metrics.strict(metrics.count_songs(answers, wanted, 3.0))[2]), 1)
-        for answers in found.values()
-    )
-    print(f"{len(wanted)} performances; pooled F within 3 s: {trusted=}, {judged=}")
+    for pairing in with_scores(entries(args, "beats", "asap"), args.asap):
+        piece, pulse = pairing.performance.piece, annotated_pulse(pairing.performance)
+        wanted.append(pairing.as_played(sections_in(View.whole(pairing.score), segment)))
+        given = GivenBeats(pulse.seconds, np.flatnonzero(pulse.numbers == 1))
+        for answers, grid in zip(found.values(), (FILE_GRID, None, given), strict=True):
+            view = view_for("sections", piece, played=True, grid=grid)
+            answers.append(piece.seconds_at(sections_in(view, segment)))
+    scores = {
+        name: round(float(metrics.strict(metrics.count_songs(answers, wanted, 3.0))[2]), 1)
+        for name, answers in found.items()
+    }
+    print(f"{len(wanted)} performances; pooled F within 3 s: {scores}")
 
 
 if __name__ == "__main__":

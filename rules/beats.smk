@@ -1,4 +1,4 @@
-# The beat tracker. Not part of `all`: its output is the file in src/symseg/prepare/grid/.
+# The models for performances. Not part of `all`: these outputs ship in the package.
 
 BEAT_CORPORA = {
     "asap": "beats",
@@ -29,9 +29,9 @@ rule train_tracker:
     input:
         rules.collect_beat_examples.output,
     output:
-        "results/shipped/beats_tracker.safetensors",
+        "results/shipped/beats_{network,tracker|counter}.safetensors",
     log:
-        "logs/train_tracker.log",
+        "logs/train_tracker/{network}.log",
     cache: True
     conda:
         ENV
@@ -40,5 +40,23 @@ rule train_tracker:
         **GPUS,
     params:
         code=code("train_tracker"),
+        network="{network}",
     script:
         script_file("train_tracker")
+
+
+rule train_solo_sections:
+    input:
+        corpus=CORPUS.format(task="beats", corpus="asap"),
+        archive=archive("asap"),
+    output:
+        "results/shipped/sections_solo.safetensors",
+    log:
+        "logs/train_solo_sections.log",
+    cache: True
+    conda:
+        ENV
+    params:
+        code=code("train_solo_sections"),
+    script:
+        script_file("train_solo_sections")

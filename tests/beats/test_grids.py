@@ -10,7 +10,8 @@ from symseg.core.errors import SymsegError
 from symseg.formats.midi.cutting import cut_midi
 from symseg.formats.midi.reader import read_midi
 from symseg.formats.midi.regridding import regrid_midi
-from symseg.prepare.grid import tracker
+from symseg.prepare.grid import doubt, network
+from symseg.prepare.grid.fit import line_contrast, on_grid
 from symseg.prepare.grid.laying import beats_of, lay_bars
 from symseg.prepare.tasks import view_for
 from symseg.prepare.view import View
@@ -30,9 +31,35 @@ def share_found(wanted, found):
 
 @pytest.mark.parametrize("beats", [3, 4])
 def test_a_good_grid_is_left_alone_and_never_reaches_the_network(beats, monkeypatch):
-    monkeypatch.setattr(tracker, "forward", None)
+    monkeypatch.setattr(network, "forward", None)
     view = barred(midi(notes(beats), (beats, 4)))
     assert (view.grid, view.piece) == ("file", view.file)
+
+
+def test_a_syncopated_bass_is_settled_without_the_tracker(monkeypatch):
+    rows = notes()
+    pushed = rows[(rows[:, 1] == 4) & (rows[:, 0] > 0)] + np.array([-0.5, 0, 7, 0])
+    rows[rows[:, 1] == 4, 1] = 2
+    piece = read_midi(midi(np.vstack([rows, pushed])))
+    assert line_contrast(piece, piece.bar_starts) < 0.8
+    monkeypatch.setattr(doubt, "Tracking", None)
+    assert view_for("sections", piece, played=True).grid == "file"
+
+
+def test_loose_playing_that_keeps_to_the_bars_keeps_them():
+    rows = notes(bars=32)
+    rows[:, 0] += np.random.default_rng(0).uniform(0, 0.3, len(rows)) * (rows[:, 0] % 4 > 0)
+    piece = read_midi(midi(rows))
+    assert on_grid(piece) < 0.4
+    assert view_for("sections", piece, played=True).grid == "file"
+
+
+@pytest.mark.parametrize("late", [0.1, 1 / 3, 4 / 3])
+def test_bar_lines_that_no_note_falls_on_give_way(late):
+    view = barred(midi(notes(bars=32), clock=lambda beats: (beats + late) / 2))
+    assert lines_in_seconds(view)[-31:] == pytest.approx(
+        (4 * np.arange(1, 32) + late) / 2, abs=0.02
+    )
 
 
 @pytest.mark.parametrize(("beats", "pickup"), [(4, 1), (4, 2), (3, 1)])

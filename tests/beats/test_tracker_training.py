@@ -1,16 +1,22 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from pianist import midi, notes
+from projects import Project
 
 from symseg.beats import training
 from symseg.beats.examples import collect_examples, read_examples, write_examples
+from symseg.beats.lessons import counter_lesson
 from symseg.beats.playing import played_excerpt
+from symseg.beats.recipes import RECIPES
 from symseg.corpora.entry import Entry
 from symseg.corpora.store import write_corpus
 from symseg.formats.midi.reader import read_midi
-from symseg.prepare.grid.frames import frames_of
-from symseg.prepare.grid.network import forward, load_network
+from symseg.prepare.grid.counter import beat_cues
+from symseg.prepare.grid.network import chances, forward, load_network
+from symseg.prepare.grid.sounds import Sounds
 
 
 @pytest.fixture
@@ -34,11 +40,53 @@ def test_beats_stay_with_their_notes_however_they_are_played(examples):
         assert np.median(np.abs(beats[:, None] - sounds.onset).min(axis=1)) < 0.03
 
 
-def test_numpy_computes_what_torch_trained(examples, tmp_path):
-    learner, cues = training._Learner(0.0), frames_of(examples[0].sounds, 128)[None]
-    wanted = forward(learner.linear(), torch.tensor(cues), torch, lambda x: learner.memory(x)[0])
-    assert forward(learner.arrays(), cues) == pytest.approx(wanted.detach().numpy(), abs=1e-4)
+def test_the_counter_is_taught_the_downbeats_at_any_level(examples):
+    score, taught = examples[0]._replace(has_tempo=False), []
+    for seed in range(60):
+        cues, wanted = counter_lesson(score, np.random.default_rng(seed))
+        assert np.isfinite(cues).all()
+        gaps = np.diff(np.flatnonzero(wanted[:, 0]))
+        taught.append((np.median(gaps), np.median(wanted[cues.any(axis=1), 1]) + 1))
+        assert set(wanted[wanted[:, 0] == 1, 2]) <= {0, -100}
+    assert taught.count((3, 3)) > 40
+    assert (6, 6) in taught
 
-    recipe = training.RECIPE | {"steps": 1, "batch": 1, "shares": {"own": 1}}
-    training.train_tracker(examples, tmp_path / "model", recipe)
-    assert np.isfinite(forward(load_network(tmp_path / "model"), cues)).all()
+
+@given(st.integers(-20, 20), st.lists(st.floats(0.01, 9), min_size=2, max_size=40))
+def test_the_counters_cues_are_finite_and_the_same_in_any_key(transposition, gaps):
+    sounds, beats = Sounds.of(read_midi(midi(notes(bars=6)))), np.cumsum(gaps)
+    cues = beat_cues(sounds, beats)
+    assert np.isfinite(cues).all()
+    moved = sounds._replace(pitch=sounds.pitch + transposition)
+    np.testing.assert_allclose(beat_cues(moved, beats), cues, atol=1e-3)
+
+
+@pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
+def test_numpy_computes_what_torch_trained(recipe, examples):
+    shape, learner = recipe.shape, training._Learner(recipe.shape, 0.0)
+    cues = recipe.lesson(examples[0], np.random.default_rng(0)).cues[None, :128]
+    tensors = torch.tensor(cues)
+    wanted = forward(shape, learner.linear(), tensors, torch, lambda x: learner.memory(x)[0])
+    found = forward(shape, learner.arrays(), cues)
+    assert found == pytest.approx(wanted.detach().numpy(), abs=1e-4)
+
+
+def test_the_workflow_trains_both_networks(examples, tmp_path):
+    project = Project(tmp_path / "checkout")
+    project.edit("src/symseg/beats/training.py", "_EXCERPTS = 10, 96", "_EXCERPTS = 1, 1")
+    project.edit(
+        "workflow_scripts/train_tracker.py", "recipe, w", "recipe._replace(steps=2, batch=2), w"
+    )
+    stored = project.folder / "results/work/beats/examples.parquet"
+    stored.parent.mkdir(parents=True)
+    own = [examples[0]._replace(corpus="asap", split=split) for split in ("train", "validation")]
+    write_examples(stored, own)
+    targets = [f"results/shipped/beats_{name}.safetensors" for name in RECIPES]
+    project.run(*targets, "--cores", 1, "--allowed-rules", "train_tracker")
+    for target, recipe in zip(targets, RECIPES.values(), strict=True):
+        network = load_network(project.folder / target, recipe.shape)
+        cues = recipe.lesson(examples[0], np.random.default_rng(0)).cues
+        assert all(np.isfinite(head).all() for head in chances(recipe.shape, network, cues))
+    assert (
+        "on validation {'asap'" in (project.folder / "logs/train_tracker/counter.log").read_text()
+    )

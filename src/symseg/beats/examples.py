@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 
 from symseg.corpora.duplicates import HeldOutTunes
 from symseg.corpora.entry import Entry
+from symseg.corpora.retiming import annotated_pulse
 from symseg.corpora.store import read_corpus
-from symseg.piece import Ints
-from symseg.prepare.grid.frames import Sounds
 from symseg.prepare.grid.pulse import Pulse, written_beats
+from symseg.prepare.grid.sounds import Sounds
 
 _FEWEST_BEATS, _FEWEST_NOTES = 16, 24
 _TICKS = 250  # to a second, in the file
@@ -33,16 +33,7 @@ class BeatExample(NamedTuple):
     is_played: bool  # its beats were annotated; otherwise they are its own grid's
     has_tempo: bool
     sounds: Sounds
-    track: Ints
     pulse: Pulse
-
-
-def annotated_pulse(entry: Entry) -> Pulse:
-    """The reference of a corpus of beats."""
-    assert entry.reference is not None
-    assert entry.reference_labels is not None
-    numbers = np.array(entry.reference_labels[1:], np.int64)
-    return Pulse(entry.piece.seconds_at(entry.reference), numbers)
 
 
 def collect_examples(corpora: Sequence[tuple[str, str, str | Path]]) -> Iterator[BeatExample]:
@@ -68,9 +59,8 @@ def _example_of(corpus: str, task: str, entry: Entry) -> BeatExample | None:
         return None
     if len(pulse.seconds) < _FEWEST_BEATS or len(piece) < _FEWEST_NOTES:
         return None
-    sounds = Sounds.of(piece)
     return BeatExample(
-        corpus, entry.split, task == "beats", bool(piece.tempos), sounds, piece.track, pulse
+        corpus, entry.split, task == "beats", bool(piece.tempos), Sounds.of(piece), pulse
     )
 
 
@@ -85,6 +75,7 @@ def write_examples(path: str | Path, examples: Iterable[BeatExample]) -> None:
             "duration": ticks(sounds.duration / 4),
             "pitch": sounds.pitch + 128 * sounds.is_drum,
             "velocity": sounds.velocity // 2,
+            "track": sounds.track,
             "beat_gaps": np.diff(ticks(example.pulse.seconds), prepend=0),
             "numbers": example.pulse.numbers,
         }
@@ -101,7 +92,12 @@ def read_examples(path: str | Path) -> Iterator[BeatExample]:
             array.astype(np.int64) for array in arrays
         )
         sounds = Sounds(
-            gaps.cumsum() / _TICKS, 4 * duration / _TICKS, pitch % 128, 2 * velocity, pitch > 127
+            gaps.cumsum() / _TICKS,
+            4 * duration / _TICKS,
+            pitch % 128,
+            2 * velocity,
+            pitch > 127,
+            track,
         )
         pulse = Pulse(beat_gaps.cumsum() / _TICKS, numbers)
-        yield BeatExample(**facts, sounds=sounds, track=track, pulse=pulse)
+        yield BeatExample(**facts, sounds=sounds, pulse=pulse)

@@ -1,94 +1,59 @@
-"""Train the tracker's network. It uses a GPU if there is one."""
+"""Train the tracker's networks. It uses a GPU if there is one."""
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from symseg.beats.examples import BeatExample
-from symseg.beats.playing import played_excerpt
-from symseg.prepare.grid import network as shape
-from symseg.prepare.grid.frames import FRAME_RATE, frames_of
-from symseg.prepare.grid.pulse import Pulse
+from symseg.beats.recipes import BeatRecipe
+from symseg.prepare.grid.network import MEMORY_LAYERS, NetworkShape, forward, save_network
 
 _log = logging.getLogger(__name__)
-_UNKNOWN = -100  # the class that torch's cross entropy passes over
-_LOSS_WEIGHTS = (4.0, 6.0, 0.25, 0.25, 0.25, 0.35)
-_REPORTS, _CHECKED_EXCERPTS = 10, 24
-RECIPE = {
-    "steps": 10_000,
-    "batch": 96,
-    "rate": 3e-3,
-    "dropout": 0.1,
-    "shares": {"asap": 30, "classical": 28, "slms": 24, "pop909": 13, "essen_kern": 5},
-}
+_REPORTS, _CHECKED_EXCERPTS = 10, 96
 
 
 class _Batches(torch.utils.data.Dataset[tuple[torch.Tensor, torch.Tensor]]):
     """Each batch has its own seed, so the number of workers doesn't matter."""
 
-    def __init__(self, examples: Sequence[BeatExample], settings: Mapping[str, Any]) -> None:
-        self.examples, self.size, self.count = examples, settings["batch"], settings["steps"]
+    def __init__(self, examples: Sequence[BeatExample], recipe: BeatRecipe) -> None:
+        self.examples, self.recipe = examples, recipe
         corpora = np.array([example.corpus for example in examples])
         self.chances = np.sqrt([example.sounds.onset[-1] for example in examples])
+        if recipe.by_work:  # the performances of one work have the same number of beats
+            works = [(example.corpus, len(example.pulse.seconds)) for example in examples]
+            played = Counter(work for work in works if work[0] == "asap")
+            self.chances /= [played.get(work, 1) ** 0.75 for work in works]
         for corpus in np.unique(corpora):
             own = corpora == corpus
-            self.chances[own] *= settings["shares"][corpus] / self.chances[own].sum()
+            self.chances[own] *= recipe.shares[corpus] / self.chances[own].sum()
         self.chances /= self.chances.sum()
 
     def __len__(self) -> int:
-        return int(self.count)
+        return self.recipe.steps
 
     def __getitem__(self, step: int) -> tuple[torch.Tensor, torch.Tensor]:
         random = np.random.default_rng(step)
-        chosen = random.choice(len(self.examples), self.size, p=self.chances)
-        excerpts = [played_excerpt(self.examples[index], random) for index in chosen]
-        cues = np.stack([frames_of(sounds, shape.WINDOW) for sounds, _ in excerpts])
-        wanted = np.stack([targets_of(pulse) for _, pulse in excerpts])
+        chosen = random.choice(len(self.examples), self.recipe.batch, p=self.chances)
+        lessons = [self.recipe.lesson(self.examples[index], random) for index in chosen]
+        cues, wanted = map(np.stack, zip(*lessons, strict=True))
         return torch.from_numpy(cues).bfloat16(), torch.from_numpy(wanted)
 
 
-def targets_of(pulse: Pulse) -> np.ndarray:
-    """For each frame of a window, what each of the network's heads should say."""
-    wanted = np.full((shape.WINDOW, len(shape.HEADS)), _UNKNOWN, np.float32)
-    wanted[:, :2] = 0
-    if len(pulse.seconds) < 2:
-        return wanted
-    times = np.arange(shape.WINDOW) / FRAME_RATE
-    beat = np.clip(np.searchsorted(pulse.seconds, times) - 1, 0, len(pulse.seconds) - 2)
-    period = np.maximum(np.diff(pulse.seconds), 0.01)[beat]
-    phase = (times - pulse.seconds[beat]) / period
-    nearest = beat + (phase > 0.5)
-    wanted[:, 0] = np.clip(1.5 - np.abs(times - pulse.seconds[nearest]) * FRAME_RATE, 0, 1)
-    wanted[:, 1] = wanted[:, 0] * (pulse.numbers[nearest] == 1)
-
-    ends = np.flatnonzero(pulse.numbers[1:] == 1)
-    in_bar = np.append(pulse.numbers[ends], 0)[np.searchsorted(ends, beat)]
-    period_class = np.interp(np.log(period), np.log(shape.PERIODS), range(len(shape.PERIODS)))
-    through_bar = (pulse.numbers[beat] - 1 + phase) / np.maximum(in_bar, 1)
-    inside = (phase >= 0) & (phase <= 1)
-    wanted[inside, 2] = period_class[inside].round()
-    wanted[inside, 4] = (12 * phase[inside]).round() % 12
-    inside &= (in_bar > 0) & (in_bar <= shape.MOST_BEATS)
-    wanted[inside, 3] = in_bar[inside] - 1
-    wanted[inside, 5] = (12 * through_bar[inside]).round() % 12
-    return wanted
-
-
 class _Learner(torch.nn.Module):
-    def __init__(self, dropout: float) -> None:
+    def __init__(self, shape: NetworkShape, dropout: float) -> None:
         super().__init__()
+        self.shape = shape
         self.dropout = torch.nn.Dropout(dropout)
         self.layers = torch.nn.ModuleDict(
-            {name: torch.nn.Linear(*sizes) for name, sizes in shape.LAYERS.items()}
+            {name: torch.nn.Linear(*sizes) for name, sizes in shape.layers.items()}
         )
-        sizes = (shape.MEMORY_INPUTS, shape.MEMORY, shape.MEMORY_LAYERS)
+        sizes = (shape.memory_inputs, shape.memory, MEMORY_LAYERS)
         self.memory = torch.nn.LSTM(*sizes, batch_first=True, bidirectional=True, dropout=dropout)
 
     def linear(self) -> dict[str, torch.Tensor]:
@@ -97,11 +62,16 @@ class _Learner(torch.nn.Module):
     def forward(self, cues: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
         """The loss of each head."""
         with torch.autocast(cues.device.type, torch.bfloat16):
-            logits = shape.forward(
-                self.linear(), cues.float(), torch, lambda x: self.memory(x)[0], self.dropout
+            logits = forward(
+                self.shape,
+                self.linear(),
+                cues.float(),
+                torch,
+                lambda x: self.memory(x)[0],
+                self.dropout,
             )
         losses = []
-        heads = logits.float().flatten(0, 1).split(list(shape.HEADS), dim=1)
+        heads = logits.float().flatten(0, 1).split(list(self.shape.heads), dim=1)
         for head, truth in zip(heads, wanted.flatten(0, 1).T, strict=True):
             if head.shape[1] == 1:
                 losses.append(functional.binary_cross_entropy_with_logits(head[:, 0], truth))
@@ -111,7 +81,7 @@ class _Learner(torch.nn.Module):
 
     def arrays(self) -> dict[str, np.ndarray]:
         tensors = self.linear()
-        for layer in range(shape.MEMORY_LAYERS):
+        for layer in range(MEMORY_LAYERS):
             entering, returning, *biases = (
                 torch.stack(
                     [getattr(self.memory, f"{part}_l{layer}{way}").t() for way in ("", "_reverse")]
@@ -123,19 +93,18 @@ class _Learner(torch.nn.Module):
         return {name: values.detach().cpu().numpy() for name, values in tensors.items()}
 
 
-def train_tracker(
-    examples: Sequence[BeatExample], path: str | Path, settings: Mapping[str, Any], workers: int = 0
+def train_network(
+    examples: Sequence[BeatExample], path: str | Path, recipe: BeatRecipe, workers: int = 0
 ) -> None:
-    """`settings` has the steps, the batch's size, the rate, the dropout and each corpus's share."""
     torch.manual_seed(0)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     training = [example for example in examples if example.split == "train"]
     checks = {
-        corpus: _Batches(own, {**settings, "batch": _CHECKED_EXCERPTS})[0]
-        for corpus in settings["shares"]
+        corpus: _Batches(own, recipe._replace(batch=_CHECKED_EXCERPTS))[0]
+        for corpus in recipe.shares
         if (own := [e for e in examples if (e.corpus, e.split) == (corpus, "validation")])
     }
-    learner = _Learner(settings["dropout"]).to(device)
+    learner = _Learner(recipe.shape, recipe.dropout).to(device)
     losses_of = torch.compile(learner) if device.type == "cuda" else learner
     inner = {
         name: values.ndim == 2 and "cues" not in name and "heads" not in name
@@ -146,16 +115,14 @@ def train_tracker(
         for wanted in (True, False)
     )
     optimizers = (
-        torch.optim.Muon(
-            matrices, settings["rate"], weight_decay=0.1, adjust_lr_fn="match_rms_adamw"
-        ),
-        torch.optim.AdamW(others, settings["rate"], weight_decay=0.01),
+        torch.optim.Muon(matrices, recipe.rate, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, recipe.rate, weight_decay=0.01),
     )
-    pace = partial(_pace, steps=settings["steps"])
+    pace = partial(_pace, steps=recipe.steps)
     schedules = [torch.optim.lr_scheduler.LambdaLR(optimizer, pace) for optimizer in optimizers]
-    weights = torch.tensor(_LOSS_WEIGHTS, device=device)
+    weights = torch.tensor(recipe.loss_weights, device=device)
     batches = torch.utils.data.DataLoader(
-        _Batches(training, settings), None, num_workers=workers, pin_memory=device.type == "cuda"
+        _Batches(training, recipe), None, num_workers=workers, pin_memory=device.type == "cuda"
     )
     for step, batch in enumerate(batches, 1):
         losses = losses_of(*(part.to(device, non_blocking=True) for part in batch))
@@ -165,7 +132,7 @@ def train_tracker(
         for optimizer, schedule in zip(optimizers, schedules, strict=True):
             optimizer.step()
             schedule.step()
-        if step % max(settings["steps"] // _REPORTS, 1) == 0:
+        if step % max(recipe.steps // _REPORTS, 1) == 0:
             learner.eval()
             with torch.no_grad():
                 held_out = {
@@ -174,8 +141,11 @@ def train_tracker(
                 }
                 _log.info("step %d: loss %.3f, on validation %s", step, losses @ weights, held_out)
             learner.train()
-    facts = {**settings, "pieces": Counter(example.corpus for example in training)}
-    shape.save_network(path, learner.arrays(), facts)
+    facts = {
+        name: getattr(recipe, name) for name in ("steps", "batch", "rate", "dropout", "shares")
+    }
+    facts["pieces"] = Counter(example.corpus for example in training)
+    save_network(path, recipe.shape, learner.arrays(), facts)
 
 
 def _pace(step: int, steps: int) -> float:

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from symseg.corpora.entry import Entry
 from symseg.piece import DEFAULT_TEMPO, EPSILON, Floats, Meter, Piece, Tempo
+from symseg.prepare.grid.pulse import Pulse
 from symseg.prepare.grid.retiming import along, retimed
 
 FLAT_QUARTERS_PER_SECOND = DEFAULT_TEMPO / 60
@@ -33,6 +35,14 @@ def on_beats(piece: Piece, seconds: Floats, quarters: Floats, meter: Meter) -> P
     starts = np.append(0.0, np.maximum(quarters[changes[1:]], 0))
     speed_at = dict(zip(starts.tolist(), speeds[changes].tolist(), strict=True))
     return _barred(moved, meter, tuple(map(Tempo._make, speed_at.items())))
+
+
+def annotated_pulse(entry: Entry) -> Pulse:
+    """The reference of a corpus of beats."""
+    assert entry.reference is not None
+    assert entry.reference_labels is not None
+    numbers = np.array(entry.reference_labels[1:], np.int64)
+    return Pulse(entry.piece.seconds_at(entry.reference), numbers)
 
 
 def _barred(piece: Piece, meter: Meter, tempos: tuple[Tempo, ...]) -> Piece:

@@ -2,9 +2,9 @@
 
 from symseg.methods import Options, Segmenter
 from symseg.piece import Piece
-from symseg.prepare.grid.frames import Sounds
 from symseg.prepare.grid.pulse import as_segmentation
 from symseg.prepare.grid.retiming import quarters_at
+from symseg.prepare.grid.sounds import Sounds
 from symseg.prepare.grid.tracker import Tracking
 from symseg.segmentation import Segmentation
 

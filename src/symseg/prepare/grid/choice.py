@@ -5,7 +5,7 @@ import numpy as np
 from symseg.core.errors import SymsegError
 from symseg.formats.labels.beat_files import GivenBeats
 from symseg.piece import DECIMALS, EPSILON, Floats, Meter, Piece
-from symseg.prepare.grid.fit import clearest_bars, line_contrast, on_grid
+from symseg.prepare.grid.fit import clearest_bars, is_on_time, line_contrast, on_grid
 from symseg.prepare.grid.laying import GIVEN_GRID, lay_bars, move_bars
 from symseg.prepare.grid.retiming import quarters_at
 from symseg.prepare.melody.pickup import find_pickup
@@ -14,8 +14,9 @@ from symseg.prepare.melody.timing import snap_onsets, written_durations
 from symseg.prepare.view import View
 
 _FEWEST_ONSETS, _FEWEST_SECONDS = 16, 6.0  # below which the notes can't overrule the file
+_FEWEST_LOOSE_BARS = 24
 _WITH_CLICK = 0.4
-_TIED_LINES, _CLEAR_LINES, _BEYOND_DOUBT = 0.8, 1.25, 2.5  # in contrast
+_BARE_LINES, _TIED_LINES, _CLEAR_LINES, _BEYOND_DOUBT = 0.15, 0.8, 1.25, 2.5  # in contrast
 _SIGNATURES = {2.5: (5, 8), 3.5: (7, 8), 3.0: (3, 4), 4.0: (4, 4), 5.0: (5, 4), 7.0: (7, 4)}
 
 
@@ -30,8 +31,11 @@ def with_true_bars(view: View) -> View:
         is_lone = _is_lone_melody(piece)
         if is_lone or len(piece.meters) > 1:
             return _with_pickup(view, is_lone)
-    contrast = line_contrast(piece, piece.bar_starts) if has_click and has_bars else 0.0
-    if contrast >= _CLEAR_LINES or _is_too_short(piece):
+    contrast = line_contrast(piece, piece.bar_starts) if has_bars else 0.0
+    # Loose or swung playing may miss every division, and still keep to the bars.
+    is_kept_to = contrast >= _BEYOND_DOUBT and len(piece.bar_starts) >= _FEWEST_LOOSE_BARS
+    fits = contrast >= _CLEAR_LINES if has_click else is_kept_to and is_on_time(piece)
+    if fits or _is_too_short(piece):
         return view
     if has_click:
         own = piece.meters[0] if has_signature else Meter(0.0, 4, 4)
@@ -46,7 +50,7 @@ def with_true_bars(view: View) -> View:
             return view
     from symseg.prepare.grid.doubt import heard_bars
 
-    return heard_bars(view, has_click, has_signature)
+    return heard_bars(view, has_click, has_signature, has_bars and contrast < _BARE_LINES)
 
 
 def with_given_beats(view: View, given: GivenBeats) -> View:
@@ -57,7 +61,7 @@ def with_given_beats(view: View, given: GivenBeats) -> View:
     if np.count_nonzero((seconds > first - 1) & (seconds < last + 1)) < 2:
         raise SymsegError("the given beats miss its notes; they should be in seconds")
     if not len(downbeats):
-        from symseg.prepare.grid.frames import Sounds
+        from symseg.prepare.grid.sounds import Sounds
         from symseg.prepare.grid.tracker import Tracking
 
         downbeats = Tracking(Sounds.of(piece)).downbeats_among(seconds)

@@ -7,6 +7,7 @@ import numpy as np
 
 from symseg.piece import EPSILON, Floats, Piece
 
+LOOSE_CLICK = 0.06  # quarter notes by which a player may be ahead of the click, or behind it
 _STEPS = 48  # to a quarter note
 _DIVISIONS = np.array([2, 3, 4, 6])[:, None]
 _WAVES = np.cos(2 * np.pi * _DIVISIONS * np.arange(_STEPS) / _STEPS)
@@ -33,6 +34,13 @@ def line_contrast(piece: Piece, lines: Floats) -> float:
     place = np.clip(np.rint(4 * (piece.onset - lines[bar])), 0, _LONGEST_BAR).astype(np.int64)
     on_lines, *elsewhere = np.bincount(place, _weights(piece), minlength=2)
     return float(on_lines / (max(elsewhere) + EPSILON))
+
+
+def is_on_time(piece: Piece) -> bool:
+    """Whether the notes near the bar lines are, on the whole, neither early nor late."""
+    late = piece.onset - piece.bar_starts[piece.bar_at(piece.onset + 1 / 8)]
+    near = late[late < 1 / 8]
+    return len(near) > 0 and bool(abs(np.median(near)) <= LOOSE_CLICK)
 
 
 def clearest_bars(piece: Piece, lengths: Iterable[float]) -> EvenBars:

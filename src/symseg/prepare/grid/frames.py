@@ -1,53 +1,45 @@
-"""Notes in seconds, and the frames in which the tracker's network hears them."""
-
-from typing import NamedTuple
+"""The frames in which the tracker's network hears the notes."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
-from symseg.piece import Floats, Ints, Piece
-
-Singles = NDArray[np.float32]
+from symseg.piece import Floats, Ints
+from symseg.prepare.grid.network import NetworkShape
+from symseg.prepare.grid.pulse import MOST_BEATS
+from symseg.prepare.grid.sounds import DRUM_KIND, KITS, Singles, Sounds
 
 FRAME_RATE = 25
+PERIODS = np.geomspace(0.16, 3.2, 40)  # seconds from one beat to the next
 _REGISTERS = 7  # octaves, from the C three below middle C
-# General MIDI's keys by drum: bass drum, snare or clap, hi-hat, crash, ride, and all the others.
-_KITS = ((35, 36), (37, 38, 39, 40), (42, 44, 46), (49, 52, 55, 57), (51, 53, 59))
-_DRUM_KIND = np.array(
-    [next((k for k, keys in enumerate(_KITS) if key in keys), len(_KITS)) for key in range(128)]
-)
-_SIZES = (12, 12, 12, _REGISTERS, _REGISTERS, _REGISTERS, _REGISTERS, len(_KITS) + 1, 10)
+_SIZES = (12, 12, 12, _REGISTERS, _REGISTERS, _REGISTERS, _REGISTERS, len(KITS) + 1, 10)
 _STRUCK, _HELD, _BASS, _COUNT, _LENGTH, _FORCE, _SOUNDING, _DRUMS, _SINGLE, CUES = np.cumsum(
     [0, *_SIZES]
 ).tolist()
 _RELEASE, _NOTES, _LATENESS, _LOW_PITCH, _LOW_LENGTH = range(_SINGLE, _SINGLE + 5)
 _TOP_PITCH, _TOP_LENGTH, _BASS_PITCH, _NEW_BASS, _ANY = range(_SINGLE + 5, CUES)
 _LONGEST_NOTE = 8.0  # seconds
-
-
-class Sounds(NamedTuple):
-    """Notes in order of onset, with nothing of the file's grid."""
-
-    onset: Floats
-    duration: Floats
-    pitch: Ints
-    velocity: Ints
-    is_drum: NDArray[np.bool_]
-
-    @classmethod
-    def of(cls, piece: Piece) -> "Sounds":
-        onset = piece.seconds_at(piece.onset)
-        duration = piece.seconds_at(piece.onset + piece.duration) - onset
-        return cls(onset, duration, piece.pitch, piece.velocity, piece.is_drum)
+TRACKER = NetworkShape(
+    name="tracker",
+    cues=CUES,
+    # A beat, a downbeat, the period, the beats in the bar, and the twelfth of the beat and the bar.
+    heads=(1, 1, len(PERIODS), MOST_BEATS, 12, 12),
+    window=1024,
+    hop=832,
+    width=96,
+    before=(1, 2, 4, 8),
+    after=(1, 3, 9, 18),
+    fold=4,
+    memory_inputs=128,
+    memory=96,
+)
 
 
 def frames_of(sounds: Sounds, count: int) -> Singles:
     """(count, CUES), where frame i is centred on i / FRAME_RATE seconds."""
     cues = np.zeros((count, CUES), np.float32)
-    force = (sounds.velocity - sounds.velocity.mean()) / 20 if len(sounds.onset) else np.zeros(0)
-    duration = np.minimum(sounds.duration, _LONGEST_NOTE)
-    _fill(cues, sounds.onset, duration, np.clip(sounds.pitch, 0, 127), force, sounds.is_drum)
+    duration, pitch = np.minimum(sounds.duration, _LONGEST_NOTE), np.clip(sounds.pitch, 0, 127)
+    _fill(cues, sounds.onset, duration, pitch, sounds.force, sounds.is_drum)
     return cues
 
 
@@ -80,7 +72,7 @@ def _fill(
         row[_NOTES] += 1
         row[_LATENESS] += exact - first
         if is_drum[note]:
-            row[_DRUMS + _DRUM_KIND[key]] = max(2 + force[note] / 2, 0.5)
+            row[_DRUMS + DRUM_KIND[key]] = max(2 + force[note] / 2, 0.5)
             continue
         length = np.log1p(8 * duration[note])
         row[_STRUCK + key % 12] = 1 + length / 2

@@ -7,6 +7,9 @@ import numpy as np
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.segmentation import Segmentation
 
+MOST_BEATS = 7  # in a tracked bar
+_CHORD_SPREAD = 0.05  # seconds on either side of a beat
+
 
 class Pulse(NamedTuple):
     seconds: Floats
@@ -15,6 +18,14 @@ class Pulse(NamedTuple):
     @property
     def downbeats(self) -> Floats:
         return self.seconds.compress(self.numbers == 1)
+
+
+def on_chords(beats: Floats, onset: Floats) -> Floats:
+    """A beat with notes around it moves to the middle one."""
+    room = np.minimum(np.diff(beats, prepend=-np.inf), np.diff(beats, append=np.inf))
+    spread = np.minimum(_CHORD_SPREAD, room / 3)
+    first, end = np.searchsorted(onset, [beats - spread, beats + spread])
+    return np.where(end > first, onset[(first + end - 1) // 2], beats)
 
 
 def written_beats(piece: Piece, step: float | None = None) -> tuple[Floats, Ints]:

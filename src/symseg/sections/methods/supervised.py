@@ -1,24 +1,35 @@
 """Networks that learnt from labels weigh how bars compare, and a decoder weighs whole sections."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
+from symseg.piece import Piece
 from symseg.sections.bars.model_files import load_model, save_model
 from symseg.sections.bars.network import build_predictor
+from symseg.sections.bars.solo import in_two_hands, is_free_solo
+from symseg.segmentation import Segmentation
 
 LABELS = "training"
 HAS_FINE_LEVEL = True
 SHIPPED = Path(__file__).parents[1] / "models" / "sections_supervised.safetensors"
+_FOR_SOLOS = SHIPPED.with_name("sections_solo.safetensors")
 
 
 def build(options: Options) -> Segmenter:
-    """A model that was trained on other music decides alone, even for short tunes."""
-    model = load_model(options.model or SHIPPED, "supervised")
-    return build_predictor(model, options, knows_tunes=options.model is None)
+    """A model that was trained on other music decides alone, even for tunes and performances."""
+    if options.model:
+        return build_predictor(load_model(options.model, "supervised"), options)
+    usual = build_predictor(load_model(SHIPPED, "supervised"), options, knows_tunes=True)
+    for_solos = cache(lambda: build_predictor(load_model(_FOR_SOLOS, "solo"), options))
+
+    def segment(piece: Piece) -> Segmentation:
+        return (for_solos()([in_two_hands(piece)]) if is_free_solo(piece) else usual([piece]))[0]
+
+    return lambda pieces: list(map(segment, pieces))
 
 
 def train(entries: Sequence[Entry], path: Path) -> None:
