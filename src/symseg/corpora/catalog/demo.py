@@ -19,7 +19,7 @@ _COLLECTIONS = ("ryansMammoth", "oneills1850", "airdsAirs")
 def _read(request: Request) -> Iterator[Entry | LeftOut]:
     """Tunes come in a hashed order, so a larger size only adds to a smaller one."""
     first_with: dict[str, str] = {}
-    for name, text in sorted(_tunes(), key=lambda tune: (zlib.crc32(tune[0].encode()), tune[0])):
+    for name, text in sorted(tunes(), key=lambda tune: (zlib.crc32(tune[0].encode()), tune[0])):
         if len(first_with) == request.settings["size"]:
             return
         tune = _entry(name, text, request.settings["meters"])
@@ -30,7 +30,7 @@ def _read(request: Request) -> Iterator[Entry | LeftOut]:
         yield tune
 
 
-def _tunes() -> Iterator[tuple[str, str]]:
+def tunes() -> Iterator[tuple[str, str]]:
     for collection in _COLLECTIONS:
         for book in (abc_folder().parent / collection).glob("*.abc"):
             for number, text in enumerate(split_tunebook(decode(book.read_bytes())), 1):
