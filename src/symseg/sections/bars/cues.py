@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
-from symseg.formats.split_bars import usual_lengths
 from symseg.piece import Floats
 from symseg.sections.bars.grid import CRASHES, Grid, shifted, standard_scores
 from symseg.sections.bars.parts import describe_parts
@@ -70,7 +69,7 @@ class BarCues(NamedTuple):
 def describe(grid: Grid, similarity: Singles) -> BarCues:
     blends = np.stack([similarity[CONTENT].mean(axis=0), similarity[_TEXTURE].mean(axis=0)])
     views = np.concatenate([similarity, blends])
-    pitched = grid.with_notes(~grid.is_drum)
+    pitched = grid.pitched
     after, before = runs(blends[0], 4)
     both = runs(blends.mean(axis=0), 2)
     transposed = transposed_runs(harmonies(pitched), 4)
@@ -79,7 +78,7 @@ def describe(grid: Grid, similarity: Singles) -> BarCues:
         "novelty": _with_standard_scores(_novelty(views)),
         "repetition": _with_standard_scores(_repetition(views)),
         "tracks": _with_standard_scores(_tracks(grid)),
-        "drums": _with_standard_scores(_drums(grid.with_notes(grid.is_drum))),
+        "drums": _with_standard_scores(_drums(grid.drums)),
         "pitch": _with_standard_scores(_pitch(pitched)),
         "meter": _meter(grid),
         "split bars": np.array([grid.was_split, shifted(grid.was_split, 1)]),
@@ -279,7 +278,7 @@ def _pitch(grid: Grid) -> Floats:
 
 def _meter(grid: Grid) -> Floats:
     """Odd bars, changes of meter and tempo, and the distance from either end."""
-    usual = usual_lengths(grid.lengths)
+    usual = grid.usual_lengths
     share = np.minimum(grid.lengths / usual, 2)
     tempo = np.log2(np.clip(grid.tempos, 20, 400) / 120)
     change = np.clip(4 * np.diff(tempo, prepend=tempo[0]), -1, 1)

@@ -11,8 +11,8 @@ from symseg.sections.bars.naming import section_means
 from symseg.sections.bars.similarity import CONTENT, Singles, harmonies, view_indices
 
 # Logistic models over `pair_cues`; benchmarks/choose_form_settings.py fits and prints both.
-_BY_NOTES = np.array([-1.82, 0.25, 2.02, -0.82, 1.39, 0.21, 0.95, -1.71, 0.35])
-_WITH_NAMES = np.array([-2.77, 0.03, 0.93, -0.61, 1.32, 0.23, 0.21, -1.11, 0.23, 3.71])
+_BY_NOTES = np.array([-1.9, 0.4, 1.94, -0.76, 1.44, 0.14, 0.96, -1.74, 0.33])
+_WITH_NAMES = np.array([-2.93, 0.29, 0.75, -0.53, 1.42, 0.1, 0.21, -1.04, 0.21, 3.8])
 _SAME_ABOVE = 0.5
 
 _SOUND = view_indices("tracks", "density", "rhythm", "track_rhythm", "drum_kit")
@@ -36,7 +36,7 @@ class BarMusic(NamedTuple):
             np.hstack([vectors[view][first:] for view in views]) / np.float32(len(views) ** 0.5)
             for views in (_SOUND, CONTENT)
         )
-        return cls(sound, notes, harmonies(grid.with_notes(~grid.is_drum))[first:])
+        return cls(sound, notes, harmonies(grid.pitched)[first:])
 
 
 class PairCues(NamedTuple):

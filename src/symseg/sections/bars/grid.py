@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symseg.formats.split_bars import split_points
+from symseg.formats.split_bars import split_points, usual_lengths
 from symseg.piece import EPSILON, Floats, Ints, Meter, Piece
 
 # A player may be this early, in quarter notes, and still mean the next sixteenth.
@@ -39,7 +40,19 @@ class Grid:
     def __len__(self) -> int:
         return len(self.starts)
 
-    @property
+    @cached_property
+    def pitched(self) -> "Grid":
+        return self.with_notes(~self.is_drum)
+
+    @cached_property
+    def drums(self) -> "Grid":
+        return self.with_notes(self.is_drum)
+
+    @cached_property
+    def usual_lengths(self) -> Floats:
+        return usual_lengths(self.lengths)
+
+    @cached_property
     def step(self) -> Ints:
         return ((self.offset + _EARLY + EPSILON) * 4).astype(np.int64) % STEPS
 
@@ -49,8 +62,12 @@ class Grid:
         return np.clip((share * parts).astype(np.int64), 0, parts - 1)
 
     def with_notes(self, chosen: NDArray[np.bool_] | Ints | slice) -> "Grid":
+        # Indices are faster than a mask that is used seven times.
+        own = (
+            chosen if isinstance(chosen, slice) or chosen.dtype != bool else np.flatnonzero(chosen)
+        )
         names = ("bar", "offset", "duration", "pitch", "velocity", "track", "is_drum")
-        return replace(self, **{name: getattr(self, name)[chosen] for name in names})
+        return replace(self, **{name: getattr(self, name)[own] for name in names})
 
     def table(self, columns: Ints, width: int, weights: Floats | None = None) -> Floats:
         """The notes counted, or their weights summed, by bar and column."""

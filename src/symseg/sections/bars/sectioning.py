@@ -8,7 +8,6 @@ import numpy as np
 
 from symseg.core.errors import SymsegError
 from symseg.core.limits import MAX_BARS, check_limit
-from symseg.formats.split_bars import usual_lengths
 from symseg.methods import Options, Segmenter
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.bars import first_downbeat
@@ -127,7 +126,7 @@ def scored(grid: Grid, vectors: list[Singles], scorer: Scorer) -> BarScores:
 
 def whole_bars(piece: Piece, grid: Grid) -> Ints:
     """The grid's bars, less the pickup and any upbeat that is written as a bar of its own."""
-    is_whole = grid.lengths > usual_lengths(grid.lengths) / 2 - EPSILON
+    is_whole = grid.lengths > grid.usual_lengths / 2 - EPSILON
     is_whole &= grid.starts > first_downbeat(piece) - EPSILON
     return np.flatnonzero(is_whole) if is_whole.any() else np.array([len(grid) - 1])
 
@@ -159,7 +158,7 @@ def section_lengths(grid: Grid, longest: int = LONGEST) -> Ints:
 
     The first and the last have OPEN_LENGTH: a count-in or a final chord makes theirs arbitrary.
     """
-    position = np.append(0, np.cumsum(grid.lengths / usual_lengths(grid.lengths)))
+    position = np.append(0, np.cumsum(grid.lengths / grid.usual_lengths))
     ends = np.minimum(
         np.arange(len(grid))[:, None] + np.arange(1, min(longest, len(grid)) + 1), len(grid)
     )

@@ -18,7 +18,7 @@ from symseg.sections.bars.network import LEVELS, NetworkSize, SectionModel
 from symseg.sections.bars.training import SectionRecipe, train_model, untrained_model
 
 EARLY = SectionRecipe(
-    networks=2,
+    networks=3,
     size=NetworkSize(96, 24, 4),
     warm_up_passes=0,
     rounds=20,

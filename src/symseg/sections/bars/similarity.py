@@ -31,7 +31,7 @@ def similarities(vectors: list[Singles]) -> Singles:
 
 def bar_vectors(grid: Grid) -> list[Singles]:
     """For each of VIEWS, a unit vector for each bar."""
-    pitched, drums = grid.with_notes(~grid.is_drum), grid.with_notes(grid.is_drum)
+    pitched, drums = grid.pitched, grid.drums
     step, track, pitch = pitched.step, pitched.track, pitched.pitch
     half = pitched.part_of_bar(2)
     density = _counts(grid, grid.track)
@@ -81,10 +81,11 @@ def _counts(grid: Grid, keys: Ints, weights: Floats | None = None) -> Floats:
 
 def _unit_vectors(counts: Floats | NDArray[np.bool_]) -> Singles:
     """Square roots keep a busy part from drowning the rest, and silence is like silence."""
-    vectors = np.sqrt(counts, dtype=np.float32)
-    vectors = np.column_stack([vectors, ~vectors.any(axis=1)])
-    vectors /= np.sqrt(np.square(vectors).sum(axis=1, keepdims=True))
-    return vectors
+    vectors = np.empty((len(counts), counts.shape[1] + 1), np.float32)
+    vectors[:, :-1] = counts
+    vectors[:, -1] = ~vectors[:, :-1].any(axis=1)
+    vectors /= vectors.sum(axis=1, keepdims=True)
+    return np.sqrt(vectors, out=vectors)
 
 
 def block_novelty(similarity: Singles, widths: tuple[int, ...]) -> Floats:
