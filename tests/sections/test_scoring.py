@@ -6,7 +6,7 @@ from symseg.corpora.entry import Entry
 from symseg.evaluation.conventions import CONVENTIONS, Comparison
 from symseg.evaluation.tally import Tally
 from symseg.segmentation import Segmentation
-from symseg.studies.sections.leaderboard import leaderboard_rows
+from symseg.studies.sections.leaderboard import form_rows, leaderboard_rows
 
 PIECE = band_piece()  # pitched notes start from quarter 0 to quarter 191
 
@@ -57,3 +57,15 @@ def test_a_fine_reference_is_compared_with_the_fine_level():
     tally = Tally(entries, {"run": run}, Protocol(("exact",)))
     assert tally.counts("run", "exact", level="coarse").tolist() == [[1, 1, 1]]
     assert tally.counts("run", "exact", level="fine").tolist() == [[2, 2, 2]] * 2
+
+
+def test_letters_stand_beside_two_baselines():
+    quarters = np.array([64.0, 128])
+    entry = Entry("a", PIECE, quarters, "test", "pop", ("Verse 1", "Chorus", "Verse 2"))
+    runs = {"mine": {"a": Segmentation(quarters, labels=("A", "B", "A'"))}}
+    rows = form_rows([entry], runs, load_corpus("slms").tasks["sections"])
+    assert {row["labelling"]: round(row["pairwise_f"]) for row in rows} == {
+        "letters": 100,
+        "one letter for all": 71,
+        "a new letter for each section": 75,
+    }
