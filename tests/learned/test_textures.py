@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from symseg.corpora.prepared import as_seen
 from symseg.methods import Options, build_segmenter
+from symseg.phrases.learned.listener import Opinion
 from symseg.phrases.learned.model_file import SHIPPED, load_model
 from symseg.phrases.methods import supervised
 from symseg.piece import Meter, Piece, Track
@@ -50,6 +51,15 @@ def test_a_played_phrase_starts_with_the_first_note_of_its_chord(segment, moveme
     played = replace(piece, onset=onset).only(np.argsort(onset))
     quarters, _ = found_in(segment, played, played=True)
     np.testing.assert_array_equal(quarters, played.onset[played.note_at(entry.reference)])
+
+
+def test_a_stretch_of_many_faint_starts_is_cut_at_the_likeliest(movement, monkeypatch):
+    piece = view_for("phrases", movement(0).piece, Style.TEXTURE).piece
+    starts = np.zeros(len(piece))
+    starts[10:140:10], starts[70] = 0.2, 0.3
+    monkeypatch.setattr(Opinion, "starts", lambda *_: starts)
+    (result,) = build_segmenter("phrases", "supervised")([piece])
+    assert result.quarters.tolist() == [piece.onset[70]] and result.confidence[0] < 0.5
 
 
 def test_granularity_moves_a_textures_boundaries(movement):

@@ -31,12 +31,21 @@ def score(tmp_path, *voices, names=("", ""), words=""):
     [
         ((RIGHT, LEFT), {}, "texture"),
         ((TUNE, CHORDS), {"names": ("Piano", "Piano")}, "texture"),
+        (("z2ce gc'ge|" * 4, "C,8|" * 4), {"names": ("Piano", "Piano")}, "texture"),
         ((RIGHT,), {}, "line"),
         ((TUNE, CHORDS), {}, "line"),
         ((RIGHT, LEFT), {"names": ("Soprano", "Cello")}, "line"),
         ((RIGHT, LEFT), {"words": "la " * 25}, "line"),
     ],
-    ids=["two hands", "a pianist's chords", "solo", "tune and chords", "singer", "lyrics"],
+    ids=[
+        "two hands",
+        "a pianist's chords",
+        "broken chords",
+        "solo",
+        "tune and chords",
+        "singer",
+        "lyrics",
+    ],
 )
 def test_the_style_is_judged_from_the_music(tmp_path, voices, options, style):
     assert symseg.find_phrases(score(tmp_path, *voices, **options)).style == style

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from symseg.segmentation import Segmentation
 
 # Chosen on validation.
 THRESHOLD, _TEXTURE_THRESHOLD = 0.45, 0.5
+_MOST_MISSED_STARTS = 1.5  # that are expected inside one phrase of a texture
 _SUREST = 1e-5  # from 0 or 1
 TEXTURE_TOLERANCE = 1.0  # quarter notes by which analysts differ about the same start
 
@@ -40,6 +42,8 @@ class PhraseModel:
             tilt = _tilt(granularity, listener.design.longest, usual)
             tilted = opinion.starts(listener.temperature, tilt)
         notes, (slope, offset) = boundary_notes(piece, tilted), listener.calibration
+        if piece.texture is not None:
+            notes = _with_vague_starts(piece, tilted, notes)
         odds = slope * log_odds(chances_near(piece, plain)[notes]) + offset
         return Segmentation(piece.onset[notes], 1 / (1 + np.exp(-odds)))
 
@@ -81,6 +85,19 @@ def _peaks(piece: Piece, starts: Floats) -> Ints:
             peaks.append(note)
             near[:] = 0
     return np.sort(np.array(peaks, np.int64))
+
+
+def _with_vague_starts(piece: Piece, starts: Floats, notes: Ints) -> Ints:
+    """A stretch that surely holds further phrases is cut, even if no one place is likely."""
+    (first, end), near, cuts = _neighbours(piece), chances_near(piece, starts), notes.tolist()
+    waiting = list(pairwise([0, *cuts, len(piece)]))
+    while waiting:
+        opening, closing = waiting.pop()
+        inside = slice(end[opening], first[closing] if closing < len(piece) else closing)
+        if starts[inside].sum() > _MOST_MISSED_STARTS:
+            cuts.append(cut := inside.start + int(np.argmax(starts[inside] * near[inside])))
+            waiting += [(opening, cut), (cut, closing)]
+    return np.sort(np.array(cuts, np.int64))
 
 
 def _tilt(granularity: float, longest: int, usual: float) -> Floats:

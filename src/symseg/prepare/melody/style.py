@@ -14,6 +14,7 @@ from symseg.prepare.view import View
 # All of these are by design; benchmarks/styles.py shows how they sort real collections.
 _FEWEST_SYLLABLES = 8
 _SOLO_SHARE = 0.75  # of all pitched notes
+_SOLO_VOICES = 1.4  # that sound at once, on average
 _DRUM_STROKES = 0.5  # for each quarter note
 _BAND_SHARE = 0.05
 _SINGLE_NOTES = 0.95
@@ -52,7 +53,7 @@ def is_texture(view: View, track: int, melody: Ints) -> bool:
     piece = view.piece
     pitched = piece.pitched_notes
     return not (
-        len(melody) > _SOLO_SHARE * len(pitched)
+        _is_solo(piece, pitched, melody)
         or is_named(piece, track)
         or piece.tracks[track].program in _VOICES
         or _is_band(piece, pitched)
@@ -68,6 +69,16 @@ def chord_starts(piece: Piece, notes: Ints, spread: float) -> Ints:
     while following[firsts[-1]] < len(notes):
         firsts.append(following[firsts[-1]])
     return notes[firsts]
+
+
+def _is_solo(piece: Piece, pitched: Ints, melody: Ints) -> bool:
+    """In broken chords too nearly every note is the top one, but they ring together."""
+    onset, duration = piece.onset[pitched], piece.duration[pitched]
+    ends = np.maximum.accumulate(onset + duration)
+    sounding = np.sum(ends - np.maximum(onset, np.append(onset[0], ends[:-1])))
+    return bool(
+        len(melody) > _SOLO_SHARE * len(pitched) and duration.sum() < _SOLO_VOICES * sounding
+    )
 
 
 def _is_band(piece: Piece, pitched: Ints) -> bool:
