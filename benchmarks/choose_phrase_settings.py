@@ -1,4 +1,4 @@
-"""Choose the settings of `unsupervised` on validation songs and solos, none of them Asian.
+"""Choose the settings of `unsupervised` on songs and solos, none of them Asian or for testing.
 
     python benchmarks/choose_phrase_settings.py results
 

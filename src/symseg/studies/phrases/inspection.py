@@ -15,7 +15,7 @@ from symseg.piece import Piece
 from symseg.studies.phrases.scoring import count_with, summary
 
 _GRANULARITIES = (-2.0, -1.0, 0.0, 1.0, 2.0)
-_CONFIDENCE_BINS = (0.45, 0.6, 0.7, 0.8, 0.9, 0.97, 1.0)
+_CONFIDENCE_BINS = (0.0, 0.6, 0.7, 0.8, 0.9, 0.97, 1.0)
 
 
 def _bars_from_first_note(piece: Piece) -> Piece:
