@@ -8,14 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from benchmarks.suite.measure import symseg
 from symseg.api.batch import segment_files
-from symseg.api.find import segment_document
-from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import DEFAULT_METHOD, TASKS
 from symseg.methods import load_method, method_table
-from symseg.prepare.music import only_document
-from symseg.results.files import render_files
 from symseg.results.outline import Outline
 from symseg.results.table import FILE_FORMATS, TABLE_FORMATS, writer_of
 
@@ -92,12 +90,11 @@ def through_api(inputs, args):
     """In a process that has made such a call before."""
 
     def measure(feature, path):
-        segmenter = ChosenMethod(feature.task, feature.method, feature.model)
-        tune = only_document(inputs.tune(feature.suffix), "")
-        first = segment_document(tune, feature.task, segmenter, None)
+        run(feature, inputs.tune(feature.suffix))
+        return run(feature, path)
+
+    def run(feature, path):
         writes_files = feature.format in FILE_FORMATS
-        if writes_files:
-            list(render_files(first, feature.format, feature.split))
         options = {"method": feature.method, "model": feature.model, "split": feature.split}
         with _output(inputs, feature) as output:
             start = _cpu_seconds()
@@ -117,4 +114,6 @@ def through_api(inputs, args):
 
 def _cpu_seconds():
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+    # A worker that waits for the next call isn't among the children that have ended.
+    living = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+    return living + sum(usage.ru_utime + usage.ru_stime for usage in usages)
