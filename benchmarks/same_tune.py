@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from symseg.api.find import segment_document
+from symseg.api.find import LevelFinder
 from symseg.api.segmenters import ChosenMethod
 from symseg.core.sources import Source
 from symseg.corpora import essen
@@ -19,6 +19,7 @@ from symseg.evaluation.metrics import count_songs, strict
 from symseg.formats.documents import Document
 from symseg.formats.midi.writer import to_midi
 from symseg.formats.musicxml.writer import to_musicxml
+from symseg.prepare.music import from_document
 
 
 def played(piece, generator):
@@ -53,7 +54,7 @@ def main():
         files = {"kern": (".krn", sources[entry.id].text.encode())}
         for form, (suffix, data) in (files | forms(entry.piece, generator)).items():
             document = Document(Source(f"tune{suffix}", "", data))
-            result = segment_document(document, "phrases", segmenter, None)
+            result = LevelFinder("phrases", segmenter)(from_document(document))
             found.setdefault(form, []).append(np.array([b.note for b in result.boundaries]))
     for form in list(found)[1:]:
         against = "MIDI" if form == "played MIDI" else "kern"

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from tunes import document, every_format, musicxml, read, xml_note, xml_score
 
-from symseg.api.find import segment_document
+from symseg.api.find import LevelFinder
 from symseg.api.segmenters import ChosenMethod
 from symseg.core.errors import SymsegError
 from symseg.formats.labels.label_file import LabelFile
+from symseg.prepare.music import from_document
 from symseg.results.files import render_files
 
 NUMBERS = ["", "0", "-1", "7", "129", "0.5", "1e308", "9" * 5000]
@@ -45,7 +46,7 @@ def pitches(piece):
 def check(name, data, task, target):
     """Raises SymsegError for a file that is refused, but not for a copy that is."""
     segmenter = ChosenMethod(task, "rests" if task == "phrases" else "eight_bars")
-    result = segment_document(document(name, data), task, segmenter, None)
+    result = LevelFinder(task, segmenter)(from_document(document(name, data)))
     piece = result.music.piece
     assert np.all(np.diff(piece.onset) >= 0)
     assert np.all(piece.onset + piece.duration <= piece.end + 1e-6)

@@ -10,7 +10,7 @@ from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import SymsegError
 from symseg.core.sources import Paths, StrPath
-from symseg.formats.documents import Document, find_documents
+from symseg.formats.documents import find_documents
 from symseg.formats.labels.beat_files import BeatFile
 from symseg.methods import Method, Segmenter, Task, takes_file_grid
 from symseg.prepare.melody.style import notes_wanted
@@ -85,12 +85,6 @@ class LevelFinder:
         music = music.unfolded() if self.unfold else music
         grid = grid_for(music, self.beats, self.segmenter)
         return segment_music(music.for_task(self.name, self.track, grid), self.name, self.segmenter)
-
-
-def segment_document(
-    document: Document, task: Task, segmenter: ChosenMethod, track: TrackChoice
-) -> Result:
-    return LevelFinder(task, segmenter, track)(from_document(document))
 
 
 def open_beats(beats: StrPath | None, paths: Paths = ()) -> BeatSource:

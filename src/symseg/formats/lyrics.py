@@ -10,6 +10,7 @@ _UNSPACED = re.compile(
 )
 _HYPHENATED = re.compile(r"(-*)(.*?)((?<! )-+)?", re.DOTALL)
 PUNCTUATION = tuple(",.;:!?)»”—…\u2013\u3001\u3002\uff0c\uff01\uff1f")  # after a word
+FEWEST_SYLLABLES = 8  # that show a piece to be sung; fewer may be a title
 LETTER = re.compile(r"[^\W_]")
 
 

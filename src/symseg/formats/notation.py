@@ -87,8 +87,7 @@ def accidentals(bar: list[list[Event]], sharps: int) -> set[tuple[int, Spelling]
 
 def notated_tracks(piece: Piece) -> list[Ints]:
     """The notes of each staff: those of a pitched track that last any time."""
-    is_drum = piece.is_drum
-    notes = np.flatnonzero(~is_drum & (piece.duration > EPSILON))
+    notes = piece.pitched_notes
     notes = notes[np.argsort(piece.track[notes], kind="stable")]
     return np.split(notes, np.flatnonzero(np.diff(piece.track[notes])) + 1) if len(notes) else []
 

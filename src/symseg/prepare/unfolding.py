@@ -26,12 +26,9 @@ def unfold(view: View, order: Sequence[Passage], signs: Sequence[Sign]) -> View:
     onset, notes = time.passes(written.onset, end)
     room = edges[time.stretch_at(onset) + 1] - onset
     piece = replace(
-        written,
+        written.only(notes),
         onset=onset.round(DECIMALS),
         duration=np.minimum(written.duration[notes], room).round(DECIMALS),
-        pitch=written.pitch[notes],
-        velocity=written.velocity[notes],
-        track=written.track[notes],
         end=end,
         meters=_replayed(written.meters, Meter(0.0), time, end),
         tempos=_replayed(written.tempos, Tempo(0.0, DEFAULT_TEMPO), time, end),

@@ -222,12 +222,8 @@ def _excerpt(piece: Piece, start: float, end: float, *, with_drums: bool) -> Pie
         slice(*piece.bar_starts.searchsorted([start + EPSILON, end - EPSILON]))
     ]
     return replace(
-        piece,
+        piece.only(own),
         onset=piece.onset[own] - start,
-        duration=piece.duration[own],
-        pitch=piece.pitch[own],
-        velocity=piece.velocity[own],
-        track=piece.track[own],
         end=end - start,
         bar_starts=np.append(0.0, lines - start),
         bar_numbers=printed_numbers(piece)[piece.bar_at(np.append(start, lines))],

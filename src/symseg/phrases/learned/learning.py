@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from symseg.core.choices import LINE, TEXTURE
 from symseg.core.errors import SymsegError
 from symseg.corpora.entry import Entry
 from symseg.phrases.learned.calibration import Trial, calibrated
@@ -42,7 +43,7 @@ def learn_without_labels(
     taught = [rule_trials(pieces) for pieces in traditions.values()]
     design = start.line.design if start else SMALL
     lessons = [lesson for trials in taught for lesson in taught_lessons(trials, design)]
-    line = _learn("line", lessons, Schedule(steps, PUPIL_NOISE), start.line if start else None)
+    line = _learn(LINE, lessons, Schedule(steps, PUPIL_NOISE), start.line if start else None)
     return PhraseModel(calibrated(line, taught))
 
 
@@ -53,7 +54,7 @@ def learn_from_labels(
     without: tuple[str, ...] = (),
 ) -> PhraseModel:
     """A small network for lines. Without `validation` songs it is not calibrated."""
-    line = _learn("line", lessons_of(entries, SMALL), Schedule(steps, _NOISE), None, without)
+    line = _learn(LINE, lessons_of(entries, SMALL), Schedule(steps, _NOISE), None, without)
     return PhraseModel(calibrated(line, [list(map(labelled_trial, validation))]))
 
 
@@ -63,9 +64,9 @@ def adapt_to_labels(
     """Each network learns from the pieces of its style, for fewer `steps` if they are few."""
     by_style = defaultdict(list)
     for entry in entries:
-        by_style["line" if entry.piece.texture is None else "texture"].append(entry)
+        by_style[LINE if entry.piece.texture is None else TEXTURE].append(entry)
     adapted = {}
-    for style, own in (by_style or {"line": []}).items():
+    for style, own in (by_style or {LINE: []}).items():
         old = vars(start)[style]
         new = _learn(style, lessons_of(own, old.design), Schedule(steps, _NOISE), old).weights
         # Few pieces pull the weights too far, so go only part of the way.

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from symseg.core.choices import LINE, TEXTURE
 from symseg.core.errors import SymsegError
 from symseg.core.weights import Arrays, Weights, load_weights, save_weights
 from symseg.methods import Options
@@ -23,7 +24,7 @@ from symseg.segmentation import Segmentation
 FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parent / "shipped"
 _WIDEST_GRANULARITY = 100.0
-_SIZES = {"line": (MELODY_CUES, 0), "texture": (TEXTURE_CUES, SLOTS)}
+_SIZES = {LINE: (MELODY_CUES, 0), TEXTURE: (TEXTURE_CUES, SLOTS)}
 _FORMAT_1_CUES = 104
 
 
@@ -106,4 +107,4 @@ def _from_format_1(old: Weights) -> Weights:
         arrays[f"heads{suffix}"] = np.concatenate(heads, axis=-1)
     arrays["input"] = np.pad(arrays["input"], ((0, MELODY_CUES - _FORMAT_1_CUES), (0, 0)))
     line = _settings(Listener(FORMAT_1, arrays, old.settings["temperature"]))
-    return Weights({f"line.{name}": array for name, array in arrays.items()}, {"line": line})
+    return Weights({f"{LINE}.{name}": array for name, array in arrays.items()}, {LINE: line})

@@ -9,9 +9,9 @@ import numpy as np
 from symseg.phrases.learned.design import Design
 from symseg.phrases.learned.texture import SLOTS, HeardTexture, hear_texture, texture_cues
 from symseg.phrases.learned.training import Exercise
-from symseg.phrases.learned.variation import within_limit
+from symseg.phrases.learned.variation import cropped, within_limit
 from symseg.phrases.learned.windows import windows
-from symseg.piece import Floats, Ints, Piece
+from symseg.piece import Floats, Piece
 
 _CHANCE = 0.15  # of each variation
 
@@ -34,7 +34,7 @@ class TexturePassage(NamedTuple):
         first, last = heard.slots_of(self.span) // SLOTS
         starts = np.unique(np.clip([first, *slots // SLOTS, last + 1], first, last + 1))
         if generator.random() < 2 * _CHANCE:
-            starts = _crop(starts, generator)
+            starts = cropped(starts, generator)
         beats = slice(starts[0], starts[-1])
         slot = np.full(len(heard), -1)
         slot[slots // SLOTS] = slots % SLOTS
@@ -66,9 +66,3 @@ def passages_of(texture: Piece, boundaries: Floats, design: Design) -> list[Text
         TexturePassage(texture, heard, heard.edges[[beats.start, beats.stop - 1]], boundaries)
         for beats, _ in windows(heard.pauses, design)
     ]
-
-
-def _crop(starts: Ints, generator: np.random.Generator) -> Ints:
-    """Drop up to half of the phrases, from one end."""
-    dropped = int(generator.integers(len(starts) // 2))
-    return starts[dropped:] if generator.random() < 0.5 else starts[: len(starts) - dropped]

@@ -85,11 +85,14 @@ def within_limit(starts: Ints, pauses: Floats | Ints, longest: int) -> Ints:
     return starts
 
 
+def cropped(starts: Ints, generator: np.random.Generator) -> Ints:
+    """Without up to half of the phrases, at one end."""
+    dropped = int(generator.integers(len(starts) // 2))
+    return starts[dropped:] if generator.random() < 0.5 else starts[: len(starts) - dropped]
+
+
 def _crop(song: Song, generator: np.random.Generator) -> Song:
-    """Drop up to half of the phrases, from one end."""
-    dropped = int(generator.integers(len(song.starts) // 2))
-    first = dropped if generator.random() < 0.5 else 0
-    starts = song.starts[first : first + len(song.starts) - dropped]
+    starts = cropped(song.starts, generator)
     notes = slice(song.notes.start + starts[0], song.notes.start + starts[-1])
     return song._replace(notes=notes, starts=starts - starts[0])
 

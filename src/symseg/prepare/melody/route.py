@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.formats.lyrics import Syllable
+from symseg.formats.lyrics import FEWEST_SYLLABLES, Syllable
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.melody.choice import choose_track, describe_track, pitched_tracks, track_scores
 from symseg.prepare.melody.cues import Lines, Passages
@@ -21,7 +21,6 @@ from symseg.prepare.view import Turn, View
 _CHANCE_FIT, _FIT_BONUS = 0.45, 40.0
 _WRITTEN_UNDER_BONUS = 4.0
 _SINGERS_SHARE = 0.5  # of the syllables of the part that has most
-_FEWEST_SYLLABLES = 8
 _DOUBT = 1.0  # the log odds that a passage needs without lyrics, chosen on held-out files
 
 
@@ -61,7 +60,7 @@ def find_route(
 def _sung(view: View, lines: Lines, favourite: int) -> tuple[list[Floats], Floats]:
     """For each track, the times of the syllables that it may sing, and how much they favour it."""
     words, onsets = view.lyrics(), lines.onsets()
-    if len(times := _times(view, words)) < _FEWEST_SYLLABLES:
+    if len(times := _times(view, words)) < FEWEST_SYLLABLES:
         return [], np.zeros(len(onsets))
     if words[0].track is None:
         shifted = times + lag(onsets[favourite], times)

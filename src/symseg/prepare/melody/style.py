@@ -6,13 +6,13 @@ import numpy as np
 
 from symseg.core.choices import STYLES, TEXTURE
 from symseg.core.errors import SymsegError
+from symseg.formats.lyrics import FEWEST_SYLLABLES
 from symseg.piece import Ints, Piece
 from symseg.prepare.melody.choice import is_named
 from symseg.prepare.melody.skyline import CHORD_SPREAD
 from symseg.prepare.view import View
 
 # All of these are by design; benchmarks/styles.py shows how they sort real collections.
-_FEWEST_SYLLABLES = 8
 _SOLO_SHARE = 0.75  # of all pitched notes
 _SOLO_VOICES = 1.4  # that sound at once, on average
 _DRUM_STROKES = 0.5  # for each quarter note
@@ -58,7 +58,7 @@ def is_texture(view: View, track: int, melody: Ints) -> bool:
         or piece.tracks[track].program in _VOICES
         or _is_band(piece, pitched)
         or _is_tune_over_chords(piece, track, melody)
-        or len(view.lyrics()) >= _FEWEST_SYLLABLES
+        or len(view.lyrics()) >= FEWEST_SYLLABLES
     )
 
 
