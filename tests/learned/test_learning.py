@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symseg.core.errors import SymsegError
+from symseg.core.muon import Muon
 from symseg.evaluation.metrics import paper
 from symseg.methods import Options, build_segmenter
 from symseg.phrases.learned.design import FORMAT_1, LINE
 from symseg.phrases.learned.learning import by_tradition, learn_from_labels, learn_without_labels
 from symseg.phrases.learned.melody import hear, pauses_before
-from symseg.phrases.learned.muon import Muon
 from symseg.phrases.learned.shipping import distinct_songs
 from symseg.phrases.learned.spans import find_spans
 from symseg.phrases.learned.teacher import MelodyEvidence, habits_of

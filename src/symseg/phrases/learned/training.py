@@ -9,10 +9,10 @@ import torch
 from numpy.typing import NDArray
 
 from symseg.core.decoding import loss_gradient
+from symseg.core.muon import Muon
 from symseg.core.weights import Arrays
 from symseg.phrases.learned.cue_rows import Cues
 from symseg.phrases.learned.design import Design
-from symseg.phrases.learned.muon import Muon
 from symseg.phrases.learned.network import is_hidden_matrix, run_network
 from symseg.phrases.learned.relations import RELATIONS
 from symseg.phrases.learned.repeats import Singles
