@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.suite [PART...] [--midi PATH...] [--scale 0.2]
 
-It needs no corpus. Without PART it runs all but `large`.
+It needs no corpus. Without PART it runs all but `release` and `large`.
 """
 
 import os
@@ -15,7 +15,7 @@ import sys  # noqa: E402
 import tempfile  # noqa: E402
 from pathlib import Path  # noqa: E402
 
-from benchmarks.suite import features, large_corpus, limits, peers, scaling  # noqa: E402
+from benchmarks.suite import features, large_corpus, limits, peers, release, scaling  # noqa: E402
 from benchmarks.suite.inputs import Inputs  # noqa: E402
 
 PARTS = {
@@ -28,6 +28,7 @@ PARTS = {
     "workflow-cores": scaling.workflow_cores,
     "limits": limits.limits,
     "peers": peers.peers,
+    "release": release.release,
     "large": large_corpus.large_corpus,
 }
 
@@ -36,18 +37,23 @@ def main():
     parser = argparse.ArgumentParser("python -m benchmarks.suite", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--midi", nargs="+", default=[], help="folders or archives of songs")
-    parser.add_argument("--kern", help="Essen's kern archive, for `peers` (default: its ABC)")
+    parser.add_argument("--kern", help="Essen's kern archive, for `peers` and `release`")
+    parser.add_argument("--release", type=Path, help="a checkout of an earlier release")
+    parser.add_argument("--scores", nargs="+", default=[], help="MusicXML, for `release`")
+    parser.add_argument("--turns", type=int, default=3, help="for `release`")
     parser.add_argument("--ensemble", help="a model from the workflow, to time that method too")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of files")
-    parser.add_argument("--only", default="", help="a pattern for the rows of `commands` and `api`")
+    parser.add_argument("--only", default="", help="a pattern for the rows of a part")
     parser.add_argument("--jobs", type=int, default=1, help="for `large`")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no part '{unknown.pop()}'; choose from {', '.join(PARTS)}")
+    if "release" in args.parts and not (args.release and (args.release / "src/symseg").is_dir()):
+        parser.error("`release` needs --release, with the folder of an earlier release's checkout")
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(Path(folder), args.midi)
-        for part in args.parts or [part for part in PARTS if part != "large"]:
+        for part in args.parts or [part for part in PARTS if part not in ("release", "large")]:
             print(f"\n== {part}")
             PARTS[part](inputs, args)
 

@@ -5,9 +5,11 @@ import math
 import random
 import re
 import tarfile
+import tempfile
 from dataclasses import replace
 from functools import cached_property
 from itertools import cycle, islice
+from pathlib import Path
 
 import numpy as np
 
@@ -75,16 +77,23 @@ class Inputs:
         """
         path = self.folder / f"{suffix}-{count}-{distinct}.tar.gz"
         if not path.exists():
-            if suffix == "mid":
-                files = map(_varied, cycle(self._songs[:distinct]), range(count))
-            else:
-                files = islice(cycle(_converted(t, suffix) for t in self._tunes[:distinct]), count)
             with tarfile.open(path, "w:gz", compresslevel=1) as archive:
-                for number, data in enumerate(files):
+                for number, data in enumerate(self.contents(suffix, count, distinct)):
                     member = tarfile.TarInfo(f"{number}.{suffix}")
                     member.size = len(data)
                     archive.addfile(member, io.BytesIO(data))
         return path
+
+    def contents(self, suffix, count, distinct=None):
+        if suffix == "mid":
+            return map(_varied, cycle(self._songs[:distinct]), range(count))
+        return islice(cycle(_converted(t, suffix) for t in self._tunes[:distinct]), count)
+
+    def folder_of(self, suffix, contents):
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        for number, data in enumerate(contents):
+            (folder / f"{number}.{suffix}").write_bytes(data)
+        return folder
 
     def _file(self, name, make):
         path = self.folder / name
