@@ -1,14 +1,21 @@
 """Letters for sections: those that repeat each other share one, and a variant gets a prime."""
 
+from collections.abc import Iterable
 from string import ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
 
+from symseg.core.compiled import compiled
 from symseg.piece import Floats, Ints
 from symseg.sections.bars.grid import Grid
-from symseg.sections.bars.naming import section_means
-from symseg.sections.bars.similarity import CONTENT, Singles, harmonies, view_indices
+from symseg.sections.bars.similarity import (
+    CONTENT,
+    Singles,
+    harmonies,
+    likeness_by_key,
+    view_indices,
+)
 
 # Logistic models over `pair_cues`; benchmarks/choose_form_settings.py fits and prints both.
 _BY_NOTES = np.array([-1.9, 0.4, 1.94, -0.76, 1.44, 0.14, 0.96, -1.74, 0.33])
@@ -32,11 +39,12 @@ class BarMusic(NamedTuple):
 
     @classmethod
     def of(cls, grid: Grid, vectors: list[Singles], first: int = 0) -> "BarMusic":
-        sound, notes = (
-            np.hstack([vectors[view][first:] for view in views]) / np.float32(len(views) ** 0.5)
-            for views in (_SOUND, CONTENT)
-        )
-        return cls(sound, notes, harmonies(grid.pitched)[first:])
+        def joined(views: list[int]) -> Singles:
+            bars = np.concatenate([vectors[view][first:] for view in views], axis=1)
+            bars *= np.float32(len(views) ** -0.5)
+            return bars
+
+        return cls(joined(_SOUND), joined(CONTENT), harmonies(grid)[first:])
 
 
 class PairCues(NamedTuple):
@@ -54,47 +62,59 @@ class PairCues(NamedTuple):
 
 
 def pair_cues(music: BarMusic, lines: Ints) -> PairCues:
-    starts = np.append(0, lines)
-    lengths = np.diff(starts, append=len(music.sound))
-    shorter, longer = np.minimum.outer(lengths, lengths), np.maximum.outer(lengths, lengths)
-    steps = np.arange(_BARS_COMPARED)
-    opening = np.minimum(starts[:, None] + steps, len(music.sound) - 1)
-    is_inside, compared = steps < lengths[:, None], np.minimum(shorter, _BARS_COMPARED)
-
-    def openings(bars: Singles) -> Singles:
-        rows = bars[opening]
-        rows[~is_inside] = 0
-        return np.asarray(rows.reshape(len(starts), -1))
-
+    edges = np.concatenate([[0], lines, [len(music.sound)]]).astype(np.int64)
+    lengths, section = edges[1:] - edges[:-1], np.arange(len(edges) - 1)
+    shorter, longer = np.minimum(lengths[:, None], lengths), np.maximum(lengths[:, None], lengths)
+    compared = np.minimum(shorter, _BARS_COMPARED)
     aligned, whole = [], []
     for bars in (music.sound, music.notes):
-        rows, mean = openings(bars), bars.mean(axis=0)
+        openings, sums = _by_section(bars, edges)
+        mean = sums.sum(axis=0) / len(bars)
         chance = min(float(mean @ mean), 0.95)
-        aligned.append((rows @ rows.T / compared - chance) / (1 - chance))
-        own = section_means(bars, lines) - mean
-        own /= np.sqrt(np.square(own).sum(axis=1, keepdims=True) + 1e-3)
-        whole.append(own @ own.T)
-    chords = openings(music.harmony)
-    best = same_key = chords @ chords.T / compared
-    for semitones in range(1, 7):
-        moved = chords.reshape(-1, 12)[:, np.arange(12) - semitones].reshape(chords.shape)
-        best = np.maximum(best, chords @ moved.T / compared)
+        aligned.append((openings @ openings.T / compared - chance) / (1 - chance))
+        own = sums / lengths[:, None].astype(np.float32) - mean
+        products = own @ own.T
+        size = np.sqrt(products.diagonal() + 1e-3)
+        whole.append(products / (size[:, None] * size))
+    by_key = likeness_by_key(_by_section(music.harmony, edges)[0])
+    best = by_key.max(axis=0) / compared
     return PairCues(
-        np.ones_like(best),
+        np.ones(best.shape),
         aligned[0],
         aligned[1],
-        same_key,
+        by_key[0] / compared,
         np.maximum(best, best.T),
         whole[0],
         whole[1],
         1 - shorter / longer,
-        np.eye(len(starts), k=1) + np.eye(len(starts), k=-1),
+        1.0 * (np.abs(section[:, None] - section) == 1),
     )
+
+
+def _by_section(bars: Singles, edges: Ints) -> tuple[Singles, Singles]:
+    """A row for each section: its opening bars end to end, and the sum of all its bars."""
+    openings = np.zeros((len(edges) - 1, _BARS_COMPARED, bars.shape[1]), np.float32)
+    sums = np.zeros((len(edges) - 1, bars.shape[1]), np.float32)
+    _gather(bars, edges, openings, sums)
+    return openings.reshape(len(sums), -1), sums
+
+
+@compiled
+def _gather(bars: Singles, edges: Ints, openings: Singles, sums: Singles) -> None:
+    for section in range(len(sums)):
+        for step in range(edges[section + 1] - edges[section]):
+            bar, total = bars[edges[section] + step], sums[section]
+            for column in range(len(bar)):
+                total[column] += bar[column]
+            if step < openings.shape[1]:
+                opening = openings[section, step]
+                for column in range(len(bar)):
+                    opening[column] = bar[column]
 
 
 def stacked(cues: PairCues, names: Floats | None) -> Floats:
     """`names` has the probability of each name for each section."""
-    return np.stack([*cues, *([] if names is None else [names @ names.T])], axis=-1)
+    return np.array([*cues, *([] if names is None else [names @ names.T])]).transpose(1, 2, 0)
 
 
 def form_letters(music: BarMusic, lines: Ints, names: Floats | None = None) -> tuple[str, ...]:
@@ -111,25 +131,38 @@ def form_letters(music: BarMusic, lines: Ints, names: Floats | None = None) -> t
     music_alone = np.where(is_transposed | is_lone, cues.in_any_key, cues.notes)
     likeness = np.where(is_as_long & (music_alone > _SAME_MUSIC), music_alone, likeness)
     is_copy = is_as_long & ~is_transposed & (cues.sound + cues.notes > 2 * _VARIANT_LIKENESS)
-    letters = np.array(deal_letters(likeness, _SAME_ABOVE))
-    primes = np.zeros(len(letters), np.int64)
-    for letter in set(letters):
-        own = np.flatnonzero(letters == letter)
-        primes[own] = np.minimum(_deal(is_copy[own][:, own].astype(np.float64), 0.49), _MOST_PRIMES)
-    return tuple(str(letter + "'" * n) for letter, n in zip(letters, primes.tolist(), strict=True))
+    copies = is_copy.tolist()
+    labels = [""] * len(copies)
+    for number, kind in enumerate(_deal(likeness.tolist(), range(len(labels)), _SAME_ABOVE)):
+        for primes, variant in enumerate(_deal(copies, kind, 0.49)):
+            for section in variant:
+                labels[section] = _letter(number) + "'" * min(primes, _MOST_PRIMES)
+    return tuple(labels)
 
 
 def deal_letters(likeness: Floats, same_above: float) -> tuple[str, ...]:
-    return tuple(map(_letter, _deal(likeness, same_above).tolist()))
+    kinds = _deal(likeness.tolist(), range(len(likeness)), same_above)
+    letters = {section: _letter(number) for number, kind in enumerate(kinds) for section in kind}
+    return tuple(letters[section] for section in range(len(likeness)))
 
 
-def _deal(likeness: Floats, same_above: float) -> Ints:
+def _deal(
+    likeness: list[list[float]], sections: Iterable[int], same_above: float
+) -> list[list[int]]:
     """In order of playing, each section joins the kind whose sections are most like it."""
-    kinds = np.zeros(len(likeness), np.int64)
-    for section in range(1, len(kinds)):
-        earlier = kinds[:section]
-        means = np.bincount(earlier, likeness[section, :section]) / np.bincount(earlier)
-        kinds[section] = means.argmax() if means.max() > same_above else len(means)
+    kinds: list[list[int]] = []
+    for section in sections:
+        row, best, closest = likeness[section], same_above, None
+        for kind in kinds:
+            total = 0.0
+            for other in kind:
+                total += row[other]
+            if total / len(kind) > best:
+                best, closest = total / len(kind), kind
+        if closest is None:
+            kinds.append([section])
+        else:
+            closest.append(section)
     return kinds
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symseg.formats.split_bars import split_points, usual_lengths
-from symseg.piece import EPSILON, Floats, Ints, Meter, Piece
+from symseg.piece import DEFAULT_TEMPO, EPSILON, Floats, Ints, Piece
 
 # A player may be this early, in quarter notes, and still mean the next sixteenth.
 _EARLY = 0.125
@@ -18,6 +19,8 @@ _MAX_TRACKS = 64  # further tracks share a column with an earlier one
 CRASHES = (49, 52, 55, 57)  # the General MIDI cymbals that mark a downbeat
 _WINDOW = 384
 _CONTEXT = 64
+_BY_BAR = ("starts", "lengths", "tempos", "was_split", "progress")
+_BY_NOTE = ("bar", "offset", "step", "fourth", "duration", "pitch", "velocity", "track", "is_drum")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,8 @@ class Grid:
     progress: Floats  # the share of the piece's bars that come before it
     bar: Ints  # this and the following: one value for each note
     offset: Floats  # from its bar line
+    step: Ints  # the sixteenth of its bar in which it starts
+    fourth: Ints  # likewise, of the bar's four equal parts
     duration: Floats
     pitch: Ints
     velocity: Ints
@@ -42,32 +47,47 @@ class Grid:
 
     @cached_property
     def pitched(self) -> "Grid":
-        return self.with_notes(~self.is_drum)
+        """Track by track in order of time, and each chord from the bottom up."""
+        own = np.flatnonzero(~self.is_drum)
+        moment = (self.track * len(self) + self.bar) * STEPS + self.step
+        rank = ((moment * 128 + self.pitch) * 128 + self.velocity)[own]
+        # With each index in the low bits, a plain sort does the work of a far slower stable one.
+        bits = len(self.bar).bit_length()
+        return self.with_notes(np.sort((rank << bits) + own) & ((1 << bits) - 1))
 
     @cached_property
     def drums(self) -> "Grid":
-        return self.with_notes(self.is_drum)
+        return self.with_notes(np.flatnonzero(self.is_drum))
+
+    @cached_property
+    def bass(self) -> "Grid":
+        """The lowest notes of each beat."""
+        return self.pitched.outline(4, -self.pitched.pitch)
+
+    @cached_property
+    def chroma(self) -> Floats:
+        """How long each pitch class sounds in each half of each bar, as (bars, 2, 12)."""
+        notes = self.pitched
+        columns = notes.fourth // 2 * 12 + notes.pitch_class
+        return notes.table(columns, 24, notes.duration.clip(0.1, 2)).reshape(-1, 2, 12)
 
     @cached_property
     def usual_lengths(self) -> Floats:
         return usual_lengths(self.lengths)
 
-    @cached_property
-    def step(self) -> Ints:
-        return ((self.offset + _EARLY + EPSILON) * 4).astype(np.int64) % STEPS
+    @property
+    def pitch_class(self) -> Ints:
+        return self.pitch - self.pitch // 12 * 12  # several times as fast as %
 
-    def part_of_bar(self, parts: int) -> Ints:
-        """For each note, the one of its bar's equal parts in which it starts."""
-        share = (self.offset + _EARLY + EPSILON) / self.lengths[self.bar]
-        return np.clip((share * parts).astype(np.int64), 0, parts - 1)
+    def with_notes(self, chosen: Ints | slice) -> "Grid":
+        return replace(self, **{name: getattr(self, name)[chosen] for name in _BY_NOTE})
 
-    def with_notes(self, chosen: NDArray[np.bool_] | Ints | slice) -> "Grid":
-        # Indices are faster than a mask that is used seven times.
-        own = (
-            chosen if isinstance(chosen, slice) or chosen.dtype != bool else np.flatnonzero(chosen)
-        )
-        names = ("bar", "offset", "duration", "pitch", "velocity", "track", "is_drum")
-        return replace(self, **{name: getattr(self, name)[own] for name in names})
+    def outline(self, steps: int, height: Ints) -> "Grid":
+        """The notes of the greatest `height` in every so many steps."""
+        slot = (self.bar * STEPS + self.step) // steps
+        greatest = np.full(len(self) * STEPS // steps, height.min(initial=0))
+        np.maximum.at(greatest, slot, height)
+        return self.with_notes(np.flatnonzero(height == greatest[slot]))
 
     def table(self, columns: Ints, width: int, weights: Floats | None = None) -> Floats:
         """The notes counted, or their weights summed, by bar and column."""
@@ -86,8 +106,7 @@ class Grid:
         for first in range(0, len(self), _WINDOW):
             low, high = max(first - _CONTEXT, 0), first + _WINDOW + _CONTEXT
             part = self.with_notes(slice(*np.searchsorted(self.bar, [low, high])))
-            names = ("starts", "lengths", "tempos", "was_split", "progress")
-            by_bar = {name: getattr(self, name)[low:high] for name in names}
+            by_bar = {name: getattr(self, name)[low:high] for name in _BY_BAR}
             yield (
                 replace(part, bar=part.bar - low, **by_bar),
                 slice(first - low, first - low + _WINDOW),
@@ -100,32 +119,38 @@ def bar_grid(piece: Piece) -> Grid:
     written = piece.bar_starts if len(piece.bar_starts) else np.arange(0, piece.end + 4, 4.0)
     is_split = split_points(written)
     lines = written[~is_split]
-    lengths = np.append(np.diff(lines), _meter_lengths(piece, lines[-1:]))
-    bar = np.searchsorted(lines, piece.onset + _EARLY + EPSILON) - 1
-    used = slice(bar[0], bar[-1] + 1)
-    changes, speeds = np.array([(0.0, 120.0), *piece.tempos]).T
+    lengths = np.concatenate([lines[1:] - lines[:-1], [_meter_length(piece, lines[-1])]])
+    notes_before = (piece.onset + _EARLY + EPSILON).searchsorted(np.append(lines, np.inf), "right")
+    notes = notes_before[1:] - notes_before[:-1]
+    first, last = np.flatnonzero(notes)[[0, -1]].tolist()
+    used, count = slice(first, last + 1), last + 1 - first
+    starts, lengths, notes = lines[used], lengths[used], notes[used]
+    offset = (piece.onset - starts.repeat(notes)).round(6)
+    meant = offset + _EARLY + EPSILON
+    changes, speeds = np.fromiter(chain((0, DEFAULT_TEMPO), *piece.tempos), float).reshape(-1, 2).T
     # Numbered by size, so that neither the order of the tracks nor an empty one matters.
-    sizes = np.bincount(piece.track)
-    rank = np.argsort(np.argsort(-sizes, kind="stable"))
+    rank = (-np.bincount(piece.track)).argsort(kind="stable").argsort()
     return Grid(
-        starts=lines[used],
-        lengths=lengths[used],
-        tempos=speeds[np.searchsorted(changes, lines[used] + _EARLY) - 1],
-        was_split=np.append(is_split[1:], False)[~is_split][used],
-        progress=np.linspace(0, 1, bar[-1] + 1 - bar[0], endpoint=False),
-        bar=bar - bar[0],
-        offset=np.subtract(piece.onset, lines[bar]).round(6),
-        duration=np.round(piece.duration, 6),
+        starts=starts,
+        lengths=lengths,
+        tempos=speeds[changes.searchsorted(starts + _EARLY) - 1],
+        was_split=np.concatenate([is_split[1:], [False]])[~is_split][used],
+        progress=np.arange(count) / count,
+        bar=np.arange(count).repeat(notes),
+        offset=offset,
+        step=(meant * 4).astype(np.int64) & (STEPS - 1),
+        fourth=np.minimum(meant / lengths.repeat(notes) * 4, 3).astype(np.int64),
+        duration=piece.duration.round(6),
         pitch=piece.pitch,
         velocity=piece.velocity,
-        track=rank[piece.track] % _MAX_TRACKS,
+        track=(rank % _MAX_TRACKS)[piece.track],
         is_drum=piece.is_drum,
     )
 
 
 def shifted(rows: NDArray[Any], bars: int) -> NDArray[Any]:
     """Each bar gets the row of the bar so many before it, or zeros."""
-    moved = np.zeros_like(rows)
+    moved = np.zeros(rows.shape, rows.dtype)
     if bars > 0:
         moved[bars:] = rows[:-bars]
     else:
@@ -133,14 +158,17 @@ def shifted(rows: NDArray[Any], bars: int) -> NDArray[Any]:
     return moved
 
 
-def standard_scores(rows: NDArray[Any]) -> Floats:
+def standard_scores(rows: NDArray[Any]) -> NDArray[Any]:
     """Each bar's value against the rest of the piece. Differences near 0 stay small."""
-    centred = rows - rows.mean(axis=-1, keepdims=True)
-    return np.asarray(centred / np.sqrt(np.square(centred).mean(axis=-1, keepdims=True) + 1e-3))
+    bars = rows.shape[-1]
+    scores: NDArray[Any] = rows - rows.sum(axis=-1, keepdims=True) / bars
+    scores /= np.sqrt(np.einsum("...i,...i", scores, scores) / bars + 1e-3)[..., None]
+    return scores
 
 
-def _meter_lengths(piece: Piece, quarters: Floats) -> Floats:
-    meters = piece.meters or (Meter(0.0, 4, 4),)
-    current = np.searchsorted([meter.quarter for meter in meters], quarters + EPSILON) - 1
-    lengths = np.array([meter.bar_length for meter in meters])[np.maximum(current, 0)]
-    return np.where(lengths > 0, lengths, np.maximum(piece.end - quarters, 1.0))  # free meter
+def _meter_length(piece: Piece, quarter: float) -> float:
+    """Before the first time signature, that one holds. A bar in free meter lasts to the end."""
+    if not piece.meters:
+        return 4.0
+    meter = piece.meter_at(max(quarter, piece.meters[0].quarter))
+    return meter.bar_length or max(piece.end - quarter, 1.0)

@@ -4,12 +4,14 @@ Similarities are cosines from 0 to 1, shaped (views, bars, bars). Transposing a 
 reorders the columns of a view, so it changes none of them.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
 from symseg.piece import Floats, Ints
-from symseg.sections.bars.grid import STEPS, Grid, shifted
+from symseg.sections.bars.grid import STEPS, Grid
 
 Singles = NDArray[np.float32]
 VIEWS = (
@@ -23,69 +25,83 @@ def view_indices(*names: str) -> list[int]:
 
 
 CONTENT = view_indices("chroma", "bass", "notes", "intervals", "top_line")
+# Matrices that move a row of pitch classes up by 0 to 6 semitones.
+_TRANSPOSITIONS = np.array([np.roll(np.eye(12), up, axis=1) for up in range(7)], np.float32)
 
 
 def similarities(vectors: list[Singles]) -> Singles:
-    return np.stack([view @ view.T for view in vectors])
+    similarity = np.empty((len(vectors), len(vectors[0]), len(vectors[0])), np.float32)
+    for view, own in zip(vectors, similarity, strict=True):
+        np.matmul(view, view.T.copy(), out=own)
+    return similarity
 
 
 def bar_vectors(grid: Grid) -> list[Singles]:
     """For each of VIEWS, a unit vector for each bar."""
-    pitched, drums = grid.pitched, grid.drums
+    pitched, drums, bass = grid.pitched, grid.drums, grid.bass
     step, track, pitch = pitched.step, pitched.track, pitched.pitch
-    half = pitched.part_of_bar(2)
-    density = _counts(grid, grid.track)
-    top = pitched.with_notes(outer_notes(pitched, step // 2, highest=True))
-    bass = pitched.with_notes(outer_notes(pitched, step // 4, highest=False))
-    views: dict[str, Floats | NDArray[np.bool_]] = {
-        "tracks": density > 0,
-        "density": density,
-        "rhythm": _counts(grid, grid.step),
-        "track_rhythm": _counts(pitched, track * STEPS + step) > 0,
-        "drum_kit": _counts(drums, drums.pitch),
-        "drum_pattern": _counts(drums, drums.pitch * STEPS + drums.step) > 0,
-        "chroma": _counts(pitched, half * 12 + pitch % 12, np.clip(pitched.duration, 0.1, 2)) ** 2,
-        "bass": _counts(bass, bass.step // 8 * 12 + bass.pitch % 12),
-        "notes": _counts(pitched, pitch * STEPS + step) > 0,
-        "register": _counts(pitched, track * 128 + pitch),
-        "intervals": _intervals(pitched),
-        "top_line": _counts(top, top.pitch * STEPS + top.step // 2),
+    top = pitched.outline(2, pitch)
+    chroma = np.zeros((len(grid), 25), np.float32)
+    chroma[:, :-1] = np.square(grid.chroma).reshape(-1, 24)
+    _normalise(chroma, chroma.sum(axis=1))
+    views = {
+        "tracks": _counted(grid, grid.track, once=True),
+        "density": _counted(grid, grid.track),
+        "rhythm": _counted(grid, grid.step),
+        "track_rhythm": _counted(pitched, track * STEPS + step, once=True),
+        "drum_kit": _counted(drums, drums.pitch),
+        "drum_pattern": _counted(drums, drums.pitch * STEPS + drums.step, once=True),
+        "chroma": chroma,
+        "bass": _counted(bass, bass.step // 8 * 12 + bass.pitch_class),
+        "notes": _counted(pitched, pitch * STEPS + step, once=True),
+        "register": _counted(pitched, track * 128 + pitch),
+        "intervals": _counted(pitched, _intervals(pitched)),
+        "top_line": _counted(top, top.pitch * STEPS + top.step // 2),
     }
-    return [_unit_vectors(views[name]) for name in VIEWS]
+    return [views[name] for name in VIEWS]
 
 
-def outer_notes(grid: Grid, slot: Ints, highest: bool) -> NDArray[np.bool_]:
-    """The highest or lowest notes of each slot of each bar."""
-    cell = grid.bar * STEPS + slot
-    height = grid.pitch if highest else -grid.pitch
-    extreme = np.full(len(grid) * STEPS, -1000)
-    np.maximum.at(extreme, cell, height)
-    return np.asarray(height == extreme[cell])
+def _intervals(pitched: Grid) -> Ints:
+    """A key for each track's melodic steps by beat, which a repeat in another key keeps."""
+    track, pitch = pitched.track, pitched.pitch
+    leap = np.zeros(len(pitch), np.int64)
+    leap[1:] = (pitch[1:] - pitch[:-1]) * (track[1:] == track[:-1])
+    return (track * 25 + np.minimum(np.maximum(leap, -12), 12) + 12) * 8 + pitched.step // 4
 
 
-def _intervals(grid: Grid) -> Floats:
-    """Each track's melodic steps by beat, which a repeat in another key keeps."""
-    step = grid.step
-    order = np.argsort(((grid.track * len(grid) + grid.bar) * STEPS + step) * 128 + grid.pitch)
-    leap = np.zeros(len(order), np.int64)
-    leap[order[1:]] = np.where(np.diff(grid.track[order]), 0, np.diff(grid.pitch[order]))
-    # The order of doubled notes is arbitrary, but they share their cell.
-    return _counts(grid, (grid.track * 25 + np.clip(leap, -12, 12) + 12) * 8 + step // 4)
+def _counted(grid: Grid, keys: Ints, once: bool = False) -> Singles:
+    """Unit vectors with a column for each key that occurs, which may count only `once` a bar."""
+    column = np.bincount(keys)
+    used = column.nonzero()[0]
+    column[used] = np.arange(len(used))
+    counts = np.zeros((len(grid), len(used) + 1), np.float32)
+    totals = np.zeros(len(grid), np.float32)
+    _count(grid.bar, keys, column, once, counts, totals)
+    _normalise(counts, totals)
+    return counts
 
 
-def _counts(grid: Grid, keys: Ints, weights: Floats | None = None) -> Floats:
-    """A column for each key that occurs."""
-    column = np.cumsum(np.bincount(keys, minlength=1) > 0)
-    return grid.table(column[keys] - 1, int(column[-1]), weights)
+@compiled
+def _count(
+    bars: Ints, keys: Ints, column: Ints, once: bool, counts: Singles, totals: Singles
+) -> None:
+    for note in range(len(bars)):
+        bar, own = bars[note], column[keys[note]]
+        added = np.float32(1) - counts[bar, own] * np.float32(once)
+        counts[bar, own] += added
+        totals[bar] += added
 
 
-def _unit_vectors(counts: Floats | NDArray[np.bool_]) -> Singles:
-    """Square roots keep a busy part from drowning the rest, and silence is like silence."""
-    vectors = np.empty((len(counts), counts.shape[1] + 1), np.float32)
-    vectors[:, :-1] = counts
-    vectors[:, -1] = ~vectors[:, :-1].any(axis=1)
-    vectors /= vectors.sum(axis=1, keepdims=True)
-    return np.sqrt(vectors, out=vectors)
+@compiled
+def _normalise(counts: Singles, totals: Singles) -> None:
+    """Square roots keep a busy part from drowning the rest. The last column is for silence."""
+    for bar in range(len(counts)):
+        if totals[bar]:
+            share = np.float32(1) / totals[bar]
+            for column in range(counts.shape[1]):
+                counts[bar, column] = math.sqrt(counts[bar, column] * share)
+        else:
+            counts[bar, -1] = 1
 
 
 def block_novelty(similarity: Singles, widths: tuple[int, ...]) -> Floats:
@@ -93,78 +109,98 @@ def block_novelty(similarity: Singles, widths: tuple[int, ...]) -> Floats:
 
     Shaped (views, widths, bars).
     """
-    return _block_novelty(np.ascontiguousarray(similarity), np.array(widths))
-
-
-@compiled
-def _block_novelty(similarity: Singles, widths: Ints) -> Floats:
     views, count, _ = similarity.shape
-    novelty = np.zeros((views, len(widths), count))
-    area = np.zeros((count + 1, count + 1))  # sums from the top left corner, below the diagonal
-    for view in range(views):
-        for row in range(count):
-            total = 0.0
-            for column in range(row):
-                total += similarity[view, row, column]
-                area[row + 1, column + 1] = area[row, column + 1] + total
-            area[row + 1, row + 1] = area[row, row] + 2 * total + similarity[view, row, row]
-        for index, width in enumerate(widths):
-            for line in range(1, count):
-                low, high = max(line - width, 0), min(line + width, count)
-                before = area[line, line] - 2 * area[line, low] + area[low, low]
-                after = area[high, high] - 2 * area[high, line] + area[line, line]
-                across = area[high, line] - area[high, low] - area[line, line] + area[line, low]
-                back, on = line - low, high - line
-                distance = before / back**2 + after / on**2 - 2 * across / (back * on)
-                novelty[view, index, line] = max(distance, 0.0)
+    novelty, blocks = (
+        np.zeros((views, len(widths), count)),
+        np.zeros((count + 1, 2 * max(widths) + 1)),
+    )
+    _block_novelty(np.ascontiguousarray(similarity), np.array(widths), blocks, novelty)
     return novelty
 
 
-def harmonies(pitched: Grid) -> Singles:
-    """Each half bar's pitch classes less their mean, as (bars, 2, 12), a unit vector to a bar."""
-    columns = pitched.part_of_bar(2) * 12 + pitched.pitch % 12
-    chroma = pitched.table(columns, 24, np.clip(pitched.duration, 0.1, 2)).reshape(-1, 2, 12)
-    chroma = np.sqrt(chroma, dtype=np.float32)
-    chroma -= chroma.mean(axis=2, keepdims=True)
-    return np.asarray(chroma / np.sqrt(np.square(chroma).sum(axis=(1, 2), keepdims=True) + 1e-6))
+@compiled
+def _block_novelty(similarity: Singles, widths: Ints, blocks: Floats, novelty: Floats) -> None:
+    """`blocks[line, bars]` gets the sum over all pairs of so many bars before the line."""
+    views, count, _ = similarity.shape
+    for view in range(views):
+        for bar in range(count):
+            border = -np.float64(similarity[view, bar, bar])
+            for back in range(min(bar + 1, blocks.shape[1] - 1)):
+                border += 2 * similarity[view, bar, bar - back]
+                blocks[bar + 1, back + 1] = blocks[bar, back] + border
+        for index in range(len(widths)):
+            for line in range(1, count):
+                back, on = min(widths[index], line), min(widths[index], count - line)
+                before, after = blocks[line, back], blocks[line + on, on]
+                across = blocks[line + on, back + on] - before - after
+                distance = before * on * on + after * back * back - across * back * on
+                novelty[view, index, line] = max(distance / (back * back * on * on), 0.0)
+
+
+def harmonies(grid: Grid) -> Singles:
+    """Each half bar's pitch classes less their mean, as (bars, 24), a unit vector to a bar."""
+    halves = np.sqrt(grid.chroma, dtype=np.float32)
+    harmony = (halves - halves.sum(axis=2, keepdims=True) / 12).reshape(-1, 24)
+    return np.asarray(harmony / np.sqrt(np.square(harmony).sum(axis=1, keepdims=True) + 1e-6))
+
+
+def likeness_by_key(harmony: Singles, semitones: slice = slice(None)) -> Singles:
+    """The product of any two rows, with one moved up by 0 to 6 semitones: (keys, rows, rows).
+
+    The other five keys are in the transposes.
+    """
+    moved = harmony.reshape(-1, 12) @ _TRANSPOSITIONS[semitones]
+    products = moved.reshape(-1, harmony.shape[1]) @ harmony.T.copy()
+    return np.asarray(products.reshape(-1, len(harmony), len(harmony)))
 
 
 def transposed_runs(harmony: Singles, length: int) -> Singles:
     """For each two bar lines, how alike the `length` bars after them are in the best other key."""
     count = len(harmony)
-    ahead = np.concatenate([shifted(harmony, -bar) for bar in range(length)], axis=1)
-    likeness = np.zeros((count, count), np.float32)
-    for semitones in range(1, 7):
-        moved = np.roll(ahead, semitones, axis=2).reshape(count, -1)
-        np.maximum(likeness, ahead.reshape(count, -1) @ moved.T, out=likeness)
-    return np.asarray(
-        np.maximum(likeness, likeness.T) * (np.abs(lags(count)) > 1) / np.float32(length)
-    )
+    padded = np.concatenate([harmony, np.zeros((length, harmony.shape[1]), np.float32)])
+    best = _diagonal_sums(likeness_by_key(padded, slice(1, None)), length).max(axis=0, initial=0)
+    _clear_neighbours(best)
+    best = best[:count, :count]
+    return np.asarray(np.maximum(best, best.T) / np.float32(length))
 
 
 def runs(similarity: Singles, length: int) -> tuple[Singles, Singles]:
     """For each two bar lines, how alike the `length` bars after them are, and those before them.
 
-    `length` is a power of two. A bar line isn't compared with itself or its neighbours.
+    A bar line isn't compared with itself or its neighbours. The last rows may be left out.
     """
-    count = similarity.shape[-1]
-    margins = [(0, 0)] * (similarity.ndim - 2) + [(length, length)] * 2
-    total = np.pad(similarity * (np.abs(lags(count)) > 1) / np.float32(length), margins)
-    span = 1
+    rows, columns = similarity.shape
+    padded = np.zeros((rows + 2 * length, columns + 2 * length), np.float32)
+    padded[length:-length, length:-length] = similarity / np.float32(length)
+    _clear_neighbours(padded)
+    total = _diagonal_sums(padded, length)
+    return total[length:-length, length:-length], total[:rows, :columns]
+
+
+def _diagonal_sums(padded: Singles, length: int) -> Singles:
+    """Each cell becomes the sum of `length`, a power of two, from there down its diagonal.
+
+    The last `length` rows and columns of each matrix are spoilt, since it is summed as one row.
+    """
+    cells, span = padded.reshape(-1), 1
     while span < length:
-        total = total[..., :-span, :-span] + total[..., span:, span:]
+        step = span * (padded.shape[-1] + 1)
+        np.add(cells[:-step], cells[step:], out=cells[:-step])
         span *= 2
-    after = slice(length, length + count)
-    return total[..., after, after], total[..., :count, :count]
+    return cells.reshape(padded.shape)
 
 
-def lags(count: int) -> Ints:
-    """Row less column: above 0 where the column is an earlier bar."""
-    return np.subtract.outer(np.arange(count), np.arange(count))
+def _clear_neighbours(likeness: Singles) -> None:
+    for corner in (likeness, likeness[1:], likeness[:, 1:]):
+        np.fill_diagonal(corner, 0)
 
 
-def repeat_weights(likeness: Singles, sharpness: float = 12.0) -> Singles:
+def repeat_weights(likeness: Singles) -> Singles:
     """Rows that average over the bar lines most like each one. A row's sum is below 1 where
     nothing is much like it."""
-    weights = np.exp(sharpness * (likeness - 0.6)) * (likeness > 0)
-    return np.asarray(weights / (1 + weights.sum(axis=-1, keepdims=True)))
+    weights = likeness - np.float32(0.6)
+    weights *= 12
+    np.exp(weights, out=weights)
+    weights *= likeness > 0
+    weights /= 1 + weights.sum(axis=-1, keepdims=True)
+    return weights

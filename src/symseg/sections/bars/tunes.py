@@ -85,7 +85,7 @@ def as_tune(grid: Grid, bars: Ints) -> Tune | None:
     if not 0 < len(bars) <= _LONGEST_TUNE or grid.is_drum.any() or grid.track.max() >= _MOST_TRACKS:
         return None
     height = np.bincount(grid.track, grid.pitch) / np.bincount(grid.track)
-    melody = grid.with_notes(grid.track == height.argmax())
+    melody = grid.with_notes(np.flatnonzero(grid.track == height.argmax()))
     if len(melody.bar) > _MOST_NOTES_AT_ONCE * len(np.unique(melody.bar * STEPS + melody.step)):
         return None
     onset = melody.starts[melody.bar] + np.round(melody.offset * 4) / 4
