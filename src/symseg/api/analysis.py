@@ -1,11 +1,12 @@
 """Find the whole form of pieces: their sections, subsections and phrases."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
-from symseg.api.batch import run_batch, with_labels
-from symseg.api.find import BeatSource, find_in, grid_for, open_beats
+from symseg.api.batch import run_batch
+from symseg.api.find import BeatSource, find_in, grid_for, open_beats, with_labels
+from symseg.api.keywords import Names, listed
 from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import ANALYSIS, DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
@@ -110,19 +111,22 @@ def analyzer(
     return Analyzer(sections, phrases, wanted, unfold, open_beats(beats, paths))
 
 
-def analyze(music: Any, **options: Unpack[AnalysisOptions]) -> Analysis:
+def analyze(
+    music: Any, *, labels: "Labels | None" = None, **options: Unpack[AnalysisOptions]
+) -> Analysis:
     """The sections, subsections and phrases of one piece, given as to `find_phrases`.
 
     `granularity` holds for all levels, unless `phrase_granularity` is given too.
     """
-    return find_in(music, analyzer(**options), "analyze_files")
+    finder = with_labels(analyzer(**options), labels, [music])
+    return cast(Analysis, find_in(music, finder, "analyze_files"))
 
 
 def analyze_files(
     paths: Paths,
     *,
     labels: "Labels | None" = None,
-    formats: Sequence[str] = (),
+    format: Names = (),
     output: StrPath = ".",
     split: bool = False,
     overwrite: bool = False,
@@ -132,4 +136,4 @@ def analyze_files(
     """One answer for each piece, as in `segment_files`. Each analysis comes with its notes."""
     inputs = path_list(paths)
     finder = with_labels(analyzer(inputs, **options), labels, inputs)
-    return run_batch(finder, inputs, formats, output, split, overwrite, jobs)
+    return run_batch(finder, inputs, listed(format), output, split, overwrite, jobs)

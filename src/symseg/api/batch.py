@@ -6,9 +6,10 @@ Workers only compute. This process writes every file, so a worker that is killed
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from symseg.api.find import LevelFinder, open_beats
+from symseg.api.find import Finder, LevelFinder, open_beats, with_labels
+from symseg.api.keywords import Names, formats_to_write, listed, with_penalty
 from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
@@ -17,29 +18,17 @@ from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Book, Document, find_books, find_documents
 from symseg.methods import Method, Task
 from symseg.prepare.melody.style import notes_wanted
-from symseg.prepare.music import Music, from_document
+from symseg.prepare.music import from_document
 from symseg.results.folder import OutputFolder
 from symseg.results.names import Stems
 from symseg.results.outline import Found, Layered, Outline
 from symseg.results.result import Result
-from symseg.results.table import COPY_FORMATS, FILE_FORMATS
+from symseg.results.table import FILE_FORMATS
 
 if TYPE_CHECKING:
     from symseg.formats.labels.label_file import Labels
 
 Kept = Outline | Layered  # what comes back from a worker
-
-
-class Finder(Protocol):
-    """Finds one level of a piece, or all."""
-
-    @property
-    def name(self) -> str: ...  # in the names of its files
-
-    @property
-    def is_outside(self) -> bool: ...
-
-    def __call__(self, music: Music) -> Found: ...
 
 
 class _Rendered(NamedTuple):
@@ -58,42 +47,35 @@ def segment_files(
     model: StrPath | None = None,
     granularity: float = 0.0,
     fine: bool = False,
+    penalty: float | None = None,
     settings: Mapping[str, Any] | None = None,
     track: int | str | None = None,
     style: str | None = None,
     unfold: bool = False,
     beats: StrPath | None = None,
     labels: "Labels | None" = None,
-    formats: Sequence[str] = (),
+    format: Names = (),
     output: StrPath = ".",
     split: bool = False,
     overwrite: bool = False,
     jobs: int = 1,
+    formats: Sequence[str] = (),
 ) -> Iterator[Outline | Skipped]:
     """One answer for each piece in the files, folders and archives, in order, as it is ready.
 
-    Each of the `formats` is written for each piece into the folder `output`; with `split`, the
+    Each `format` is written for each piece into the folder `output`; with `split`, the
     music formats give one file for each segment. A bad piece costs only itself.
     A piece that is in the `labels` gets its segments from there.
+    `formats` is release 0.1.0's name for `format`.
     """
     check_task(task)
     inputs = path_list(paths)
+    settings = with_penalty(settings, penalty)
     segmenter = ChosenMethod(task, method, model, granularity, settings, fine)
     wanted = notes_wanted(track, style, segmenter.hears_textures)
     finder = LevelFinder(task, segmenter, wanted, unfold, open_beats(beats, inputs))
     corrected = with_labels(finder, labels, inputs, fine)
-    return run_batch(corrected, inputs, formats, output, split, overwrite, jobs)
-
-
-def with_labels(
-    finder: Finder, labels: "Labels | None", inputs: Sequence[StrPath], fine: bool = False
-) -> Finder:
-    if labels is None:
-        return finder
-    from symseg.api.corrections import Corrected, open_corrections
-
-    files = open_corrections(labels, finder.name, inputs, fine)
-    return Corrected(finder, finder.name, finder.is_outside, files)
+    return run_batch(corrected, inputs, [*listed(format), *formats], output, split, overwrite, jobs)
 
 
 def kept(found: Found) -> Kept:
@@ -112,9 +94,7 @@ def run_batch(
     """For each piece, what is `kept` of the finder's answer, or a `Skipped`."""
     if unknown := [name for name in formats if name not in FILE_FORMATS]:
         raise SymsegError(f"no format '{unknown[0]}'; choose from {', '.join(FILE_FORMATS)}")
-    writes_music = not set(formats).isdisjoint(COPY_FORMATS)
-    if split and not writes_music:
-        raise SymsegError(f"splitting needs one of the formats {', '.join(COPY_FORMATS)}")
+    formats = formats_to_write(formats, split)
     folder = OutputFolder(output, inputs, overwrite) if formats else None
     if formats:
         from symseg.results.files import render_files

@@ -1,15 +1,16 @@
 """Find the beats and bars of one piece or of many files."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from symseg.api.find import find_in
+from symseg.api.keywords import Names, listed
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath, path_list
 from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Document, find_documents
-from symseg.prepare.music import Music, from_document, from_object, only_document
+from symseg.prepare.music import Music, from_document
 from symseg.prepare.tasks import regrid
 from symseg.results.beats import Beats, describe_beats, gridded_midi
 from symseg.results.folder import OutputFolder
@@ -21,24 +22,26 @@ def find_beats(music: Any) -> Beats:
 
     They are the file's own where those fit its notes, and are otherwise tracked.
     """
-    if not isinstance(music, str | os.PathLike):
-        return describe_beats(_barred(from_object(music)))
-    document = only_document(music, "use track_files, or name one, as in book.abc#2")
-    try:
-        return describe_beats(_barred(from_document(document)))
-    except SymsegError as error:
-        raise type(error)(f"{document.name}: {error}") from None
+    return find_in(music, lambda read: describe_beats(_barred(read)), "track_files")
 
 
 def track_files(
-    paths: Paths, *, output: StrPath | None = None, overwrite: bool = False, jobs: int = 1
+    paths: Paths,
+    *,
+    format: Names = (),
+    output: StrPath = ".",
+    overwrite: bool = False,
+    jobs: int = 1,
 ) -> Iterator[Beats | Skipped]:
     """One answer for each piece in the files, folders and archives, in order, as it is ready.
 
-    Given the folder `output`, each piece is written there as MIDI with its grid on the music.
+    With the `format` "midi", each piece is written into the folder `output`, with its grid on
+    the music.
     """
+    if unknown := [name for name in listed(format) if name != "midi"]:
+        raise SymsegError(f"no format '{unknown[0]}' for beats; choose midi")
     inputs, stems = path_list(paths), Stems()
-    folder = None if output is None else OutputFolder(output, inputs, overwrite)
+    folder = OutputFolder(output, inputs, overwrite) if format else None
     wants_copy = folder is not None
 
     def work(document: Document) -> tuple[Beats, bytes]:

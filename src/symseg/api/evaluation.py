@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from symseg.api.keywords import listed, with_penalty
 from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD, TEXTURE
 from symseg.core.errors import Skipped, SymsegError
@@ -45,10 +46,11 @@ def evaluate(
     task: Task,
     paths: Paths,
     *,
-    methods: Sequence[Method] = (),
+    method: Method | Sequence[Method] = (),
     model: StrPath | None = None,
     granularity: float = 0.0,
     fine: bool = False,
+    penalty: float | None = None,
     settings: Mapping[str, Any] | None = None,
     predictions: "Labels | None" = None,
     labels: "Labels | None" = None,
@@ -56,14 +58,18 @@ def evaluate(
     style: str | None = None,
     jobs: int = 1,
     progress: Progress | None = None,
+    methods: Sequence[Method] = (),
 ) -> Evaluation:
     """Compare boundaries, letters and names with the files' own marks, or with those in `labels`.
 
-    Without `methods` or `predictions` it scores the default method. Every row covers the same
-    pieces. Where a method fails on one, that is reported, and counts as finding no boundary.
+    `method` is one or several. Without it or `predictions`, the default method is scored. Every
+    row covers the same pieces. Where a method fails on one, that is reported, and counts as
+    finding no boundary. `methods` is release 0.1.0's name for `method`.
     """
     check_task(task)
-    chosen = [method for place, method in enumerate(methods) if method not in methods[:place]]
+    named: list[Method] = [*listed(method), *methods]
+    chosen = [one for place, one in enumerate(named) if one not in named[:place]]
+    settings = with_penalty(settings, penalty)
     if not chosen and (predictions is None or model is not None):
         chosen = [DEFAULT_METHOD]
     if model is not None and len(chosen) > 1:

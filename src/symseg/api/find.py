@@ -1,11 +1,12 @@
 """Find the phrases or sections of one piece."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
+from symseg.api.keywords import with_penalty
 from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import SymsegError
@@ -17,10 +18,26 @@ from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.music import Music, from_document, from_object, only_document
 from symseg.prepare.tasks import GridChoice, TrackChoice
 from symseg.prepare.view import FILE_GRID
+from symseg.results.outline import Found
 from symseg.results.result import Result, segment_music
+
+if TYPE_CHECKING:
+    from symseg.formats.labels.label_file import Labels
 
 BeatSource = BeatFile | str | None
 Answer = TypeVar("Answer")
+
+
+class Finder(Protocol):
+    """Finds one level of a piece, or all."""
+
+    @property
+    def name(self) -> str: ...  # in the names of its files
+
+    @property
+    def is_outside(self) -> bool: ...
+
+    def __call__(self, music: Music) -> Found: ...
 
 
 def find_phrases(
@@ -33,6 +50,7 @@ def find_phrases(
     style: str | None = None,
     unfold: bool = False,
     beats: StrPath | None = None,
+    labels: "Labels | None" = None,
 ) -> Result:
     """The phrases of one piece: a path, a `Piece`, or a music21 or symusic score.
 
@@ -41,11 +59,13 @@ def find_phrases(
     A `granularity` above 0 gives more and shorter phrases.
     `unfold` gives the piece as it is played, with its repeats written out.
     `beats` is a file of beats to lay over MIDI, or "file" to trust its own grid.
+    If the piece is in the `labels`, it gets its phrases from there.
     Raises `SymsegError` for a piece that can't be read whole.
     """
     segmenter = ChosenMethod("phrases", method, model, granularity)
     wanted = notes_wanted(track, style, segmenter.hears_textures)
-    return find_in(music, LevelFinder("phrases", segmenter, wanted, unfold, open_beats(beats)))
+    finder = LevelFinder("phrases", segmenter, wanted, unfold, open_beats(beats))
+    return cast(Result, find_in(music, with_labels(finder, labels, [music])))
 
 
 def find_sections(
@@ -55,16 +75,21 @@ def find_sections(
     model: StrPath | None = None,
     granularity: float = 0.0,
     fine: bool = False,
+    penalty: float | None = None,
     settings: Mapping[str, Any] | None = None,
     unfold: bool = False,
     beats: StrPath | None = None,
+    labels: "Labels | None" = None,
 ) -> Result:
     """The sections of one piece, as in `find_phrases`.
 
-    `fine` gives the level below them instead. `settings` are the method's own.
+    `fine` gives the level below them instead. `settings` are the method's own, and
+    `penalty` is that of `pelt` and `binseg`.
     """
+    settings = with_penalty(settings, penalty)
     segmenter = ChosenMethod("sections", method, model, granularity, settings, fine)
-    return find_in(music, LevelFinder("sections", segmenter, None, unfold, open_beats(beats)))
+    finder = LevelFinder("sections", segmenter, None, unfold, open_beats(beats))
+    return cast(Result, find_in(music, with_labels(finder, labels, [music], fine)))
 
 
 @dataclass(frozen=True)
@@ -85,6 +110,19 @@ class LevelFinder:
         music = music.unfolded() if self.unfold else music
         grid = grid_for(music, self.beats, self.segmenter)
         return segment_music(music.for_task(self.name, self.track, grid), self.name, self.segmenter)
+
+
+def with_labels(
+    finder: Finder, labels: "Labels | None", inputs: Sequence[StrPath], fine: bool = False
+) -> Finder:
+    if labels is None:
+        return finder
+    if not all(isinstance(one, str | os.PathLike) for one in inputs):
+        raise SymsegError("labels name their pieces' files, so give the piece as a path")
+    from symseg.api.corrections import Corrected, open_corrections
+
+    files = open_corrections(labels, finder.name, inputs, fine)
+    return Corrected(finder, finder.name, finder.is_outside, files)
 
 
 def open_beats(beats: StrPath | None, paths: Paths = ()) -> BeatSource:

@@ -29,7 +29,13 @@ def run_beats(args: Namespace, account: Account, guard: Guard) -> int:
     folder = target if "midi" in formats else None
     if folder and suffix == ".jsonl":
         raise SymsegError(f"{target}: with midi files to write, give -o a folder")
-    answers = track_files(args.paths, output=folder, overwrite=args.overwrite, jobs=args.jobs)
+    answers = track_files(
+        args.paths,
+        format="midi" if folder else (),
+        output=target,
+        overwrite=args.overwrite,
+        jobs=args.jobs,
+    )
     last_file = ""
 
     def found() -> Iterator[Beats]:

@@ -10,8 +10,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symseg.api.batch import Finder, Kept, kept, run_batch, with_labels
-from symseg.api.find import LevelFinder, open_beats
+from symseg.api.batch import Kept, kept, run_batch
+from symseg.api.find import Finder, LevelFinder, open_beats, with_labels
+from symseg.api.keywords import formats_to_write, with_penalty
 from symseg.api.segmenters import ChosenMethod
 from symseg.cli.account import Account
 from symseg.cli.console import discard_output
@@ -26,7 +27,6 @@ from symseg.prepare.music import from_document, only_document
 from symseg.results.output import Guard, check_writable
 from symseg.results.table import (
     ANALYSIS_TABLES,
-    COPY_FORMATS,
     FILE_FORMATS,
     NOTE_TABLES,
     TABLE_FORMATS,
@@ -59,18 +59,15 @@ def run_command(args: Namespace) -> int:
         return _segment(args, account, guard)
 
 
-def _settings(args: Namespace) -> dict[str, Any]:
-    return {} if args.penalty is None else {"penalty": args.penalty}
-
-
 def _finder(args: Namespace) -> Finder:
     if args.command == "analyze":
         from symseg.api.analysis import AnalysisOptions, analyzer
 
         options = {name: vars(args)[name] for name in AnalysisOptions.__annotations__}
         return with_labels(analyzer(args.paths, **options), args.labels, args.paths)
+    settings = with_penalty(None, args.penalty)
     segmenter = ChosenMethod(
-        args.task, args.method, args.model, args.granularity, _settings(args), args.fine
+        args.task, args.method, args.model, args.granularity, settings, args.fine
     )
     wanted = notes_wanted(args.track, args.style, segmenter.hears_textures)
     beats = open_beats(args.beats, args.paths)
@@ -88,9 +85,7 @@ def _table_writer(args: Namespace, name: str) -> Any:
 def _chosen_formats(args: Namespace) -> tuple[str, list[str]]:
     """The format of the table, and those of the files for each piece."""
     suffix = Path(args.output or "").suffix.lower()
-    names = list(dict.fromkeys(args.format or []))
-    if args.split and set(names).isdisjoint(COPY_FORMATS):
-        names.append("midi")
+    names = formats_to_write(args.format or [], args.split)
     if not names and suffix[1:] in TABLE_FORMATS:
         names = [suffix[1:]]
     tables = [name for name in names if name in TABLE_FORMATS]
@@ -196,8 +191,8 @@ def _evaluate(args: Namespace, account: Account) -> int:
     evaluation = evaluate(
         args.task,
         args.paths,
-        methods=args.method or (),
-        settings=_settings(args),
+        method=args.method or (),
+        penalty=args.penalty,
         progress=account.record,
         **{name: vars(args)[name] for name in names},
     )
