@@ -9,7 +9,7 @@ from symseg.core.errors import SymsegError
 from symseg.formats.documents import find_documents, read_document
 from symseg.formats.kern.works import split_segments
 from symseg.piece import Key, Meter
-from symseg.prepare.melody.choice import choose_track
+from symseg.prepare.melody.route import choose_track
 
 
 def score(*rows):

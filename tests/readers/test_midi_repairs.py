@@ -14,7 +14,8 @@ from symseg.formats.midi.marking import mark_midi
 from symseg.formats.midi.reader import read_marked_midi, read_midi
 from symseg.formats.midi.symusic_score import piece_from_symusic
 from symseg.formats.midi.texts import read_words
-from symseg.prepare.melody.choice import choose_track, describe_track
+from symseg.prepare.melody.choice import describe_track
+from symseg.prepare.melody.route import choose_track
 
 QUARTER = 48
 GS_RESET, XG_ON = "41 10 42 12 40 00 7f 00 41", "43 10 4c 00 00 7e 00"

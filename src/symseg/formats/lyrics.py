@@ -61,12 +61,14 @@ def from_hyphenated(written: Iterable[Syllable]) -> list[Syllable]:
 
 def is_unspaced(text: str) -> bool:
     """Whether it is in a script that puts no spaces between its words."""
-    return bool(_UNSPACED.search(text))
+    return not text.isascii() and bool(_UNSPACED.search(text))
 
 
 def as_text(syllables: Iterable[Syllable]) -> str:
     text = ""
     for syllable in syllables:
-        runs_on = is_unspaced(text[-1:]) and is_unspaced(syllable.text[:1])
-        text += " " * (syllable.starts_word and not runs_on) + syllable.text
+        is_apart = syllable.starts_word and not (
+            is_unspaced(text[-1:]) and is_unspaced(syllable.text[:1])
+        )
+        text += " " * is_apart + syllable.text
     return text.strip()

@@ -1,6 +1,7 @@
 """Find a piece's levels, and tie them to each other."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -41,13 +42,13 @@ def find_nested_phrases(
     found = text.between_words(hearing.fold(segmenter([hearing.heard.piece])[0]))
     if sections is None:
         return describe(music, "phrases", found, text)
-    found = SectionLines(music.view, segment_starts(sections)[1:]).cut(found, text)
-    return phrases_within(describe(music, "phrases", found, text), sections)
+    lines = SectionLines(music.view, segment_starts(sections)[1:])
+    return phrases_within(describe(music, "phrases", lines.cut(found, text), text), sections, lines)
 
 
-def phrases_within(phrases: Result, sections: Result) -> Result:
+def phrases_within(phrases: Result, sections: Result, lines: SectionLines | None = None) -> Result:
     view = phrases.music.view
-    lines = SectionLines(view, segment_starts(sections)[1:])
+    lines = lines or SectionLines(view, segment_starts(sections)[1:])
     found = Segmentation(view.piece.onset[[start.note for start in phrases.boundaries]])
     segments = []
     for phrase, index in zip(phrases.segments, lines.sections_of(found).tolist(), strict=True):
@@ -66,14 +67,16 @@ def with_upbeats(levels: dict[str, Result]) -> dict[str, Result]:
     if "sections" not in levels or "phrases" not in levels:
         return levels
     phrases, starts = levels["phrases"], segment_starts(levels["sections"]).tolist()
-    music, owners = phrases.music, phrase_of_notes(phrases)
+    music, owners = phrases.music, cache(partial(phrase_of_notes, phrases))
+    piece, parts = music.piece, set(music.piece.track[music.view.members].tolist())
     jumps = [sign.quarter for sign in music.reading.signs if sign.kind != "double bar"]
     upbeats = {}
     for index, phrase in enumerate(phrases.segments):
         entry, line = phrase.start.quarter, starts[(phrase.parent or 1) - 1]
         if entry < line - EPSILON and not any(entry < at <= line + EPSILON for at in jumps):
-            first, end = music.piece.note_at(np.array([entry, line]))
-            if (owners[first:end] == index).all():
+            notes = slice(*piece.note_at(np.array([entry, line])))
+            # Mostly the band plays on, which is quicker to see than whose each note is.
+            if parts.issuperset(piece.track[notes].tolist()) and (owners()[notes] == index).all():
                 upbeats[line] = entry
     return {
         level: result if result is phrases else replace(result, upbeats=upbeats)

@@ -35,16 +35,15 @@ class SectionLines:
     def cut(self, found: Segmentation, text: SungText) -> Segmentation:
         """With the boundaries that the sections call for, whose confidence is NaN."""
         edges, onset = self._edges(found).tolist(), self._onset
-        # In a texture, the bar line proved a better guess than the longest pause around it.
-        clarity = text.clarity() if self._melody.style == LINE else None
-        for line, bar in zip(self._lines, self._bars, strict=True):
-            earliest, at_line, latest = onset.searchsorted(
-                line + bar * np.array([-UPBEAT, -EPSILON, CLOSE])
-            ).tolist()
+        reaches = self._lines[:, None] + self._bars[:, None] * (-UPBEAT, -EPSILON, CLOSE)
+        for earliest, at_line, latest in onset.searchsorted(reaches).tolist():
             place = bisect_right(edges, at_line)
             if place < len(edges) and edges[place - 1] < earliest and edges[place] > latest:
-                near = None if clarity is None else clarity[earliest : latest + 1]
-                insort(edges, at_line if near is None else earliest + int(near.argmax()))
+                # In a texture, the bar line proved a better guess than the longest pause around it.
+                if self._melody.style == LINE:
+                    insort(edges, earliest + int(text.clarity[earliest : latest + 1].argmax()))
+                else:
+                    insort(edges, at_line)
         if len(edges) == len(found.quarters) + 2:
             return found
         quarters = onset[edges[1:-1]]
@@ -67,7 +66,7 @@ class SectionLines:
         return np.asarray(is_past.sum(axis=1))
 
     def _edges(self, found: Segmentation) -> Ints:
-        return np.array([0, *self._melody.piece.note_at(found.quarters), len(self._onset)])
+        return np.concatenate([[0], self._melody.piece.note_at(found.quarters), [len(self._onset)]])
 
     def _past(self, quarters: Floats) -> Floats:
         return (quarters[:, None] - self._lines) / self._bars

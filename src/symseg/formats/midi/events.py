@@ -5,6 +5,7 @@ that are never released, and replaces the letters of any text that isn't UTF-8.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,20 +50,25 @@ class Events:
 
     def metas(self, meta_type: int) -> Ints:
         """The rows of one type of meta event, in order of time."""
-        return self.by_time((self.kind == META) & (self.number == meta_type))
+        return self._metas.compress(self.number[self._metas] == meta_type)
 
     def by_time(self, wanted: Flags) -> Ints:
-        rows = np.flatnonzero(wanted)
-        return rows[np.argsort(self.tick[rows], kind="stable")]
+        rows = wanted.nonzero()[0]
+        return rows[self.tick[rows].argsort(kind="stable")]
 
     def contents(self, rows: Ints) -> list[bytes]:
         """What meta events or SysEx messages hold."""
-        spans = zip(self.stop[rows].tolist(), self.value[rows].tolist(), strict=True)
-        return [self.chunks.data[stop - size : stop] for stop, size in spans]
+        data, stops = self.chunks.data, self.stop[rows]
+        spans = zip((stops - self.value[rows]).tolist(), stops.tolist(), strict=True)
+        return [data[start:stop] for start, stop in spans]
 
-    @property
+    @cached_property
     def is_strike(self) -> Flags:
         return np.asarray((self.kind == NOTE_ON) & (self.value > 0))
+
+    @cached_property
+    def _metas(self) -> Ints:
+        return self.by_time(self.kind == META)
 
 
 def read_events(data: bytes) -> Events:

@@ -19,9 +19,9 @@ from symseg.formats.midi.events import (
     Events,
     read_events,
 )
-from symseg.formats.midi.lyrics import midi_lyrics
+from symseg.formats.midi.lyrics import sung_syllables
 from symseg.formats.midi.notes import find_strikes
-from symseg.formats.midi.texts import phrase_and_section_marks, track_names
+from symseg.formats.midi.texts import phrase_and_section_marks, track_names, words_among
 from symseg.formats.midi.timeline import Conductor, TickNotes, assemble
 from symseg.formats.reading import Reading
 from symseg.piece import Ints, Piece, Track
@@ -46,7 +46,7 @@ def read_marked_midi(data: bytes) -> Reading:
         piece,
         phrase_marks=dict.fromkeys(marked, sorted(phrases)),
         section_marks=sections,
-        lyrics=Deferred(partial(midi_lyrics, data)),
+        lyrics=Deferred(partial(sung_syllables, words_among(events))),
     )
 
 
@@ -65,7 +65,7 @@ def _piece(events: Events) -> Piece:
         Track(names.get(key // (16 * _ROLES), ""), int(program_of[key]), key % _ROLES == _DRUMS)
         for key in parts.tolist()
     ]
-    part = (np.cumsum(program_of >= 0) - 1)[keys]
+    part = ((program_of >= 0).cumsum() - 1)[keys]
     notes = TickNotes(
         events.tick[rows], strikes.length, events.number[rows], events.value[rows], part, program
     )
@@ -84,10 +84,12 @@ def _add_lyric_parts(events: Events, program_of: Ints) -> None:
 
 def _programs_at(events: Events, rows: Ints, channel: Ints) -> Ints:
     """The program at each of these events, whose channels are counted on through the tracks."""
-    changes, size = np.flatnonzero(events.kind == PROGRAM), len(events.kind)
-    places = np.sort((events.track[changes] * 16 + events.channel[changes]) * size + changes)
-    latest = np.append(-1, places)[np.searchsorted(places, channel * size + rows)]
-    return np.where(latest // size == channel, events.number[latest % size], 0)
+    changes, size = (events.kind == PROGRAM).nonzero()[0], len(events.kind)
+    own = events.track[changes] * 16 + events.channel[changes]
+    order = own.argsort(kind="stable")
+    changes, own = np.append(0, changes[order]), np.append(-1, own[order])
+    latest = (own * size + changes)[1:].searchsorted(channel * size + rows)
+    return np.asarray(events.number[changes][latest] * (own[latest] == channel))
 
 
 def _conductor(events: Events) -> Conductor:

@@ -24,7 +24,10 @@ class SungWords(NamedTuple):
 
 
 def read_words(data: bytes) -> SungWords:
-    events = read_events(data)
+    return words_among(read_events(data))
+
+
+def words_among(events: Events) -> SungWords:
     return SungWords(_timed_texts(events, LYRIC), _timed_texts(events, TEXT))
 
 
@@ -55,7 +58,8 @@ def as_own(marker: str) -> str:
 
 
 def _timed_texts(events: Events, meta_type: int) -> list[TimedText]:
-    rows = events.metas(meta_type)
+    if not len(rows := events.metas(meta_type)):
+        return []
     quarters = events.tick[rows] / events.chunks.resolution
     return list(map(TimedText, quarters.tolist(), decoded_texts(events, rows)))
 

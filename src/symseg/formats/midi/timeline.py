@@ -66,7 +66,7 @@ def assemble(notes: TickNotes, tracks: list[Track], conductor: Conductor) -> Pie
 def _with_programs(tracks: list[Track], notes: TickNotes, resolution: int) -> tuple[Track, ...]:
     """Each track comes with one of its programs, and gets any others from its notes."""
     differs = notes.program != np.array([track.program for track in tracks])[notes.track]
-    for index in np.unique(notes.track[differs]):
+    for index in np.bincount(notes.track[differs]).nonzero()[0]:
         own = np.flatnonzero(notes.track == index)
         own = own[np.argsort(notes.time[own], kind="stable")]
         firsts = own[np.diff(notes.program[own], prepend=-1) != 0]

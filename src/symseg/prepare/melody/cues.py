@@ -3,13 +3,17 @@
 No cue reads a name, a lyric, a channel or a bar line.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symseg.piece import EPSILON, Floats, Ints, Piece
+from symseg.prepare.melody.counting import first_alike, first_reaching, occurrences, tally
+from symseg.prepare.melody.runs import steps
 from symseg.prepare.melody.skyline import CHORD_SPREAD
+from symseg.prepare.melody.top_notes import keep_chord_tops
 
 Singles = NDArray[np.float32]
 
@@ -33,9 +37,11 @@ _EDGES: dict[str, list[float]] = {
     "figure": [2, 3, 5, 9, 20],
     "rhythm": [2, 3, 5, 9, 20, 60],
 }
+_EDGE_COLUMNS = {name: np.array(edges)[:, None] for name, edges in _EDGES.items()}
 _FIRST_BINS = np.cumsum([0, *(len(edges) + 1 for edges in _EDGES.values())])
-_MEASURES = 15
-_LINE_CUES = int(_FIRST_BINS[-1]) + _MEASURES + 5
+_BINS = int(_FIRST_BINS[-1])
+_MEASURES, _SPREADS = 15, 4  # the first few measures have a spread beside their mean
+_LINE_CUES = _BINS + _MEASURES + _SPREADS + 1
 _OWN_CUES = _LINE_CUES + 14
 TRACK_CUES = _OWN_CUES + _PROGRAMS // 8 + _PROGRAMS
 PASSAGE_CUES = 2 * _LINE_CUES + _OWN_CUES + _PROGRAMS // 8 + 12
@@ -46,9 +52,12 @@ class Passages(NamedTuple):
 
     rests: Floats  # the start and the end of each
     notes: Ints  # indices into `Lines`, passage by passage
-    first: Ints  # for each passage, its first index into `notes`
+    edges: Ints  # for each passage, its first index into `notes`, and then their number
     option: Ints
     rest: Ints
+
+    def notes_of(self, passage: int) -> Ints:
+        return self.notes[self.edges[passage] : self.edges[passage + 1]]
 
 
 class _Tops(NamedTuple):
@@ -62,13 +71,12 @@ class _Tops(NamedTuple):
 def _top_notes(piece: Piece, tracks: list[int]) -> _Tops:
     option = np.full(len(piece.tracks), -1, np.int16)
     option[tracks] = range(len(tracks))
-    notes = np.flatnonzero((option[piece.track] >= 0) & (piece.duration > EPSILON))
-    notes = notes[np.argsort(option[piece.track[notes]], kind="stable")]
-    options, onset = option[piece.track[notes]], piece.onset[notes]
-    is_new = (onset[1:] - onset[:-1] > CHORD_SPREAD) | (options[1:] != options[:-1])
-    first = np.flatnonzero(np.append(True, is_new))
-    highest = np.maximum.reduceat(piece.pitch[notes] * len(piece) + notes, first) % len(piece)
-    return _Tops(highest, options[first].astype(np.int64), np.diff(first, append=len(notes)))
+    options = option[piece.track]
+    notes = ((options >= 0) & (piece.duration > EPSILON)).nonzero()[0]
+    notes = notes[options[notes].argsort(kind="stable")]
+    voices = np.empty(len(notes), np.int64)
+    count = keep_chord_tops(notes, piece.onset, piece.pitch, piece.track, CHORD_SPREAD, voices)
+    return _Tops(notes[:count], options[notes[:count]].astype(np.int64), voices[:count])
 
 
 class Lines:
@@ -79,17 +87,18 @@ class Lines:
         self.note, self.option, voices = _top_notes(piece, tracks)
         self.onset, self.pitch = piece.onset[self.note], piece.pitch[self.note]
         self.end = self.onset + piece.duration[self.note]
-        self.length = max(float(self.end.max() - self.onset.min()), 1.0)
-        self._first = np.searchsorted(self.option, range(len(tracks)))
-        self._sizes = np.bincount(self.option)
-        self._slot = np.round(self.onset * _SLOTS).astype(np.int64)
+        self.opening, self.close = float(self.onset.min()), float(self.end.max())
+        self._length = max(self.close - self.opening, 1.0)
+        self._edges = self.option.searchsorted(np.arange(len(tracks) + 1))
+        self._first, self._sizes = self._edges[:-1], steps(self._edges)
+        self._slot = np.rint(self.onset * _SLOTS).astype(np.int64)
         self._describe_notes(voices)
-        self._whole = self._summary(np.arange(len(self.note)), self._first)
+        self._whole = self._summary(np.arange(len(self.note)), self._edges)
         self.track_cues = self._track_cues()
 
     def onsets(self) -> list[Floats]:
         """For each track."""
-        return np.split(self.onset, self._first[1:])
+        return [self.onset[first:end] for first, end in pairwise(self._edges.tolist())]
 
     def _describe_notes(self, voices: Ints) -> None:
         piece, onset, pitch = self.piece, self.onset, self.pitch
@@ -97,10 +106,10 @@ class Lines:
         pace, move = _ahead(onset, 1) - onset, _ahead(pitch, 1) - pitch
         pace[last], move[last] = duration[last] + 4, 0
         rest = pace - duration
-        run = np.cumsum(_ahead(rest, -1) >= _BREATH)
-        step, beat = move.clip(-15, 15) + 16, np.minimum(pace * _SLOTS, 15).round().astype(np.int64)
-        self._figure = np.sum([_ahead(step, ahead) << 5 * ahead for ahead in range(4)], axis=0)
-        rhythm = sum(_ahead(beat, ahead) << 4 * ahead for ahead in range(5))
+        run = (_ahead(rest, -1) >= _BREATH).cumsum()
+        beat = np.rint(np.minimum(pace * _SLOTS, 15)).astype(np.int64)
+        self._figure = _pattern(_between(move, -15, 15) + 16, length=4, bits=5)
+        rhythm, own = _pattern(beat, length=5, bits=4), self.option << 20
         self._others = self._struck_with()
         first, final = piece.seconds_at(np.array([0.0, piece.end]))
         values = {
@@ -110,75 +119,73 @@ class Lines:
             "touch": duration / pace,
             "rest": rest,
             "run": np.bincount(run)[run],
-            "place": onset % 1,
+            "place": onset - np.floor(onset),
             "voices": voices,
             "pitch": pitch,
             "below": self._others.max(axis=0) - pitch,
-            "company": (self._others >= 0).sum(axis=0) / len(self._others),
-            "figure": _counts(self._figure + (self.option << 20)),
-            "rhythm": _counts(rhythm + (self.option << 20)),
+            "company": _column_counts(self._others >= 0) / len(self._others),
+            "figure": occurrences(self._figure + own),
+            "rhythm": occurrences(rhythm + own),
         }
-        self._bins = np.empty((len(_EDGES), len(onset)), np.uint8)
-        for row, (name, edges) in enumerate(_EDGES.items()):
-            is_past = values[name] >= np.array(edges)[:, None]
-            self._bins[row] = is_past.sum(axis=0, dtype=np.uint8) + _FIRST_BINS[row]
+        bins = [_column_counts(values[name] >= edges) for name, edges in _EDGE_COLUMNS.items()]
+        self._bins = np.array(bins) + _FIRST_BINS[:-1, None].astype(np.uint8)
         velocity = piece.velocity[self.note]
         place = self._slot + self.option * (self._slot.max() + 1 + 8 * _SLOTS)
-        later = [
-            np.searchsorted(place, place + lag * _SLOTS).clip(max=len(place) - 1) for lag in (4, 8)
-        ]
-        recurs = [
-            place[note] == place + lag * _SLOTS for note, lag in zip(later, (4, 8), strict=True)
-        ]
+        later = {lag: first_reaching(place, lag) for lag in (4 * _SLOTS, 8 * _SLOTS)}
+        recurs = {lag: place[note] == place + lag for lag, note in later.items()}
         measures = [
-            (pitch - pitch.mean()) / 12,
-            (velocity - velocity.mean()) / 16,
-            np.log(pace.clip(0.1, 4)),
-            np.log(duration.clip(0.05, 8)),
-            np.abs(onset * 12 - np.round(onset * 12)) * 4,
+            (pitch - pitch.sum() / len(pitch)) / 12,
+            (velocity - velocity.sum() / len(velocity)) / 16,
+            np.log(_between(pace, 0.1, 4)),
+            np.log(_between(duration, 0.05, 8)),
+            np.abs(onset * 12 - np.rint(onset * 12)) * 4,
             velocity == _ahead(velocity, 1),
             beat == _ahead(beat, 1),
             pitch == _ahead(pitch, 2),
             pitch == _ahead(pitch, 4),
             move * _ahead(move, 1) > 0,
             (rest >= _BREATH) & (duration > 1.4 * _ahead(duration, -1)),
-            *recurs,
-            *(found & (pitch[note] == pitch) for found, note in zip(recurs, later, strict=True)),
+            *recurs.values(),
+            *(recurs[lag] & (pitch[note] == pitch) for lag, note in later.items()),
         ]
-        self._measures = np.array(measures, np.float32)
+        squares = [measure * measure for measure in measures[:_SPREADS]]
+        self._measures = np.array(measures + squares, np.float32)
 
     def _struck_with(self) -> NDArray[np.int8]:
         """For each of the busiest tracks, the pitch that it strikes with each note, or -1."""
         self._compared = np.sort(np.argsort(-self._sizes, kind="stable")[:_MOST_COMPARED])
         row = np.full(len(self.tracks), len(self._compared))
         row[self._compared] = range(len(self._compared))
-        slots, slot = np.unique(self._slot, return_inverse=True)  # a long silence costs no memory
-        struck = np.full((len(self._compared) + 1, len(slots)), -1, np.int8)
-        struck[row[self.option], slot] = self.pitch
+        slot, own = first_alike(self._slot), row[self.option]  # a long silence costs no memory
+        struck = np.full((len(self._compared) + 1, len(slot)), -1, np.int8)
+        struck.ravel()[own * len(slot) + slot] = self.pitch
         others = struck.take(slot, axis=1)
-        others[row[self.option], np.arange(len(self.note))] = -1
+        others.ravel()[own * len(slot) + np.arange(len(slot))] = -1
         return others[:-1]
 
-    def _summary(self, notes: Ints, first: Ints) -> Floats:
-        """A row for each run of `notes`, which start at the indices `first`."""
-        sizes, bins = np.diff(first, append=len(notes)), int(_FIRST_BINS[-1])
-        cells = self._bins.take(notes, axis=1) + np.repeat(np.arange(len(first)) * bins, sizes)
-        counts = np.bincount(cells.ravel(), minlength=len(first) * bins).reshape(-1, bins)
-        measures = self._measures.take(notes, axis=1)
-        means = np.add.reduceat(measures, first, axis=1) / sizes
-        squares = np.add.reduceat(measures[:4] ** 2, first, axis=1) / sizes
-        spreads = np.sqrt(np.maximum(squares - means[:4] ** 2, 0) + 1e-4)
-        return np.column_stack([np.sqrt(counts / sizes[:, None]), *means, *spreads, np.log(sizes)])
+    def _summary(self, notes: Ints, edges: Ints) -> Floats:
+        """A row for each run of `notes` between two `edges`."""
+        sizes = steps(edges)[:, None]
+        totals = np.zeros((len(sizes), _LINE_CUES - 1))
+        tally(notes, edges, self._bins, self._measures, totals)
+        totals /= sizes
+        shares, means, squares = (
+            totals[:, :_BINS],
+            totals[:, _BINS:-_SPREADS],
+            totals[:, -_SPREADS:],
+        )
+        spreads = np.sqrt(np.maximum(squares - means[:, :_SPREADS] ** 2, 0) + 1e-4)
+        return np.concatenate([np.sqrt(shares), means, spreads, np.log(sizes)], axis=1)
 
     def _track_cues(self) -> Singles:
         first, sizes, options = self._first, self._sizes, np.arange(len(self.tracks))
-        opening, last = self.onset.min(), first + sizes - 1
+        opening, length, last = self.opening, self._length, first + sizes - 1
         bar = self._slot // (4 * _SLOTS) + (self.option << 32)
-        active = np.add.reduceat(bar != _ahead(bar, -1), first, dtype=np.int64).clip(min=1)
+        active = np.maximum(np.add.reduceat(bar != _ahead(bar, -1), first, dtype=np.int64), 1)
         # For each track, the other that doubles it best.
-        gap = self.pitch.astype(np.int8) - self._others.clip(min=0)
+        gap = np.abs(self.pitch.astype(np.int8) - np.maximum(self._others, 0))
         sounds = self._others >= 0
-        doubles = sounds & (np.abs(gap) // 12 * 12 == np.abs(gap))
+        doubles = sounds & (gap // 12 * 12 == gap)
         together, doubled = (
             np.add.reduceat(hits, first, axis=1, dtype=np.int32) for hits in (sounds, doubles)
         )
@@ -187,11 +194,11 @@ class Lines:
         twin = likeness.argmax(axis=0)
         closest, rival = likeness[twin, options], self._compared[twin]
         weight = closest**4
-        height, loudness = self._whole[:, _FIRST_BINS[-1] : _FIRST_BINS[-1] + 2].T
+        height, loudness = self._whole[:, _BINS : _BINS + 2].T
         own = [
-            (self.onset[first] - opening) / self.length,
+            (self.onset[first] - opening) / length,
             np.log1p(self.onset[first] - opening),
-            np.log1p(opening + self.length - self.end[last].clip(max=opening + self.length)),
+            np.log1p(np.maximum(opening + length - self.end[last], 0)),
             np.log(active / active.max()),
             np.log(sizes / active),
             height - height.max(),
@@ -207,42 +214,55 @@ class Lines:
         program = np.array([self.piece.tracks[track].program for track in self.tracks]) % _PROGRAMS
         sound = [program[:, None] // 8 == np.arange(_PROGRAMS // 8)]
         sound.append(program[:, None] == np.arange(_PROGRAMS))
-        return np.column_stack([self._whole, *own, *sound]).astype(np.float32)
+        return np.concatenate([self._whole, np.array(own).T, *sound], axis=1, dtype=np.float32)
 
     def passage_cues(self, passages: Passages, main: int, scores: Floats) -> Singles:
         """`main` is the option that rests, and `scores` say how like a melody each option is."""
-        notes, first, option = passages.notes, passages.first, passages.option
+        notes, first, option = passages.notes, passages.edges[:-1], passages.option
         start, end = passages.rests[passages.rest].T
-        sizes = np.diff(first, append=len(notes))
-        summary, opening = self._summary(notes, first), self.onset.min()
+        sizes, summary = steps(passages.edges), self._summary(notes, passages.edges)
         filled = np.add.reduceat((self.end - self.onset)[notes], first)
-        is_known = np.isin(self._figure[notes], self._figure[self.option == main])
+        figure, is_known = first_alike(self._figure), np.zeros(len(self.note), bool)
+        is_known[figure[self._edges[main] : self._edges[main + 1]]] = True
         own = [
             np.log(end - start),
             np.log(sizes / (end - start)),
             np.minimum(filled / (end - start), 1),
             np.log1p(np.maximum(self.onset[notes[first]] - start, 0)),
             np.log1p(np.maximum(end - self.end[notes[first + sizes - 1]], 0)),
-            start <= opening,
-            end >= opening + self.length - EPSILON,
-            np.add.reduceat(is_known, first, dtype=np.int64) / sizes,
+            start <= self.opening,
+            end >= self.opening + self._length - EPSILON,
+            np.add.reduceat(is_known[figure[notes]], first, dtype=np.int64) / sizes,
             np.bincount(option, sizes)[option] / self._sizes[option],
-            np.full(len(first), np.diff(passages.rests).sum() / self.length),
+            np.full(len(first), steps(passages.rests).sum() / self._length),
             np.maximum(scores[option] - scores[main], -20),
             self.track_cues[option, _OWN_CUES:] @ self.track_cues[main, _OWN_CUES:],
         ]
         of_track = self.track_cues[option, : _OWN_CUES + _PROGRAMS // 8]
         unlike = np.abs(summary - self._whole[main])
-        return np.column_stack([summary, unlike, of_track, *own]).astype(np.float32)
+        return np.concatenate(
+            [summary, unlike, of_track, np.array(own).T], axis=1, dtype=np.float32
+        )
 
 
-def _ahead(values: NDArray[Any], steps: int) -> NDArray[Any]:
+def _ahead(values: NDArray[Any], notes: int) -> NDArray[Any]:
     """As np.roll backwards, which is several times slower."""
-    steps %= len(values)
-    return np.concatenate([values[steps:], values[:steps]])
+    notes %= len(values)
+    return np.concatenate([values[notes:], values[:notes]])
 
 
-def _counts(keys: Ints) -> Ints:
-    """How often each key occurs."""
-    _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    return counts[inverse]
+def _between(values: NDArray[Any], low: float, high: float) -> NDArray[Any]:
+    """As np.clip, likewise."""
+    return np.asarray(np.minimum(np.maximum(values, low), high))
+
+
+def _pattern(values: Ints, length: int, bits: int) -> Ints:
+    """Each value and those after it, as one number."""
+    pattern = values.copy()
+    for ahead in range(1, length):
+        pattern += _ahead(values, ahead) << bits * ahead
+    return pattern
+
+
+def _column_counts(flags: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    return np.asarray(flags.view(np.uint8).sum(axis=0, dtype=np.uint8))

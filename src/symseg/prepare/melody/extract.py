@@ -12,7 +12,7 @@ from symseg.prepare.grid.laying import MOVED_GRID
 from symseg.prepare.melody.route import TrackChoice, describe_route, find_route, notes_along
 from symseg.prepare.melody.skyline import CHORD_SPREAD
 from symseg.prepare.melody.style import Style, chord_starts, is_texture
-from symseg.prepare.melody.timing import follows_beat, snap_onsets, written_durations
+from symseg.prepare.melody.timing import follows_beat, room_after, snap_onsets, written_durations
 from symseg.prepare.time_map import TimeMap
 from symseg.prepare.view import View
 
@@ -42,8 +42,9 @@ def extract_melody(view: View, track: TrackChoice = None) -> View:
     line = _as_line(piece, notes, onset, duration, bar_starts, meters, route.track)
     if view.played:
         line = replace(line, held=piece.duration[notes])
-    others = np.setdiff1d(np.flatnonzero(piece.duration > EPSILON), notes, assume_unique=True)
-    if len(others):
+    is_other = piece.duration > EPSILON
+    is_other[notes] = False
+    if len(others := is_other.nonzero()[0]):
         line = replace(line, accompaniment=_beside(line, piece.only(others), onset[0]))
     melody = view.derive(line, notes, TimeMap.shift(float(onset[0])))
     choice = describe_route(piece, route, notes)
@@ -73,7 +74,7 @@ def _as_line(
     track: int,
 ) -> Piece:
     start = float(onset[0])
-    duration = np.minimum(duration, np.append(np.diff(onset), np.inf)).round(DECIMALS)
+    duration = np.minimum(duration, room_after(onset)).round(DECIMALS)
     onset = (onset - start).round(DECIMALS)
     end = round(float(onset[-1] + duration[-1]), DECIMALS)
     meters = changes_within(meters, start, start + end)

@@ -44,7 +44,7 @@ def pickup_cues(
 ) -> tuple[Floats, Floats]:
     """Each possible pickup, and a row of cues for it."""
     bar = meter.bar_length
-    beat = 4 / meter.denominator * (3 if meter.numerator in (6, 9, 12) else 1)
+    beat = meter.beat_length
     pickups = np.arange(0, bar, _STEP)
     position = (onset - pickups[:, None] + EPSILON) % bar
     on_bar, on_beat = position < 2 * EPSILON, position % beat < 2 * EPSILON

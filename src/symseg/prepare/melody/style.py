@@ -23,7 +23,7 @@ _CHORD_SIZE = 1.4  # on average
 _VOICES = (52, 53, 54)
 # General MIDI's electric pianos and organs, accordions, guitars, basses, saxophones, synthesizers
 # and folk instruments. The classical guitar isn't among them.
-_BAND = np.r_[4:6, 16:19, 21:24, 25:40, 62:68, 80:112]
+_BAND = frozenset(np.r_[4:6, 16:19, 21:24, 25:40, 62:68, 80:112].tolist())
 
 
 class Style(Enum):
@@ -73,22 +73,23 @@ def chord_starts(piece: Piece, notes: Ints, spread: float) -> Ints:
 
 def _is_solo(piece: Piece, pitched: Ints, melody: Ints) -> bool:
     """In broken chords too nearly every note is the top one, but they ring together."""
+    if len(melody) <= _SOLO_SHARE * len(pitched):
+        return False
     onset, duration = piece.onset[pitched], piece.duration[pitched]
     ends = np.maximum.accumulate(onset + duration)
-    sounding = np.sum(ends - np.maximum(onset, np.append(onset[0], ends[:-1])))
-    return bool(
-        len(melody) > _SOLO_SHARE * len(pitched) and duration.sum() < _SOLO_VOICES * sounding
-    )
+    silent = np.maximum(onset[1:] - ends[:-1], 0).sum()
+    return bool(duration.sum() < _SOLO_VOICES * (ends[-1] - onset[0] - silent))
 
 
 def _is_band(piece: Piece, pitched: Ints) -> bool:
-    programs = np.array([track.program for track in piece.tracks])[piece.track[pitched]]
-    is_in_band = np.isin(programs, _BAND)
-    has_several_sounds = np.ptp(programs) > 0
-    return bool(
-        np.sum(piece.is_drum) > _DRUM_STROKES * np.ptp(piece.onset)
-        or (has_several_sounds and is_in_band.mean() > _BAND_SHARE)
-    )
+    if np.count_nonzero(piece.is_drum) > _DRUM_STROKES * (piece.onset[-1] - piece.onset[0]):
+        return True
+    sizes = np.bincount(piece.track[pitched]).tolist()
+    sounds = [
+        (track.program, size) for track, size in zip(piece.tracks, sizes, strict=False) if size
+    ]
+    in_band = sum(size for program, size in sounds if program in _BAND)
+    return len(dict(sounds)) > 1 and in_band > _BAND_SHARE * len(pitched)
 
 
 def _is_tune_over_chords(piece: Piece, track: int, melody: Ints) -> bool:

@@ -1,6 +1,7 @@
 """How well a line of notes fits the times of a song's syllables."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symseg.piece import EPSILON, Floats, Ints
 
@@ -11,13 +12,13 @@ _LEAST_GAIN = 0.15
 
 def nearest(times: Floats, others: Floats) -> Ints:
     """For each time, the index of the closest of the others, which are sorted."""
-    return np.searchsorted((others[:-1] + others[1:]) / 2, times)
+    return ((others[:-1] + others[1:]) / 2).searchsorted(times)
 
 
-def is_near(times: Floats, others: Floats) -> Floats:
+def is_near(times: Floats, others: Floats) -> NDArray[np.bool_]:
     if not len(others):
-        return np.zeros(times.shape)
-    return (np.abs(others[nearest(times, others)] - times) <= TOLERANCE).astype(np.float64)
+        return np.zeros(times.shape, bool)
+    return np.asarray(np.abs(others[nearest(times, others)] - times) <= TOLERANCE)
 
 
 def notes_of(syllables: Floats, onsets: Floats) -> Ints:
@@ -28,7 +29,7 @@ def notes_of(syllables: Floats, onsets: Floats) -> Ints:
 
 def fit(onsets: Floats, syllables: Floats) -> float:
     """From 0 to 1, where each note has a syllable and each syllable a note."""
-    hits = min(is_near(onsets, syllables).sum(), is_near(syllables, onsets).sum())
+    hits = min(map(np.count_nonzero, (is_near(onsets, syllables), is_near(syllables, onsets))))
     return float(2 * hits / (len(onsets) + len(syllables)))
 
 

@@ -58,7 +58,7 @@ def _passage_choices(
     for lines, main, example in _cases(known, _FOR_PASSAGES, random):
         assert example.syllables is not None
         passages = find_passages(lines, lines.option == main)
-        if len(passages.first):
+        if len(passages.rest):
             cues = lines.passage_cues(passages, main, forward(network, "track", lines.track_cues))
             fits = passage_fits(lines, passages, [example.syllables] * len(lines.tracks))
             yield Choice(cues, fits)

@@ -4,11 +4,14 @@ Only a long rest of the melody's own track is handed over, so no note of that tr
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symseg.piece import Floats, Ints
 from symseg.prepare.melody.cues import Lines, Passages
+from symseg.prepare.melody.runs import run_edges, steps
 from symseg.prepare.melody.sung import TOLERANCE, fit
 from symseg.prepare.view import Turn
 
@@ -23,51 +26,55 @@ Judge = Callable[[Passages], Floats]  # above 0 for a passage that is the melody
 def find_turns(lines: Lines, main: int, judge: Judge) -> tuple[Turn, ...]:
     """`main` is the melody's own option among the lines."""
     is_taken = lines.option == main
+    own = np.count_nonzero(is_taken)
     for _ in range(_ROUNDS):
         passages = find_passages(lines, is_taken)
-        if not len(passages.first) or (scores := judge(passages)).max() <= 0:
+        if not len(passages.rest) or (scores := judge(passages)).max() <= 0:
             break
-        ranked = np.argsort(-scores, kind="stable")
-        notes = np.split(passages.notes, passages.first[1:])
+        ranked = (-scores).argsort(kind="stable")[: np.count_nonzero(scores > 0)]
         for best in ranked[np.unique(passages.rest[ranked], return_index=True)[1]]:
-            is_taken[notes[best]] = scores[best] > 0
-    taken = np.flatnonzero(is_taken)
-    taken = taken[np.argsort(lines.onset[taken], kind="stable")]
-    runs = np.split(taken, np.flatnonzero(np.diff(lines.option[taken])) + 1)
+            is_taken[passages.notes_of(best)] = True
+    if np.count_nonzero(is_taken) == own:
+        return ()
+    taken = _in_order(lines, is_taken)
+    option, note = lines.option[taken], lines.note[taken]
     return tuple(
-        Turn(lines.tracks[lines.option[run[0]]], int(lines.note[run[0]]), int(lines.note[run[-1]]))
-        for run in runs
-        if lines.option[run[0]] != main
+        Turn(lines.tracks[option[first]], int(note[first]), int(note[end - 1]))
+        for first, end in pairwise(run_edges(option).tolist())
+        if option[first] != main
     )
 
 
-def find_passages(lines: Lines, is_taken: Ints) -> Passages:
+def find_passages(lines: Lines, is_taken: NDArray[np.bool_]) -> Passages:
     """What the other tracks play where the notes that are taken so far leave a long rest."""
-    order = np.argsort(lines.onset[is_taken], kind="stable")
-    onset, end = lines.onset[is_taken][order], lines.end[is_taken][order]
-    silent_from = np.maximum(np.maximum.accumulate(end), onset + 2 * TOLERANCE)
-    starts, ends = np.append(lines.onset.min(), silent_from), np.append(onset, lines.end.max())
-    rests = np.column_stack([starts, ends])[ends - starts >= _SHORTEST_REST]
-    rest = _rest_at(rests, lines.onset)
-    notes = np.flatnonzero((rest >= 0) & ~is_taken)
-    sizes = np.unique(lines.option[notes] * len(rests) + rest[notes], return_counts=True)[1]
-    notes, sizes = notes[np.repeat(sizes >= _FEWEST_NOTES, sizes)], sizes[sizes >= _FEWEST_NOTES]
-    first = np.cumsum(sizes) - sizes
-    return Passages(rests, notes, first, lines.option[notes[first]], rest[notes[first]])
+    taken = _in_order(lines, is_taken)
+    onset = lines.onset[taken]
+    silent_from = np.maximum(np.maximum.accumulate(lines.end[taken]), onset + 2 * TOLERANCE)
+    gaps = np.empty((len(taken) + 1, 2))
+    gaps[0, 0], gaps[1:, 0] = lines.opening, silent_from
+    gaps[:-1, 1], gaps[-1, 1] = onset, lines.close
+    rests = gaps[gaps[:, 1] - gaps[:, 0] >= _SHORTEST_REST]
+    edge = rests.ravel().searchsorted(lines.onset + TOLERANCE)  # a played note may be early
+    notes, rest = ((edge & 1 == 1) & ~is_taken).nonzero()[0], edge >> 1
+    sizes = steps(run_edges(lines.option[notes] * len(rests) + rest[notes]))
+    is_long = sizes >= _FEWEST_NOTES
+    notes, edges = notes[is_long.repeat(sizes)], np.concatenate([[0], sizes[is_long].cumsum()])
+    firsts = notes[edges[:-1]]
+    return Passages(rests, notes, edges, lines.option[firsts], rest[firsts])
 
 
 def passage_fits(lines: Lines, passages: Passages, syllables: Sequence[Floats]) -> Floats:
     """How well each passage fits the syllables in its rest, which are given for each option."""
-    fits = np.zeros(len(passages.first))
-    onsets = np.split(lines.onset[passages.notes], passages.first[1:])
-    for index, (option, rest) in enumerate(zip(passages.option, passages.rest, strict=True)):
-        first, end = np.searchsorted(syllables[option], passages.rests[rest] - TOLERANCE)
+    fits = np.zeros(len(passages.rest))
+    spans = [times.searchsorted(passages.rests - TOLERANCE).tolist() for times in syllables]
+    places = zip(passages.option.tolist(), passages.rest.tolist(), strict=True)
+    for index, (option, rest) in enumerate(places):
+        first, end = spans[option][rest]
         if end - first >= _FEWEST_NOTES:
-            fits[index] = fit(onsets[index], syllables[option][first:end])
+            fits[index] = fit(lines.onset[passages.notes_of(index)], syllables[option][first:end])
     return fits
 
 
-def _rest_at(rests: Floats, times: Floats) -> Ints:
-    """The rest that holds each time, or -1. A played note may be a little early."""
-    edge = np.searchsorted(rests.ravel(), times + TOLERANCE)
-    return np.where(edge % 2, edge // 2, -1)
+def _in_order(lines: Lines, is_taken: NDArray[np.bool_]) -> Ints:
+    taken = is_taken.nonzero()[0]
+    return taken[lines.onset[taken].argsort(kind="stable")]

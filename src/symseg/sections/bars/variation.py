@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from symseg.corpora.section_names import SUNG_NAMES
 from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Meter, Piece, Tempo, Track
-from symseg.prepare.melody.choice import choose_track, pitched_tracks
+from symseg.prepare.melody.choice import pitched_tracks
+from symseg.prepare.melody.route import choose_track
 from symseg.prepare.melody.skyline import skyline
 from symseg.sections.bars.targets import Annotation
 
