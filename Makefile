@@ -4,7 +4,7 @@ VENV ?= .venv
 INSTALLED := $(VENV)/.installed
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: all setup test lint bench resume pins
+.PHONY: all setup test lint bench picture resume pins
 
 all: setup
 	$(VENV)/bin/snakemake all $(ARGS)
@@ -29,6 +29,10 @@ lint: setup
 
 bench: setup
 	$(VENV)/bin/python -m benchmarks.suite $(ARGS)
+
+# The README's picture.
+picture: setup
+	$(VENV)/bin/symseg analyze docs/susanna.abc --output docs/susanna.png --overwrite
 
 # After a run was killed. Give it the same ARGS as that run.
 resume:

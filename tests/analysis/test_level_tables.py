@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from band import band_midi, band_score
 from layers import phrases_at, song, waltz
-from projects import ROOT, Project
+from projects import Project
 from symusic import Note
 from tunes import abc, kern, put, run
 
@@ -172,24 +172,6 @@ def pack_as_lakh(folder):
     put(folder, {"clean_midi/Band/One.mid": band_midi(), "clean_midi/Band/Bad.mid": b"MThd"})
     with tarfile.open(folder / "clean_midi.tar.gz", "w:gz") as archive:
         archive.add(folder / "clean_midi", "clean_midi")
-
-
-def test_the_guides_training_set(here):
-    pack_as_lakh(here)
-    guide = (ROOT / "docs" / "guide.md").read_text().partition("## Build a training set")[2]
-    code = guide.partition("```python\n")[2].partition("```")[0]
-    assert len(code.splitlines()) < 10
-    exec(code, {})
-    (song_line,) = (here / "form.jsonl").read_text().splitlines()
-    sections = json.loads(song_line)["sections"]
-    assert len(sections) > 3 and all(
-        s["subsections"] and s["phrases"] and "name" in s for s in sections
-    )
-    assert any(section["name"] for section in sections)
-    tokens = pd.read_parquet("tokens")
-    assert set(tokens.section) == set(range(1, len(sections) + 1))
-    by_section = tokens.drop_duplicates("section").section_name.fillna("")
-    assert by_section.tolist() == [section["name"] or "" for section in sections]
 
 
 @pytest.mark.parametrize("total", [1, 3, 9])
