@@ -12,9 +12,13 @@ from symseg.piece import EPSILON, Floats, Piece
 
 def usual_lengths(lengths: Floats) -> Floats:
     """For each bar, the length that prevails around it."""
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(lengths, 4, "reflect"), 9)
-    filled = (np.abs(around[:, :, None] - around[:, None]) < EPSILON).sum(axis=2) * around
-    return np.asarray(around[np.arange(len(lengths)), filled.argmax(axis=1)])
+    if (lengths == lengths[0]).all():
+        return lengths
+    bar, last = np.arange(len(lengths)), len(lengths) - 1
+    # Four bars on each side, mirrored at the ends.
+    around = lengths[np.abs((bar + np.arange(last - 4, last + 5)[:, None]) % (2 * last) - last)]
+    filled = (np.abs(around[:, None] - around) < EPSILON).sum(axis=0) * around
+    return np.asarray(around[filled.argmax(axis=0), bar])
 
 
 def splits_among(lengths: Floats, *wholes: Floats) -> NDArray[np.bool_]:

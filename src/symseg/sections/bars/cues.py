@@ -18,7 +18,6 @@ from symseg.sections.bars.similarity import (
     VIEWS,
     Singles,
     block_novelty,
-    harmonies,
     repeat_weights,
     runs,
     transposed_runs,
@@ -63,7 +62,7 @@ def describe(grid: Grid, similarity: Singles) -> BarCues:
     content, texture = views[-2:]
     after, before = runs(content, 4)
     both = np.add(*runs(content + texture, 2)) / 4
-    transposed = transposed_runs(harmonies(grid), 4)
+    transposed = transposed_runs(grid.harmony, 4)
     groups = {
         "novelty": _with_standard_scores(_novelty(views)),
         "repetition": _with_standard_scores(repetition_cues(views, content)),

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
 from symseg.piece import Floats, Ints
@@ -12,7 +13,6 @@ from symseg.sections.bars.grid import Grid
 from symseg.sections.bars.similarity import (
     CONTENT,
     Singles,
-    harmonies,
     likeness_by_key,
     view_indices,
 )
@@ -27,6 +27,7 @@ _BARS_COMPARED = 8
 _SAME_MUSIC = 0.85  # notes or harmony so alike that nothing else counts
 # A variant is in another key, or is this much shorter, or has less than this much in common.
 _KEY_MARGIN, _VARIANT_LENGTH, _VARIANT_LIKENESS = 0.2, 0.75, 0.3
+_COPY_OF_MORE_THAN = 0.49  # of a variant's sections
 _MOST_PRIMES = 2
 
 
@@ -35,7 +36,7 @@ class BarMusic(NamedTuple):
 
     sound: Singles  # who plays, and in what rhythm
     notes: Singles
-    harmony: Singles  # as from `harmonies`
+    harmony: Singles  # as in `Grid.harmony`
 
     @classmethod
     def of(cls, grid: Grid, vectors: list[Singles], first: int = 0) -> "BarMusic":
@@ -44,7 +45,7 @@ class BarMusic(NamedTuple):
             bars *= np.float32(len(views) ** -0.5)
             return bars
 
-        return cls(joined(_SOUND), joined(CONTENT), harmonies(grid)[first:])
+        return cls(joined(_SOUND), joined(CONTENT), grid.harmony[first:])
 
 
 class PairCues(NamedTuple):
@@ -131,28 +132,25 @@ def form_letters(music: BarMusic, lines: Ints, names: Floats | None = None) -> t
     music_alone = np.where(is_transposed | is_lone, cues.in_any_key, cues.notes)
     likeness = np.where(is_as_long & (music_alone > _SAME_MUSIC), music_alone, likeness)
     is_copy = is_as_long & ~is_transposed & (cues.sound + cues.notes > 2 * _VARIANT_LIKENESS)
-    copies = is_copy.tolist()
-    labels = [""] * len(copies)
-    for number, kind in enumerate(_deal(likeness.tolist(), range(len(labels)), _SAME_ABOVE)):
-        for primes, variant in enumerate(_deal(copies, kind, 0.49)):
+    labels = [""] * len(likeness)
+    for number, kind in enumerate(_deal(likeness, range(len(labels)), _SAME_ABOVE)):
+        for primes, variant in enumerate(_deal(is_copy, kind, _COPY_OF_MORE_THAN)):
             for section in variant:
                 labels[section] = _letter(number) + "'" * min(primes, _MOST_PRIMES)
     return tuple(labels)
 
 
 def deal_letters(likeness: Floats, same_above: float) -> tuple[str, ...]:
-    kinds = _deal(likeness.tolist(), range(len(likeness)), same_above)
+    kinds = _deal(likeness, range(len(likeness)), same_above)
     letters = {section: _letter(number) for number, kind in enumerate(kinds) for section in kind}
     return tuple(letters[section] for section in range(len(likeness)))
 
 
-def _deal(
-    likeness: list[list[float]], sections: Iterable[int], same_above: float
-) -> list[list[int]]:
+def _deal(likeness: NDArray[Any], sections: Iterable[int], same_above: float) -> list[list[int]]:
     """In order of playing, each section joins the kind whose sections are most like it."""
     kinds: list[list[int]] = []
     for section in sections:
-        row, best, closest = likeness[section], same_above, None
+        row, best, closest = likeness[section].tolist(), same_above, None
         for kind in kinds:
             total = 0.0
             for other in kind:

@@ -72,6 +72,13 @@ class Grid:
         return notes.table(columns, 24, notes.duration.clip(0.1, 2)).reshape(-1, 2, 12)
 
     @cached_property
+    def harmony(self) -> NDArray[np.float32]:
+        """Each half bar's pitch classes less their mean, as (bars, 24), a unit vector to a bar."""
+        halves = np.sqrt(self.chroma, dtype=np.float32)
+        rows = (halves - halves.sum(axis=2, keepdims=True) / 12).reshape(-1, 24)
+        return np.asarray(rows / np.sqrt(np.vecdot(rows, rows) + 1e-6)[:, None])
+
+    @cached_property
     def usual_lengths(self) -> Floats:
         return usual_lengths(self.lengths)
 
@@ -162,7 +169,7 @@ def standard_scores(rows: NDArray[Any]) -> NDArray[Any]:
     """Each bar's value against the rest of the piece. Differences near 0 stay small."""
     bars = rows.shape[-1]
     scores: NDArray[Any] = rows - rows.sum(axis=-1, keepdims=True) / bars
-    scores /= np.sqrt(np.einsum("...i,...i", scores, scores) / bars + 1e-3)[..., None]
+    scores /= np.sqrt(np.vecdot(scores, scores) / bars + 1e-3)[..., None]
     return scores
 
 

@@ -32,7 +32,7 @@ _TRANSPOSITIONS = np.array([np.roll(np.eye(12), up, axis=1) for up in range(7)],
 def similarities(vectors: list[Singles]) -> Singles:
     similarity = np.empty((len(vectors), len(vectors[0]), len(vectors[0])), np.float32)
     for view, own in zip(vectors, similarity, strict=True):
-        np.matmul(view, view.T.copy(), out=own)
+        np.matmul(view, view.T, out=own)
     return similarity
 
 
@@ -71,25 +71,28 @@ def _intervals(pitched: Grid) -> Ints:
 
 def _counted(grid: Grid, keys: Ints, once: bool = False) -> Singles:
     """Unit vectors with a column for each key that occurs, which may count only `once` a bar."""
-    column = np.bincount(keys)
-    used = column.nonzero()[0]
-    column[used] = np.arange(len(used))
-    counts = np.zeros((len(grid), len(used) + 1), np.float32)
-    totals = np.zeros(len(grid), np.float32)
-    _count(grid.bar, keys, column, once, counts, totals)
+    counts, totals = _count(len(grid), grid.bar, keys, once)
     _normalise(counts, totals)
     return counts
 
 
 @compiled
-def _count(
-    bars: Ints, keys: Ints, column: Ints, once: bool, counts: Singles, totals: Singles
-) -> None:
-    for note in range(len(bars)):
-        bar, own = bars[note], column[keys[note]]
-        added = np.float32(1) - counts[bar, own] * np.float32(once)
+def _count(count: int, bars: Ints, keys: Ints, once: bool) -> tuple[Singles, Singles]:
+    lowest = highest = 0
+    for note in range(len(keys)):
+        lowest, highest = min(lowest, keys[note]), max(highest, keys[note])
+    column, used = np.zeros(highest - lowest + 1, np.int32), 0
+    for key in keys:
+        if not column[key - lowest]:
+            used += 1
+            column[key - lowest] = used
+    counts, totals = np.zeros((count, used + 1), np.float32), np.zeros(count, np.float32)
+    for note in range(len(keys)):
+        bar, own = bars[note], column[keys[note] - lowest] - 1
+        added = np.float32(not (once & (counts[bar, own] > 0)))
         counts[bar, own] += added
         totals[bar] += added
+    return counts, totals
 
 
 @compiled
@@ -137,20 +140,13 @@ def _block_novelty(similarity: Singles, widths: Ints, blocks: Floats, novelty: F
                 novelty[view, index, line] = max(distance / (back * back * on * on), 0.0)
 
 
-def harmonies(grid: Grid) -> Singles:
-    """Each half bar's pitch classes less their mean, as (bars, 24), a unit vector to a bar."""
-    halves = np.sqrt(grid.chroma, dtype=np.float32)
-    harmony = (halves - halves.sum(axis=2, keepdims=True) / 12).reshape(-1, 24)
-    return np.asarray(harmony / np.sqrt(np.square(harmony).sum(axis=1, keepdims=True) + 1e-6))
-
-
 def likeness_by_key(harmony: Singles, semitones: slice = slice(None)) -> Singles:
     """The product of any two rows, with one moved up by 0 to 6 semitones: (keys, rows, rows).
 
     The other five keys are in the transposes.
     """
     moved = harmony.reshape(-1, 12) @ _TRANSPOSITIONS[semitones]
-    products = moved.reshape(-1, harmony.shape[1]) @ harmony.T.copy()
+    products = moved.reshape(-1, harmony.shape[1]) @ harmony.T
     return np.asarray(products.reshape(-1, len(harmony), len(harmony)))
 
 
@@ -184,15 +180,17 @@ def _diagonal_sums(padded: Singles, length: int) -> Singles:
     """
     cells, span = padded.reshape(-1), 1
     while span < length:
-        step = span * (padded.shape[-1] + 1)
-        np.add(cells[:-step], cells[step:], out=cells[:-step])
-        span *= 2
+        step, sums = span * (padded.shape[-1] + 1), np.empty_like(cells)
+        np.add(cells[:-step], cells[step:], out=sums[:-step])
+        sums[-step:] = 0
+        cells, span = sums, 2 * span
     return cells.reshape(padded.shape)
 
 
 def _clear_neighbours(likeness: Singles) -> None:
-    for corner in (likeness, likeness[1:], likeness[:, 1:]):
-        np.fill_diagonal(corner, 0)
+    cells, width = likeness.reshape(-1), likeness.shape[1]
+    for first in (0, 1, width):
+        cells[first :: width + 1] = 0
 
 
 def repeat_weights(likeness: Singles) -> Singles:
@@ -202,5 +200,5 @@ def repeat_weights(likeness: Singles) -> Singles:
     weights *= 12
     np.exp(weights, out=weights)
     weights *= likeness > 0
-    weights /= 1 + weights.sum(axis=-1, keepdims=True)
+    weights *= 1 / (1 + np.einsum("...i->...", weights))[..., None]
     return weights

@@ -6,10 +6,12 @@ The networks learnt from arranged songs, in which a repeat of eight bars is rare
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.compiled import compiled
 from symseg.core.decoding import marginals
 from symseg.piece import Floats, Ints
 from symseg.sections.bars.form import deal_letters
@@ -37,40 +39,45 @@ _SAME_BAR = 0.95
 _LEAST_SUNG = 0.95  # of the bars
 _LEGATO = 0.25  # quarter notes by which a note may outlast its bar
 
+_LENGTHS = np.arange(1, _LONGEST_STRAIN + 1)
+
+
+class Twins(NamedTuple):
+    """For each start and length, of the next stretch of that length."""
+
+    is_copy: NDArray[np.bool_]
+    has_endings: NDArray[np.bool_]  # whether it is a copy, but perhaps for its ending
+    alike: Floats
+
 
 @dataclass(frozen=True, eq=False)
 class Tune:
     bars: Ints  # those of the grid that count: no upbeat, but any that the last note is tied into
-    match: Floats  # how alike the melody is in any two of them
     calm: Floats  # for each, how seldom the pitch changes
+    # From any two of them on, or from the end: the moments with the same pitch in all the bars
+    # that follow, and the bars until the first two that differ.
+    shared: Ints
+    same_for: Ints
+
+    def match(self, one: Ints | int, other: Ints | int, bars: Ints | int = 1) -> Floats:
+        """How alike the melody is in so many bars from two places, as a number of bars."""
+        moments = self.shared[one, other] - self.shared[one + bars, other + bars]
+        return np.asarray(moments / _MOMENTS)
 
     @cached_property
-    def twins(self) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
-        """For each start and length: how alike the next stretch of that length is, whether it is
-        a copy, and whether it is one but for its ending."""
-        count, lengths = len(self.bars), np.arange(1, _LONGEST_STRAIN + 1)
-        starts = np.arange(count)[:, None]
-        onward = np.pad(self.match, (0, _LONGEST_STRAIN))[starts, starts + lengths]
-        fits = starts + 2 * lengths <= count
-
-        def mean(values: Floats, bars: Ints) -> Floats:
-            total = np.pad(np.cumsum(values, axis=0), ((1, 0), (0, 0)))
-            within = total[np.minimum(starts + bars, count), lengths - 1] - total[:-1]
-            return np.asarray(fits * within / bars)
-
-        is_same = (onward > _SAME_BAR).astype(np.float64)
-        body = _without_ending(lengths)
-        return mean(onward, lengths), mean(is_same, lengths) == 1, mean(is_same, body) == 1
+    def twins(self) -> Twins:
+        start = np.arange(len(self.bars))[:, None]
+        lengths = _LENGTHS * (start + 2 * _LENGTHS <= len(self.bars))  # 0 where no twin fits
+        same_for = self.same_for[start, start + lengths] * (lengths > 0)
+        alike = self.match(start, start + lengths, lengths) / _LENGTHS
+        return Twins(same_for >= _LENGTHS, same_for >= _without_ending(_LENGTHS), alike)
 
     def likeness(self, lines: Ints) -> Floats:
         """Strains compared bar by bar up to their endings, as a share of the longer one."""
-        starts = np.append(0, np.searchsorted(self.bars, lines))
-        lengths = _without_ending(np.diff(starts, append=len(self.bars)))
-        matched = np.zeros((len(starts), len(starts)))
-        for bar in range(lengths.max()):
-            own = np.flatnonzero(bar < lengths)
-            matched[np.ix_(own, own)] += self.match[np.ix_(starts[own] + bar, starts[own] + bar)]
-        return np.asarray(matched / np.maximum.outer(lengths, lengths))
+        edges = np.concatenate([[0], self.bars.searchsorted(lines), [len(self.bars)]])
+        starts, lengths = edges[:-1], _without_ending(edges[1:] - edges[:-1])
+        matched = self.match(starts[:, None], starts, np.minimum(lengths[:, None], lengths))
+        return np.asarray(matched / np.maximum(lengths[:, None], lengths))
 
     def letters(self, lines: Ints) -> tuple[str, ...]:
         return deal_letters(self.likeness(lines), _SAME_ABOVE)
@@ -86,83 +93,94 @@ def as_tune(grid: Grid, bars: Ints) -> Tune | None:
         return None
     height = np.bincount(grid.track, grid.pitch) / np.bincount(grid.track)
     melody = grid.with_notes(np.flatnonzero(grid.track == height.argmax()))
-    if len(melody.bar) > _MOST_NOTES_AT_ONCE * len(np.unique(melody.bar * STEPS + melody.step)):
+    struck = np.count_nonzero(np.bincount(melody.bar * STEPS + melody.step))
+    if len(melody.bar) > _MOST_NOTES_AT_ONCE * struck:
         return None
-    onset = melody.starts[melody.bar] + np.round(melody.offset * 4) / 4
+    onset = melody.starts[melody.bar] + np.rint(melody.offset * 4) / 4
     order = np.lexsort((melody.pitch, onset))
     onset, pitch, release = onset[order], melody.pitch[order], (onset + melody.duration)[order]
     # A grid ends with the last note that is struck, which may be held for a bar or two more.
     held = grid.starts[-1] + grid.lengths[-1] * np.arange(1, _LONGEST_ENDING + 1)
-    starts = np.append(grid.starts, held[held < release[-1] - _LEGATO])
-    lengths = np.pad(grid.lengths, (0, len(starts) - len(grid)), "edge")
-    bars = np.append(bars, np.arange(len(grid), len(starts)))
+    starts = np.concatenate([grid.starts, held[held < release[-1] - _LEGATO]])
+    bars = np.concatenate([bars, np.arange(len(grid), len(starts))])
     if len(bars) % 4 == 1 and len(bars) > 1 and onset[0] > starts[bars[0]] + _LEGATO:
         bars = bars[1:]  # music that enters late, in a bar too many, is a long upbeat
-    moments = starts[bars, None] + lengths[bars, None] * (np.arange(_MOMENTS) + 0.5) / _MOMENTS
-    note = np.maximum(np.searchsorted(onset, moments) - 1, 0)
-    is_sounding = (onset[note] < moments) & (moments < release[note])
-    if is_sounding.any(axis=1).mean() < _LEAST_SUNG:  # a song, with bars for the band alone
+    lengths = grid.lengths.take(bars, mode="clip")
+    moments = starts[bars, None] + lengths[:, None] * (np.arange(_MOMENTS) + 0.5) / _MOMENTS
+    note = np.maximum(onset.searchsorted(moments) - 1, 0)
+    is_sung = ((onset[note] < moments) & (moments < release[note])).any(axis=1)
+    if np.count_nonzero(is_sung) / len(bars) < _LEAST_SUNG:  # a song, with bars for the band alone
         return None
     line = pitch[note]  # the same whether a note is tied, struck again or cut short
-    tune = Tune(bars, (line[:, None] == line).mean(axis=2), (np.diff(line) == 0).mean(axis=1))
+    shared, same_for = np.zeros((2, len(bars) + 1, len(bars) + 1), np.int64)
+    _compare_bars(line, shared, same_for)
+    tune = Tune(bars, (line[:, 1:] == line[:, :-1]).sum(axis=1) / (_MOMENTS - 1), shared, same_for)
     return tune if _unrepeated_bars(tune) <= _MOST_UNREPEATED else None
+
+
+@compiled
+def _compare_bars(line: Ints, shared: Ints, same_for: Ints) -> None:
+    for one in range(len(line) - 1, -1, -1):
+        for other in range(len(line)):
+            moments = 0
+            for moment in range(_MOMENTS):
+                moments += line[one, moment] == line[other, moment]
+            shared[one, other] = shared[one + 1, other + 1] + moments
+            if moments > _SAME_BAR * _MOMENTS:
+                same_for[one, other] = same_for[one + 1, other + 1] + 1
 
 
 def _unrepeated_bars(tune: Tune) -> int:
     """Those outside every stretch of four or more that is played twice in a row."""
-    is_repeated = np.zeros(len(tune.bars), bool)
-    for start, column in np.argwhere(tune.twins[2]):
-        is_repeated[start : start + 2 * (column + 1)] |= column >= 3
-    return int((~is_repeated).sum())
+    bar = np.arange(len(tune.bars))
+    longest = (tune.twins.has_endings * (_LENGTHS * (_LENGTHS >= _HALF_STRAIN))).max(axis=1)
+    return int(np.count_nonzero(np.maximum.accumulate(bar + 2 * longest) <= bar))
 
 
-def _returning(tune: Tune, has_twin: Floats) -> NDArray[np.bool_]:
+def _returning(tune: Tune) -> NDArray[np.bool_]:
     """By start and length, whether it is a strain that is played twice elsewhere, as in AABBA."""
-    returns, is_same = (
-        np.zeros(has_twin.shape, bool),
-        np.pad(tune.match > _SAME_BAR, (0, _LONGEST_STRAIN)),
-    )
-    starts = np.arange(len(returns))
+    has_twin = tune.twins.has_endings
+    returns = np.zeros(has_twin.shape, bool)
     for length in (_USUAL_STRAIN, 2 * _USUAL_STRAIN):
-        body = np.arange(length - _LONGEST_ENDING)[:, None]
-        for strain in np.flatnonzero(has_twin[:, length - 1]):
-            returns[:, length - 1] |= is_same[starts + body, strain + body].all(axis=0)
+        same_for = tune.same_for[:-1, :-1][has_twin[:, length - 1]]
+        returns[:, length - 1] = (same_for >= length - _LONGEST_ENDING).any(axis=0)
     return returns
 
 
 def strain_cues(tune: Tune) -> Floats:
     """Shaped (starts, lengths, cues)."""
-    count = len(tune.bars)
-    start, length = np.mgrid[:count, 1 : _LONGEST_STRAIN + 1]
-    last = np.minimum(start + length, count) - 1
+    bar, length = np.arange(len(tune.bars)), _LENGTHS
+    start, size = bar[:, None], length / 8
+    last = np.minimum(start + length, len(bar)) - 1
     twins = np.array(tune.twins, np.float64)
     before = twins[:, np.maximum(start - length, 0), length - 1] * (start >= length)
-    alike, is_copy, has_endings = np.maximum(np.maximum(twins, before), _returning(tune, twins[2]))
-    halves_alike, halves_copy, halves_endings = twins[:, start, length // 2 - 1] * (length % 2 == 0)
-    size, is_short, is_long = length / 8, length < 8, length > 8
+    repeats = np.maximum(np.maximum(twins, before), _returning(tune))
+    halves = twins[:, :, length // 2 - 1] * (length % 2 == 0)
     cues = [
         *(length == bars for bars in (4, 8, 12, 16)),
-        np.ones_like(size),
+        1,
         length % 2,
         length < 4,
         np.maximum(size - 2, 0),
-        *(twin * size * is_short * (length >= 4) for twin in (is_copy, has_endings)),
-        *(twin * size * ~is_short for twin in (is_copy, has_endings, alike)),
-        *(twin * size * (length == 8) for twin in (halves_copy, halves_endings, halves_alike)),
-        *(twin * size * is_long for twin in (halves_copy, halves_endings, halves_alike)),
-        tune.calm[last] - tune.calm.mean(),
-        tune.match[last, -1],
-        tune.match[start, 0],
+        *repeats[:2] * (size * (length < 8) * (length >= 4)),
+        *repeats * (size * (length >= 8)),
+        *halves * (length == 8),
+        *halves * (size * (length > 8)),
+        (tune.calm - tune.calm.sum() / len(bar))[last],
+        tune.match(bar, len(bar) - 1)[last],
+        tune.match(start, 0),
         *(start % bars != 0 for bars in (4, 8)),
     ]
-    return np.stack(cues, axis=-1)
+    table = np.empty((len(cues), *last.shape))
+    for index, cue in enumerate(cues):
+        table[index] = cue
+    return table.transpose(1, 2, 0)
 
 
 def strain_probabilities(tune: Tune, given: Ints, grid: Grid) -> Floats:
     """For each bar of the grid, that a strain starts there. One does at each `given` bar."""
-    scores = strain_cues(tune) @ _WEIGHTS
-    scores[_holds_repeat(tune)] = -np.inf
-    scores += _starting_at(np.searchsorted(tune.bars, given), len(scores))
+    scores = _WEIGHTS @ strain_cues(tune).swapaxes(1, 2)
+    scores[_holds_repeat(tune) | _crosses(tune.bars.searchsorted(given), len(scores))] = -np.inf
     starts = marginals(scores).starts
     starts[-1] = 0  # a closing note in a bar of its own ends the last strain
     return np.asarray(np.bincount(tune.bars, starts, len(grid))[: len(grid)])
@@ -181,24 +199,26 @@ def fine_probabilities(tune: Tune, strains: Floats, lines: Ints) -> Floats:
 def _holds_repeat(tune: Tune) -> NDArray[np.bool_]:
     """What opens or closes with eight bars or more played twice is several strains, even if the
     whole is repeated too. So is what closes with the opening strain's return, as in AABA."""
-    count, has_twin = len(tune.bars), tune.twins[2]
-    holds = np.zeros((count, _LONGEST_STRAIN), bool)
-    body, doubled = _without_ending(np.array(_USUAL_STRAIN)), 2 * _USUAL_STRAIN
-    for start in range(count - doubled + 1):
-        is_repeated = has_twin[[start, max(start - doubled, 0)], doubled - 1].any()
-        returns = np.all(tune.match.diagonal(start + _USUAL_STRAIN)[:body] > _SAME_BAR)
-        holds[start, doubled - 1] = returns and not is_repeated
-    for start, column in np.argwhere(has_twin[:, : _LONGEST_STRAIN // 2]):
-        if (length := column + 1) >= _USUAL_STRAIN:
-            holds[start, 2 * length - 1 :] = True
-            end = start + 2 * length
-            earlier = np.arange(max(end - _LONGEST_STRAIN, 0), start)
-            holds[earlier, end - earlier - 1] = True
-    return holds
+    count, has_twin, doubled = len(tune.bars), tune.twins.has_endings, 2 * _USUAL_STRAIN
+    start, column = (has_twin & (_LENGTHS >= _USUAL_STRAIN)).nonzero()
+    # The shortest such pair that starts at each bar line, and the shortest that ends there.
+    opening, closing = np.full((2, count + _LONGEST_STRAIN), _LONGEST_STRAIN + 1)
+    pair = 2 * _LENGTHS[column]
+    np.minimum.at(opening, start, pair)
+    np.minimum.at(closing, start + pair, pair)
+    bar = np.arange(count)[:, None]
+    holds = np.minimum(opening[bar], closing[bar + _LENGTHS]) <= _LENGTHS
+    start = np.arange(count - doubled + 1)
+    is_repeated = (
+        has_twin[start, doubled - 1] | has_twin[np.maximum(start - doubled, 0), doubled - 1]
+    )
+    returns = tune.same_for[0, start + _USUAL_STRAIN] >= _USUAL_STRAIN - _LONGEST_ENDING
+    holds[start, doubled - 1] |= returns & ~is_repeated
+    return np.asarray(holds)
 
 
-def _starting_at(starts: Ints, count: int) -> Floats:
-    """Scores for the decoder that forbid every strain across one of the `starts`."""
+def _crosses(lines: Ints, count: int) -> NDArray[np.bool_]:
+    """By start and length, whether a strain runs across one of the `lines` or past the end."""
     bars = np.arange(count)
-    room = np.append(starts, count)[np.searchsorted(starts, bars, "right")] - bars
-    return np.where(np.arange(1, _LONGEST_STRAIN + 1) <= room[:, None], 0.0, -np.inf)
+    room = np.append(lines, count)[lines.searchsorted(bars, "right")] - bars
+    return np.asarray(room[:, None] < _LENGTHS)
