@@ -36,9 +36,9 @@ def splits_among(lengths: Floats, *wholes: Floats) -> NDArray[np.bool_]:
 
 def split_points(lines: Floats) -> NDArray[np.bool_]:
     """The bar lines that cut one bar in two, as in 3/4 + 1/4 amid 4/4, whatever meter is stated."""
-    if len(lines) < 4:
+    lengths = lines[1:] - lines[:-1]
+    if len(lines) < 4 or (lengths == lengths[0]).all():
         return np.zeros(len(lines), bool)
-    lengths = np.diff(lines)
     # Where the meter changes at the split, only the bar before tells what a whole bar is.
     before = np.append(0, lengths[:-2]) * (lengths[1:] < lengths[:-1])
     return np.append(splits_among(lengths, usual_lengths(lengths)[:-1], before), False)

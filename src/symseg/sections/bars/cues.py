@@ -12,7 +12,12 @@ from symseg.core.compiled import compiled
 from symseg.sections.bars.grid import Grid, shifted, standard_scores
 from symseg.sections.bars.parts import describe_parts
 from symseg.sections.bars.playing import drum_cues, meter_cues, pitch_cues, track_cues
-from symseg.sections.bars.repetition import long_repeat_cues, place_cues, repetition_cues
+from symseg.sections.bars.repetition import (
+    LONG_REPEAT_CUES,
+    long_repeat_cues,
+    place_cues,
+    repetition_cues,
+)
 from symseg.sections.bars.similarity import (
     CONTENT,
     VIEWS,
@@ -38,7 +43,7 @@ CUE_GROUPS = {
     "meter": 14,
     "split bars": 2,
     "place": 52,
-    "long repeats": 15,
+    "long repeats": LONG_REPEAT_CUES,
 }
 CUE_COUNT = sum(CUE_GROUPS.values())
 REPEAT_KINDS = 4
@@ -85,6 +90,7 @@ def describe(grid: Grid, similarity: Singles) -> BarCues:
 
 def _with_standard_scores(rows: NDArray[Any]) -> list[NDArray[Any]]:
     """Each cue as it is, and against the rest of the piece."""
+    rows = np.ascontiguousarray(rows, np.float32)
     return [rows, standard_scores(rows).clip(-4, 4)]
 
 

@@ -65,15 +65,15 @@ class PairCues(NamedTuple):
 def pair_cues(music: BarMusic, lines: Ints) -> PairCues:
     edges = np.concatenate([[0], lines, [len(music.sound)]]).astype(np.int64)
     lengths, section = edges[1:] - edges[:-1], np.arange(len(edges) - 1)
+    if lengths.min() < 1:
+        raise ValueError("the lines must rise, and lie between the first bar and the last")
     shorter, longer = np.minimum(lengths[:, None], lengths), np.maximum(lengths[:, None], lengths)
     compared = np.minimum(shorter, _BARS_COMPARED)
     aligned, whole = [], []
     for bars in (music.sound, music.notes):
-        openings, sums = _by_section(bars, edges)
-        mean = sums.sum(axis=0) / len(bars)
+        openings, own, mean = _by_section(bars, edges)
         chance = min(float(mean @ mean), 0.95)
         aligned.append((openings @ openings.T / compared - chance) / (1 - chance))
-        own = sums / lengths[:, None].astype(np.float32) - mean
         products = own @ own.T
         size = np.sqrt(products.diagonal() + 1e-3)
         whole.append(products / (size[:, None] * size))
@@ -92,25 +92,33 @@ def pair_cues(music: BarMusic, lines: Ints) -> PairCues:
     )
 
 
-def _by_section(bars: Singles, edges: Ints) -> tuple[Singles, Singles]:
-    """A row for each section: its opening bars end to end, and the sum of all its bars."""
-    openings = np.zeros((len(edges) - 1, _BARS_COMPARED, bars.shape[1]), np.float32)
-    sums = np.zeros((len(edges) - 1, bars.shape[1]), np.float32)
-    _gather(bars, edges, openings, sums)
-    return openings.reshape(len(sums), -1), sums
+def _by_section(bars: Singles, edges: Ints) -> tuple[Singles, Singles, Singles]:
+    """A row for each section with its opening bars end to end, a row with its mean bar less the
+    piece's, and the piece's mean bar."""
+    count, width = len(edges) - 1, bars.shape[1]
+    openings = np.zeros((count, _BARS_COMPARED, width), np.float32)
+    means = np.zeros((count + 1, width), np.float32)
+    _gather(bars, edges, openings, means[:-1], means[-1])
+    return openings.reshape(count, -1), means[:-1], means[-1]
 
 
 @compiled
-def _gather(bars: Singles, edges: Ints, openings: Singles, sums: Singles) -> None:
-    for section in range(len(sums)):
+def _gather(bars: Singles, edges: Ints, openings: Singles, own: Singles, mean: Singles) -> None:
+    width = bars.shape[1]
+    for section in range(len(own)):
         for step in range(edges[section + 1] - edges[section]):
-            bar, total = bars[edges[section] + step], sums[section]
-            for column in range(len(bar)):
-                total[column] += bar[column]
-            if step < openings.shape[1]:
-                opening = openings[section, step]
-                for column in range(len(bar)):
-                    opening[column] = bar[column]
+            bar = edges[section] + step
+            for column in range(width):
+                own[section, column] += bars[bar, column]
+            if step < _BARS_COMPARED:
+                for column in range(width):
+                    openings[section, step, column] = bars[bar, column]
+        for column in range(width):
+            mean[column] += own[section, column] / np.float32(len(bars))
+    for section in range(len(own)):
+        length = np.float32(edges[section + 1] - edges[section])
+        for column in range(width):
+            own[section, column] = own[section, column] / length - mean[column]
 
 
 def stacked(cues: PairCues, names: Floats | None) -> Floats:

@@ -14,7 +14,7 @@ from symseg.piece import DEFAULT_TEMPO, EPSILON, Floats, Ints, Piece
 
 # A player may be this early, in quarter notes, and still mean the next sixteenth.
 _EARLY = 0.125
-STEPS = 32  # sixteenths in a bar; longer bars wrap around
+STEPS = 32  # sixteenths in a bar, and a power of two; longer bars wrap around
 _MAX_TRACKS = 64  # further tracks share a column with an earlier one
 CRASHES = (49, 52, 55, 57)  # the General MIDI cymbals that mark a downbeat
 _WINDOW = 384
@@ -35,7 +35,7 @@ class Grid:
     bar: Ints  # this and the following: one value for each note
     offset: Floats  # from its bar line
     step: Ints  # the sixteenth of its bar in which it starts
-    fourth: Ints  # likewise, of the bar's four equal parts
+    fourth: Ints  # likewise, of its bar's four equal parts
     duration: Floats
     pitch: Ints
     velocity: Ints
@@ -169,7 +169,7 @@ def standard_scores(rows: NDArray[Any]) -> NDArray[Any]:
     """Each bar's value against the rest of the piece. Differences near 0 stay small."""
     bars = rows.shape[-1]
     scores: NDArray[Any] = rows - rows.sum(axis=-1, keepdims=True) / bars
-    scores /= np.sqrt(np.vecdot(scores, scores) / bars + 1e-3)[..., None]
+    scores *= 1 / np.sqrt(np.vecdot(scores, scores) / bars + 1e-3)[..., None]
     return scores
 
 

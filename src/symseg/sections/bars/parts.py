@@ -29,6 +29,7 @@ class Parts(NamedTuple):
 
 
 def describe_parts(pitched: Grid) -> Parts:
+    """The notes are those of `Grid.pitched`, in its order."""
     used = np.flatnonzero(np.bincount(pitched.track))[:_MOST_PARTS]
     bars, count = len(pitched), len(used)
     if not count:
@@ -48,6 +49,7 @@ def describe_parts(pitched: Grid) -> Parts:
     active_bars, struck = active.sum(axis=1), totals[_STRUCK]
     by_bar, by_part = sums / np.maximum(sums[_STRUCK], 1), totals / struck
     height = active * (by_bar[_PITCH] - by_part[_PITCH, :, None])
+    # The root mean square distance from the part's mean pitch.
     spread = np.sqrt(np.abs(by_bar[_PITCH_SQUARED] - by_bar[_PITCH] ** 2 + height**2))
     levels = np.array(
         [
@@ -100,24 +102,23 @@ def _sum_top_lines(
     steps: int,
     sums: Floats,
 ) -> None:
-    """The notes are in the order of `Grid.pitched`, so that a chord's top note is its last."""
+    """The notes come track by track in order of time, and a chord's top note is its last."""
     part, previous = 0, -1
     for note in range(len(track)):
-        part += note > 0 and track[note] != track[note - 1]
+        if note and track[note] != track[note - 1]:
+            part, previous = part + 1, -1
         bar, later = bars[note], note + 1
         sums[_NOTES, part, bar] += 1
-        goes_on = later < len(track) and track[later] == track[note] and bars[later] == bar
-        if goes_on and step[later] == step[note]:
+        bar_goes_on = later < len(track) and track[later] == track[note] and bars[later] == bar
+        if bar_goes_on and step[later] == step[note]:
             continue
-        leap = (
-            pitch[note] - pitch[previous] if previous >= 0 and track[previous] == track[note] else 0
-        )
+        leap = pitch[note] - pitch[previous] if previous >= 0 else 0
         previous = note
         place = min(max(offset[note] / lengths[bar], 0.0), 1.0)
         is_first = sums[_STRUCK, part, bar] == 0
         if is_first:
             sums[_START, part, bar] = place
-        if not goes_on:
+        if not bar_goes_on:
             sums[_END, part, bar] = min(place + duration[note] / lengths[bar], 2.0)
         sums[_STRUCK, part, bar] += 1
         sums[_PITCH, part, bar] += pitch[note]

@@ -8,9 +8,9 @@ from symseg.core.compiled import compiled
 from symseg.piece import Floats
 from symseg.sections.bars.similarity import Singles, runs
 
+LONG_REPEAT_CUES = 15
 _OPENING = 12  # bars
 _MARGIN = 8  # the longest run of bars that is compared across a line
-_LANES = 16  # rows that are a multiple of this long leave the processor no cells to do one by one
 _SHORTEST_LONG_REPEAT = 12  # bars
 
 
@@ -22,15 +22,14 @@ def repetition_cues(views: Singles, content: Singles) -> Singles:
     The last row asks whether this is the music that the piece opens with.
     """
     count = len(content)
-    width = count + -count % _LANES
-    means = np.zeros((4, count + 2 * _MARGIN, width + 2 * _MARGIN), np.float32)
-    changes, matches = np.zeros((2, 2, 3, len(views), width), np.float32)
+    means = np.zeros((4, count + 2 * _MARGIN, count + 2 * _MARGIN), np.float32)
+    changes, matches = np.zeros((2, 2, 3, len(views), count), np.float32)
     _compare_across_lines(views, means, means.reshape(4, -1), changes, matches)
     changes[:, 2] = np.sqrt(changes[:, 2] / count)
     matches[:, 1] /= matches[:, 2]
     opening = runs(content[: _OPENING + 3] ** 2, 4)[0][:_OPENING].max(axis=0, keepdims=True)
-    edges = (rows.reshape(-1, width)[:, :count] for rows in (changes, matches[:, :2]))
-    return np.concatenate([*edges, opening])
+    edges = np.concatenate([*changes, *matches[:, :2]])
+    return np.concatenate([edges.reshape(-1, count), opening])
 
 
 @compiled
@@ -39,7 +38,7 @@ def _compare_across_lines(
 ) -> None:
     """`means` is room for those of 1, 2, 4 and 8 bars along each diagonal, and `cells` is the same
     memory with each matrix as one row. The inner loops are over slices, so that they vectorise."""
-    count, width = views.shape[1], changes.shape[-1]
+    count = views.shape[1]
     for view in range(len(views)):
         for row in range(count):
             source, target = views[view, row], means[0, _MARGIN + row, _MARGIN:]
@@ -55,31 +54,23 @@ def _compare_across_lines(
         for kind in range(2):
             level = 1 + 2 * kind
             back = _MARGIN - (1 << level)
-            rise, fall, spread = (
-                changes[kind, 0, view],
-                changes[kind, 1, view],
-                changes[kind, 2, view],
-            )
+            rise, fall = changes[kind, 0, view], changes[kind, 1, view]
+            spread = changes[kind, 2, view]
             for row in range(count):
-                after, before = (
-                    means[level, _MARGIN + row, _MARGIN:],
-                    means[level, back + row, back:],
-                )
-                for line in range(width):
+                after = means[level, _MARGIN + row, _MARGIN:]
+                before = means[level, back + row, back:]
+                for line in range(count):
                     change = after[line] - before[line]
                     rise[line] = max(rise[line], change)
                     fall[line] = max(fall[line], -change)
                     spread[line] += change * change
         for side in range(2):
             near, far = _MARGIN - 4 * side, _MARGIN - 4 * (1 - side)
-            best, carried, total = (
-                matches[side, 0, view],
-                matches[side, 1, view],
-                matches[side, 2, view],
-            )
+            best, carried = matches[side, 0, view], matches[side, 1, view]
+            total = matches[side, 2, view]
             for row in range(count):
                 ahead, behind = means[2, near + row, near:], means[2, far + row, far:]
-                for line in range(width):
+                for line in range(count):
                     match = max(ahead[line], np.float32(1e-3))
                     weight = match * match * (match * match)
                     weight = weight * weight + np.float32(1e-9)
@@ -91,7 +82,7 @@ def _compare_across_lines(
 def place_cues(progress: Floats, likenesses: list[Singles]) -> Singles:
     """Where a bar lies in the piece, and how often and how far off its music is also heard."""
     count, place = len(progress), progress.astype(np.float32)
-    sums = np.zeros((len(likenesses), 2, 2, 2, count), np.float32)
+    sums = np.zeros((len(likenesses), 2, 2, 2, count), np.float32)  # by threshold, side and kind
     for likeness, own in zip(likenesses, sums, strict=True):
         _sum_repeats(likeness, place, np.float32(0.5), own[0])
         _sum_repeats(likeness, place, np.float32(0.8), own[1])
@@ -108,13 +99,8 @@ def _sum_repeats(likeness: Singles, place: Singles, least: np.float32, sums: Sin
     for other in range(len(place)):
         for side in range(2):
             own = slice(0, other) if side else slice(other + 1, len(place))
-            alike, at, weight, distance = (
-                likeness[other, own],
-                place[own],
-                sums[side, 0, own],
-                sums[side, 1, own],
-            )
-            there = place[other]
+            alike, at, there = likeness[other, own], place[own], place[other]
+            weight, distance = sums[side, 0, own], sums[side, 1, own]
             for bar in range(len(alike)):
                 share = (alike[bar] - least) * np.float32(5) + np.float32(0.5)
                 share = min(max(share, np.float32(0)), np.float32(1))
@@ -130,8 +116,8 @@ def long_repeat_cues(content: Singles) -> Floats:
     it. The last two rows cover the first and the second playing of those from 24 bars.
     """
     count = len(content)
-    rows = np.zeros((15, count + 1))
-    chance = min(float(content.mean()), 0.9)
+    rows = np.zeros((LONG_REPEAT_CUES, count + 1))
+    chance = min(float(content.sum()) / content.size, 0.9)
     _mark_long_repeats(content, chance, np.zeros(count + 1), rows)
     return rows[:, :-1]
 

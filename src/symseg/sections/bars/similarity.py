@@ -37,13 +37,10 @@ def similarities(vectors: list[Singles]) -> Singles:
 
 
 def bar_vectors(grid: Grid) -> list[Singles]:
-    """For each of VIEWS, a unit vector for each bar."""
+    """For each of VIEWS, a unit vector for each bar. One column makes silence like silence."""
     pitched, drums, bass = grid.pitched, grid.drums, grid.bass
     step, track, pitch = pitched.step, pitched.track, pitched.pitch
     top = pitched.outline(2, pitch)
-    chroma = np.zeros((len(grid), 25), np.float32)
-    chroma[:, :-1] = np.square(grid.chroma).reshape(-1, 24)
-    _normalise(chroma, chroma.sum(axis=1))
     views = {
         "tracks": _counted(grid, grid.track, once=True),
         "density": _counted(grid, grid.track),
@@ -51,7 +48,7 @@ def bar_vectors(grid: Grid) -> list[Singles]:
         "track_rhythm": _counted(pitched, track * STEPS + step, once=True),
         "drum_kit": _counted(drums, drums.pitch),
         "drum_pattern": _counted(drums, drums.pitch * STEPS + drums.step, once=True),
-        "chroma": chroma,
+        "chroma": _chroma_vectors(grid),
         "bass": _counted(bass, bass.step // 8 * 12 + bass.pitch_class),
         "notes": _counted(pitched, pitch * STEPS + step, once=True),
         "register": _counted(pitched, track * 128 + pitch),
@@ -69,42 +66,42 @@ def _intervals(pitched: Grid) -> Ints:
     return (track * 25 + np.minimum(np.maximum(leap, -12), 12) + 12) * 8 + pitched.step // 4
 
 
+def _chroma_vectors(grid: Grid) -> Singles:
+    vectors = np.empty((len(grid), 25), np.float32)
+    vectors[:, :-1] = grid.chroma.reshape(-1, 24)
+    vectors[:, -1] = ~vectors[:, :-1].any(axis=1)
+    return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors))[:, None])
+
+
 def _counted(grid: Grid, keys: Ints, once: bool = False) -> Singles:
-    """Unit vectors with a column for each key that occurs, which may count only `once` a bar."""
-    counts, totals = _count(len(grid), grid.bar, keys, once)
-    _normalise(counts, totals)
-    return counts
+    """A column for each key that occurs, which may count only `once` in a bar."""
+    return _unit_vectors(len(grid), grid.bar, keys, 1 if once else len(keys))
 
 
 @compiled
-def _count(count: int, bars: Ints, keys: Ints, once: bool) -> tuple[Singles, Singles]:
+def _unit_vectors(count: int, bars: Ints, keys: Ints, most: int) -> Singles:
+    """Square roots of the counts keep a busy part from drowning the rest."""
     lowest = highest = 0
     for note in range(len(keys)):
         lowest, highest = min(lowest, keys[note]), max(highest, keys[note])
-    column, used = np.zeros(highest - lowest + 1, np.int32), 0
+    column, width = np.zeros(highest - lowest + 1, np.int32), 1
     for key in keys:
         if not column[key - lowest]:
-            used += 1
-            column[key - lowest] = used
-    counts, totals = np.zeros((count, used + 1), np.float32), np.zeros(count, np.float32)
+            column[key - lowest] = width
+            width += 1
+    counts = np.zeros((count, width), np.int32)
     for note in range(len(keys)):
-        bar, own = bars[note], column[keys[note] - lowest] - 1
-        added = np.float32(not (once & (counts[bar, own] > 0)))
-        counts[bar, own] += added
-        totals[bar] += added
-    return counts, totals
-
-
-@compiled
-def _normalise(counts: Singles, totals: Singles) -> None:
-    """Square roots keep a busy part from drowning the rest. The last column is for silence."""
-    for bar in range(len(counts)):
-        if totals[bar]:
-            share = np.float32(1) / totals[bar]
-            for column in range(counts.shape[1]):
-                counts[bar, column] = math.sqrt(counts[bar, column] * share)
-        else:
-            counts[bar, -1] = 1
+        counts[bars[note], column[keys[note] - lowest]] += 1
+    vectors, limit = np.empty((count, width), np.float32), np.int32(most)
+    for bar in range(count):
+        total = 0
+        for own in range(width):
+            total += int(min(counts[bar, own], limit))
+        share = np.float32(1 / max(total, 1))
+        for own in range(width):
+            vectors[bar, own] = math.sqrt(np.float32(min(counts[bar, own], limit)) * share)
+        vectors[bar, 0] = total == 0
+    return vectors
 
 
 def block_novelty(similarity: Singles, widths: tuple[int, ...]) -> Floats:
@@ -163,7 +160,8 @@ def transposed_runs(harmony: Singles, length: int) -> Singles:
 def runs(similarity: Singles, length: int) -> tuple[Singles, Singles]:
     """For each two bar lines, how alike the `length` bars after them are, and those before them.
 
-    A bar line isn't compared with itself or its neighbours. The last rows may be left out.
+    `length` is a power of two. A bar line isn't compared with itself or its neighbours.
+    `similarity` may lack its last rows.
     """
     rows, columns = similarity.shape
     padded = np.zeros((rows + 2 * length, columns + 2 * length), np.float32)
@@ -188,6 +186,7 @@ def _diagonal_sums(padded: Singles, length: int) -> Singles:
 
 
 def _clear_neighbours(likeness: Singles) -> None:
+    """In place, so the matrix must be contiguous, and no higher than it is wide."""
     cells, width = likeness.reshape(-1), likeness.shape[1]
     for first in (0, 1, width):
         cells[first :: width + 1] = 0

@@ -1,0 +1,98 @@
+"""The cues keep the values that stored models were trained on, and match their definitions."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from band import band_piece
+from hypothesis import given
+from hypothesis import strategies as st
+
+from symseg.formats.split_bars import usual_lengths
+from symseg.piece import Tempo
+from symseg.sections.bars.cues import CUE_COUNT, CUE_GROUPS, cue_columns, describe
+from symseg.sections.bars.grid import bar_grid
+from symseg.sections.bars.similarity import bar_vectors, runs, similarities, transposed_runs
+
+# A weighted sum of each group for `uneven_song`. If one changes, stored models no longer fit.
+FINGERPRINTS = {
+    "novelty": -45.464,
+    "repetition": 92.777,
+    "tracks": 1.964,
+    "drums": 2.789,
+    "pitch": 7.186,
+    "meter": -3.314,
+    "split bars": -0.72,
+    "place": -25.866,
+    "long repeats": 2.31,
+    "repeats": 3.618,
+    "parts": -8.323,
+    "traits": -2.505,
+}
+
+
+def cues_of(piece):
+    grid = bar_grid(piece)
+    return describe(grid, similarities(bar_vectors(grid)))
+
+
+def uneven_song():
+    """With a long repeat, a split bar, a short bar, a new tempo, gaps and dynamics."""
+    song = band_piece(form="ABCABCB")
+    note = np.arange(len(song))
+    song = replace(
+        song,
+        velocity=40 + note * 7 % 61,
+        duration=song.duration * (1 + note % 3 / 4),
+        bar_starts=np.union1d(song.bar_starts[song.bar_starts != 208], [35, 206]),
+        tempos=(Tempo(0, 100), Tempo(96, 130)),
+    )
+    return song.only(note[(note % 17 > 0) & (song.onset // 6 % 16 != song.track)])
+
+
+def fingerprints(cues):
+    groups = {name: cues.values[:, cue_columns(name)] for name in CUE_GROUPS}
+    groups |= {"repeats": cues.repeats, "parts": cues.parts, "traits": cues.traits}
+    return {name: x.ravel() @ np.sin(np.arange(x.size) ** 2) for name, x in groups.items()}
+
+
+def test_cues_keep_the_values_that_models_were_trained_on():
+    assert fingerprints(cues_of(uneven_song())) == pytest.approx(FINGERPRINTS, abs=5e-3)
+
+
+@pytest.mark.parametrize("notes", [[0], [1], [0, 1, 2], [0, -1], range(40)])
+def test_a_few_notes_have_finite_cues(notes):
+    cues = cues_of(band_piece(form="AB").only(np.array(notes)))
+    assert cues.values.shape[1] == CUE_COUNT
+    assert all(np.isfinite(array).all() for array in cues)
+
+
+def along_diagonals(likeness, steps):
+    """For each two bars, the mean likeness of those so many steps on; 0 outside the piece."""
+    count, padded = len(likeness), np.pad(likeness, 8)
+    total = sum(padded[8 + step :, 8 + step :][:count, :count] for step in steps)
+    return total / len(steps) * (np.abs(np.subtract.outer(range(count), range(count))) > 1)
+
+
+@given(st.integers(1, 20), st.sampled_from([1, 2, 4, 8]))
+def test_runs_are_means_along_diagonals(count, length):
+    likeness = np.random.default_rng(count).random((count, count), np.float32)
+    after, before = runs(likeness, length)
+    assert np.allclose(after, along_diagonals(likeness, range(length)), atol=1e-6)
+    assert np.allclose(before, along_diagonals(likeness, range(-length, 0)), atol=1e-6)
+
+
+@given(st.integers(1, 12))
+def test_transposed_runs_take_the_best_of_the_eleven_other_keys(count):
+    harmony = np.random.default_rng(count).standard_normal((count, 24), np.float32)
+    moved = (np.roll(harmony.reshape(-1, 12), up, 1).reshape(-1, 24) for up in range(1, 12))
+    best = np.max([along_diagonals(harmony @ other.T, range(4)) for other in moved], 0, initial=0)
+    assert np.allclose(transposed_runs(harmony, 4), best, atol=1e-5)
+
+
+@given(st.lists(st.sampled_from([1.0, 2.0, 3.0, 4.0]), min_size=1, max_size=12))
+def test_the_usual_length_fills_the_most_time_among_nine_bars(lengths):
+    mirrored = np.pad(lengths, 4, "reflect").tolist()
+    windows = [mirrored[bar : bar + 9] for bar in range(len(lengths))]
+    usual = [max(nine, key=lambda length: length * nine.count(length)) for nine in windows]
+    assert usual_lengths(np.array(lengths)).tolist() == usual
