@@ -61,16 +61,14 @@ class BarCues(NamedTuple):
 
 
 def describe(grid: Grid, similarity: Singles) -> BarCues:
-    views = np.empty((len(similarity) + 2, len(grid), len(grid)), np.float32)
-    views[:-2] = similarity
-    np.matmul(_BLENDS, similarity.reshape(len(similarity), -1), out=views[-2:].reshape(2, -1))
-    content, texture = views[-2:]
+    blends = (_BLENDS @ similarity.reshape(len(VIEWS), -1)).reshape(2, len(grid), len(grid))
+    content, texture = blends
     after, before = runs(content, 4)
     both = np.add(*runs(content + texture, 2)) / 4
     transposed = transposed_runs(grid.harmony, 4)
     groups = {
-        "novelty": _with_standard_scores(_novelty(views)),
-        "repetition": _with_standard_scores(repetition_cues(views, content)),
+        "novelty": _with_standard_scores(np.concatenate([_novelty(similarity), _novelty(blends)])),
+        "repetition": _with_standard_scores(repetition_cues([*similarity, *blends], content)),
         "tracks": _with_standard_scores(track_cues(grid)),
         "drums": _with_standard_scores(drum_cues(grid.drums)),
         "pitch": _with_standard_scores(pitch_cues(grid)),

@@ -14,7 +14,7 @@ _MARGIN = 8  # the longest run of bars that is compared across a line
 _SHORTEST_LONG_REPEAT = 12  # bars
 
 
-def repetition_cues(views: Singles, content: Singles) -> Singles:
+def repetition_cues(views: list[Singles], content: Singles) -> Singles:
     """For each view, how likeness to other bars changes across each line.
 
     Over 2 and over 8 bars: the largest rise and fall, and their mean size. Over 4, on each side:
@@ -23,60 +23,58 @@ def repetition_cues(views: Singles, content: Singles) -> Singles:
     """
     count = len(content)
     means = np.zeros((4, count + 2 * _MARGIN, count + 2 * _MARGIN), np.float32)
-    changes, matches = np.zeros((2, 2, 3, len(views), count), np.float32)
-    _compare_across_lines(views, means, means.reshape(4, -1), changes, matches)
-    changes[:, 2] = np.sqrt(changes[:, 2] / count)
-    matches[:, 1] /= matches[:, 2]
+    cells = means.reshape(4, -1)
+    changes, matches = np.zeros((2, len(views), 2, 3, count), np.float32)
+    for index, view in enumerate(views):
+        _compare_across_lines(view, means, cells, changes[index], matches[index])
+    changes[:, :, 2] = np.sqrt(changes[:, :, 2] / count)
+    matches[:, :, 1] /= matches[:, :, 2]
     opening = runs(content[: _OPENING + 3] ** 2, 4)[0][:_OPENING].max(axis=0, keepdims=True)
-    edges = np.concatenate([*changes, *matches[:, :2]])
-    return np.concatenate([edges.reshape(-1, count), opening])
+    by_cue = (rows.transpose(1, 2, 0, 3) for rows in (changes, matches[:, :, :2]))
+    return np.concatenate([*(rows.reshape(-1, count) for rows in by_cue), opening])
 
 
 @compiled
 def _compare_across_lines(
-    views: Singles, means: Singles, cells: Singles, changes: Singles, matches: Singles
+    view: Singles, means: Singles, cells: Singles, changes: Singles, matches: Singles
 ) -> None:
-    """`means` is room for those of 1, 2, 4 and 8 bars along each diagonal, and `cells` is the same
+    """`means` is room for the means of 1, 2, 4 and 8 bars along each diagonal. `cells` is the same
     memory with each matrix as one row. The inner loops are over slices, so that they vectorise."""
-    count = views.shape[1]
-    for view in range(len(views)):
+    count = len(view)
+    for row in range(count):
+        source, target = view[row], means[0, _MARGIN + row, _MARGIN:]
+        for line in range(count):
+            target[line] = source[line] * source[line]
+        for line in range(_MARGIN + row - 1, _MARGIN + row + 2):
+            means[0, _MARGIN + row, line] = 0
+    for level in range(3):
+        one, other = cells[level], cells[level, (means.shape[2] + 1) << level :]
+        target = cells[level + 1]
+        for cell in range(len(other)):
+            target[cell] = (one[cell] + other[cell]) * np.float32(0.5)
+    for kind in range(2):
+        level = 1 + 2 * kind
+        back = _MARGIN - (1 << level)
+        rise, fall, spread = changes[kind, 0], changes[kind, 1], changes[kind, 2]
         for row in range(count):
-            source, target = views[view, row], means[0, _MARGIN + row, _MARGIN:]
+            after, before = means[level, _MARGIN + row, _MARGIN:], means[level, back + row, back:]
             for line in range(count):
-                target[line] = source[line] * source[line]
-            for line in range(_MARGIN + row - 1, _MARGIN + row + 2):
-                means[0, _MARGIN + row, line] = 0
-        for level in range(3):
-            one, other = cells[level], cells[level, (means.shape[2] + 1) << level :]
-            target = cells[level + 1]
-            for cell in range(len(other)):
-                target[cell] = (one[cell] + other[cell]) * np.float32(0.5)
-        for kind in range(2):
-            level = 1 + 2 * kind
-            back = _MARGIN - (1 << level)
-            rise, fall = changes[kind, 0, view], changes[kind, 1, view]
-            spread = changes[kind, 2, view]
-            for row in range(count):
-                after = means[level, _MARGIN + row, _MARGIN:]
-                before = means[level, back + row, back:]
-                for line in range(count):
-                    change = after[line] - before[line]
-                    rise[line] = max(rise[line], change)
-                    fall[line] = max(fall[line], -change)
-                    spread[line] += change * change
-        for side in range(2):
-            near, far = _MARGIN - 4 * side, _MARGIN - 4 * (1 - side)
-            best, carried = matches[side, 0, view], matches[side, 1, view]
-            total = matches[side, 2, view]
-            for row in range(count):
-                ahead, behind = means[2, near + row, near:], means[2, far + row, far:]
-                for line in range(count):
-                    match = max(ahead[line], np.float32(1e-3))
-                    weight = match * match * (match * match)
-                    weight = weight * weight + np.float32(1e-9)
-                    best[line] = max(best[line], ahead[line] * np.float32(line > row))
-                    carried[line] += weight * (ahead[line] - behind[line])
-                    total[line] += weight
+                change = after[line] - before[line]
+                rise[line] = max(rise[line], change)
+                fall[line] = max(fall[line], -change)
+                spread[line] += change * change
+    for side in range(2):
+        near, far = _MARGIN - 4 * side, _MARGIN - 4 * (1 - side)
+        best, carried, total = matches[side, 0], matches[side, 1], matches[side, 2]
+        for row in range(count):
+            ahead, behind = means[2, near + row, near:], means[2, far + row, far:]
+            for line in range(count):
+                match = max(ahead[line], np.float32(1e-3))
+                weight = match * match * (match * match)
+                weight = weight * weight + np.float32(1e-9)
+                best[line] = max(best[line], ahead[line] * np.float32(line > row))
+                carried[line] += weight * (ahead[line] - behind[line])
+                total[line] += weight
 
 
 def place_cues(progress: Floats, likenesses: list[Singles]) -> Singles:

@@ -5,6 +5,7 @@ reorders the columns of a view, so it changes none of them.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,9 +95,9 @@ def _unit_vectors(count: int, bars: Ints, keys: Ints, most: int) -> Singles:
         counts[bars[note], column[keys[note] - lowest]] += 1
     vectors, limit = np.empty((count, width), np.float32), np.int32(most)
     for bar in range(count):
-        total = 0
+        total: Any = 0
         for own in range(width):
-            total += int(min(counts[bar, own], limit))
+            total += min(counts[bar, own], limit)
         share = np.float32(1 / max(total, 1))
         for own in range(width):
             vectors[bar, own] = math.sqrt(np.float32(min(counts[bar, own], limit)) * share)
@@ -174,14 +175,15 @@ def runs(similarity: Singles, length: int) -> tuple[Singles, Singles]:
 def _diagonal_sums(padded: Singles, length: int) -> Singles:
     """Each cell becomes the sum of `length`, a power of two, from there down its diagonal.
 
-    The last `length` rows and columns of each matrix are spoilt, since it is summed as one row.
+    A matrix is summed as one long row, which spoils its last `length` rows and columns.
+    `padded` is overwritten.
     """
-    cells, span = padded.reshape(-1), 1
+    cells, sums, span = padded.reshape(-1), np.empty(padded.size, np.float32), 1
     while span < length:
-        step, sums = span * (padded.shape[-1] + 1), np.empty_like(cells)
+        step = span * (padded.shape[-1] + 1)
         np.add(cells[:-step], cells[step:], out=sums[:-step])
         sums[-step:] = 0
-        cells, span = sums, 2 * span
+        cells, sums, span = sums, cells, 2 * span
     return cells.reshape(padded.shape)
 
 
