@@ -37,11 +37,20 @@ def kern_song(number):
 def tar_gz(files):
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
-        for name, data in files.items():
+        for name, content in files.items():
+            data = content.encode() if isinstance(content, str) else content
             member = tarfile.TarInfo(name)
             member.size = len(data)
             archive.addfile(member, io.BytesIO(data))
     return gzip.compress(buffer.getvalue(), mtime=0)  # the same bytes in every process
+
+
+def github_archives(folder, archives):
+    """Writes each archive's files under one top folder, as GitHub does, and gives their paths."""
+    for name, files in archives.items():
+        members = {f"top/{path}": content for path, content in files.items()}
+        (folder / f"{name}.tar.gz").write_bytes(tar_gz(members))
+    return {name: folder / f"{name}.tar.gz" for name in archives}
 
 
 def essen_archive(songs=360):

@@ -1,11 +1,10 @@
 """The manual holds together."""
 
 import re
-from pathlib import Path
 
 import pytest
+from projects import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 

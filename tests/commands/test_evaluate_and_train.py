@@ -10,11 +10,7 @@ import symseg
 # After rests there are two boundaries, both right, of the tune's three.
 RESTS_SCORE = {"paper": (100, 75), "strict": (100, 66.7)}
 
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def scores(evaluation):

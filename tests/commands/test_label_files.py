@@ -28,11 +28,7 @@ from symseg.formats.labels.label_file import LabelFile
 # After a pickup, bar n starts at quarter 4n - 3. A quarter note lasts a second.
 TUNE = "X:1\nM:4/4\nL:1/4\nQ:1/4=60\nK:C\nG|" + "CDEF|G2zA|" * 12
 
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def workbook(*rows, formats=(), copies=1):

@@ -13,11 +13,7 @@ import symseg
 RESTS = ("--method", "rests")
 ANNOTATE = ("phrases", ".", *RESTS, "-f", "annotated,jsonl", "--overwrite")
 
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def sources(done):

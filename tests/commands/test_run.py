@@ -5,11 +5,7 @@ from symseg.cli.run import snakemake_arguments, workflow_root
 ROOT = workflow_root()
 SNAKEFILE = ["--snakefile", str(ROOT / "Snakefile")]
 
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def test_arguments_pass_through():

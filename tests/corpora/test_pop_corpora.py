@@ -1,13 +1,11 @@
 """The pop and jazz corpora, each from a small archive in its original's layout."""
 
-import io
-import tarfile
-
 import numpy as np
 import pandas as pd
 import pytest
 import rdata
 import symusic
+from folk_songs import github_archives
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,14 +20,7 @@ from symseg.piece import Key, Meter, Track
 @pytest.fixture
 def read(tmp_path):
     def read_corpus(corpus, task, **archives):
-        for name, members in archives.items():
-            with tarfile.open(tmp_path / name, "w:gz") as archive:
-                for member, content in members.items():
-                    data = content.encode() if isinstance(content, str) else content
-                    info = tarfile.TarInfo(f"top/{member}")
-                    info.size = len(data)
-                    archive.addfile(info, io.BytesIO(data))
-        request = Request(task, {name: tmp_path / name for name in archives})
+        request = Request(task, github_archives(tmp_path, archives))
         return {entry.id: entry for entry in load_corpus(corpus).read(request)}
 
     return read_corpus

@@ -1,11 +1,10 @@
 """The corpora of scores and performances, each read from a small archive made here."""
 
-import io
-import tarfile
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from folk_songs import github_archives
 from symusic import Note, Score, Tempo, TimeSignature, Track
 
 from symseg.corpora.archives import verify
@@ -33,14 +32,7 @@ COLUMNS = [
 
 
 def read(folder, name, **archives):
-    for key, files in archives.items():
-        with tarfile.open(folder / f"{key}.tar.gz", "w:gz") as archive:
-            for member, content in files.items():
-                data = content.encode() if isinstance(content, str) else content
-                info = tarfile.TarInfo(f"top/{member}")
-                info.size = len(data)
-                archive.addfile(info, io.BytesIO(data))
-    return results_of(name, {key: folder / f"{key}.tar.gz" for key in archives})
+    return results_of(name, github_archives(folder, archives))
 
 
 def results_of(name, paths):

@@ -1,8 +1,7 @@
-import io
 import json
-import tarfile
 
 from band import band_midi
+from folk_songs import tar_gz
 from symusic import Note, Score, Track
 
 from symseg.corpora.corpus import Request, load_corpus
@@ -11,11 +10,7 @@ from symseg.corpora.lakh import judge_files, midi_sources
 
 
 def write_archive(path, members):
-    with tarfile.open(path, "w:gz") as archive:
-        for name, data in members.items():
-            header = tarfile.TarInfo(name)
-            header.size = len(data)
-            archive.addfile(header, io.BytesIO(data))
+    path.write_bytes(tar_gz(members))
     return path
 
 

@@ -1,5 +1,4 @@
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +6,7 @@ from band import band_piece
 from hypothesis import given
 from hypothesis import strategies as st
 from miditok import Structured, TokenizerConfig
+from projects import ROOT
 from snakemake.exceptions import WorkflowError
 from symusic import Note, Score, Track
 
@@ -20,7 +20,6 @@ from symseg.sections.thesis.tokenizers import build_tokenizer
 from symseg.sections.thesis.tokens import tokenize
 from symseg.workflow.config import resolve_config
 
-ROOT = Path(__file__).parents[2]
 CHOICES = {
     "pitch_range": st.sampled_from([(0, 127), (60, 72), (126, 127)]),
     "drums_pitch_range": st.just((35, 50)),

@@ -16,11 +16,7 @@ from symseg.workflow.config import DEFAULTS, resolve_config
 from symseg.workflow.config_files import read_config
 from symseg.workflow.data_digest import data_digest
 
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def resolved(config, root=ROOT):

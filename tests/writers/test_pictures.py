@@ -28,7 +28,7 @@ from symseg.results.staff import new_toolkit
 
 TITLE = '</title></script><script>document.title="run"</script> & $x \x01é'
 HEAD = "X:1\nM:4/4\nL:1/4\nK:"
-FLAT, NATURAL, SHARP, REPEAT_DOT, BASS_CLEF = "E260", "E261", "E262", "E044", "E062"
+FLAT, SHARP, REPEAT_DOT, BASS_CLEF = "E260", "E262", "E044", "E062"
 HEADS = {"E0A2", "E0A3", "E0A4"}
 
 
