@@ -5,10 +5,10 @@
 phrases:
   edition: abc  # abc ships inside music21; kern is the paper's own, and is downloaded
   max_songs: null  # a number takes a fixed sample, for a trial run
-  grid: 16  # frames in a whole note: the paper's alpha
+  grid: 16  # how many frames a whole note has; the paper calls it alpha
   seeds: [0, 1, 2, 3]  # one model for each seed and meter group; Multi-Temp uses the first
   single_seed: 0  # for Single-Temp, the one model of all meters
-  pipelines: [one_key, transpose]  # seed s takes entry s modulo their number
+  pipelines: [one_key, transpose]  # the ways to prepare songs, which the seeds take in turn
   model:
     embedding_size: 32
     hidden_size: 128
@@ -23,23 +23,23 @@ phrases:
     sequence_length: [128, 256]
   # Every combination is tried, and the best validation F wins. Distances are in bars.
   peaks:
-    a: [0, 0.5, 1]
-    b: [0, 0.5, 1, 2]
-    skip: [1, 1.5]  # no peak this near either end of the song
-    pause_distance: [1, 1.5, 2]  # nor a rest: the paper's delta
-    peak_distance: [0, 1, 1.5]  # nor a more prominent peak
-    min_prominence: [0, 1]
+    a: [0, 0.5, 1]  # the weight of the next frame in the paper's Eq. 2
+    b: [0, 0.5, 1, 2]  # the weight of the frame before the last
+    skip: [1, 1.5]  # no peak may lie this near either end of the song
+    pause_distance: [1, 1.5, 2]  # no peak may lie this near a rest; the paper calls it delta
+    peak_distance: [0, 1, 1.5]  # no peak may lie this near a more prominent one
+    min_prominence: [0, 1]  # a peak must stand out by more than this
 
 # Our own phrase methods, on the corpus that `phrases` chooses.
 phrase_methods:
-  steps:  # of training; an epoch over Essen is about 300
+  steps:  # how long each model trains; about 300 steps go once through Essen
     unsupervised: 400
     supervised: 900
-    ablation: 80  # for each of six models
-    adaptation: 60  # at most, to a few labels or to another tradition
-  labelled_songs: [10, 30, 100, 300]  # the points of the curve between none and all
-  draws: 1  # random samples of each size
-  worst_songs: 6
+    ablation: 80  # for each of the six models that show what a group of cues is worth
+    adaptation: 60  # the most for adapting a model to a few labels or to another tradition
+  labelled_songs: [10, 30, 100, 300]  # how many labelled songs to try, besides none and all
+  draws: 1  # how many random samples of each of those sizes are averaged
+  worst_songs: 6  # how many of the worst validation songs are pictured
 
 # The thesis: PCA novelty and change points, on MIDI.
 sections:
@@ -52,7 +52,7 @@ sections:
   labelled: demo
   # The methods whose boundaries are written for each corpus. The leaderboard has them all.
   methods: [pelt, binseg]
-  demo_scores: 100  # tunes
+  demo_scores: 100  # how many tunes the corpus `demo` has
   # A file with any other time signature is left out; null accepts all. SLMS is never filtered.
   meters: ["4/4"]
   # The parts into which a corpus is cut, for parallel jobs.
@@ -70,7 +70,7 @@ sections:
   # Above 0, `unsupervised` and `supervised` give more and shorter sections.
   granularity: 0
   noise_seed: 0
-  # The file that a corpus's figures show, such as {demo: demo_bach_bwv1.6.mid}.
+  # The file that a corpus's figures show, as {corpus: a name from its filter_report.csv}.
   # By default it is the one at the 90th percentile of length.
   examples: {}
 
