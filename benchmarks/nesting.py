@@ -47,17 +47,17 @@ def pieces_in(path):
 
 
 def count(view, reference, tolerance, lines, found):
-    before, after = lines.reach(found)
+    phrase, before, after, _ = lines.reach(found)
     is_across = (before > EPSILON) & (after > -EPSILON)
-    is_earlier = lines.sections_of(found)[:, None] <= np.arange(before.shape[1])
+    is_earlier = lines.sections_of(found)[phrase] <= np.arange(len(phrase))
     straddles = (before > UPBEAT) & (after >= CLOSE)
     kinds = {
         "straddle": straddles,
         "lead in": is_across & ~straddles & ~is_earlier,
         "close after the line": is_across & ~straddles & is_earlier,
     }
-    counts = Counter({name: cases.any(axis=1).sum() for name, cases in kinds.items()})
-    counts.update(pieces=1, phrases=len(before))
+    counts = Counter({name: len(set(phrase[cases])) for name, cases in kinds.items()})
+    counts.update(pieces=1, phrases=len(found.quarters) + 1)
     if reference is not None:
         quarters = view.to_file(found.quarters)
         hits, *sizes = metrics.count_songs([quarters], [reference], tolerance)[0]

@@ -56,7 +56,7 @@ def view_for(
     grid: GridChoice = None,
     lyrics: Lyrics = tuple,
 ) -> View:
-    if not np.any(piece.duration):
+    if not np.count_nonzero(piece.duration):
         raise SymsegError("it holds no notes that last any time")
     row, whole = TASK_TABLE[task], View.whole(piece, played, lyrics)
     return row.view(regrid(whole, grid) if row.needs_bars else whole, track)

@@ -74,7 +74,8 @@ class SungText:
         for index in np.flatnonzero(is_inside[notes]).tolist():
             after = edges.searchsorted(notes[index])
             edge = int(max(edges[max(after - 1, 0) : after + 1], key=clarity.__getitem__))
-            if all(abs(edge - other) >= _SHORTEST_PHRASE for other in (0, *kept, len(line))):
+            near = range(edge - _SHORTEST_PHRASE + 1, edge + _SHORTEST_PHRASE)
+            if not any(note in kept or note in (0, len(line)) for note in near):
                 kept[edge] = index
         order = sorted(kept)
         sources = [kept[note] for note in order]

@@ -1,7 +1,6 @@
 """Find a piece's levels, and tie them to each other."""
 
 from dataclasses import replace
-from functools import cache, partial
 
 import numpy as np
 
@@ -67,16 +66,19 @@ def with_upbeats(levels: dict[str, Result]) -> dict[str, Result]:
     if "sections" not in levels or "phrases" not in levels:
         return levels
     phrases, starts = levels["phrases"], segment_starts(levels["sections"]).tolist()
-    music, owners = phrases.music, cache(partial(phrase_of_notes, phrases))
+    music, upbeats = phrases.music, {}
     piece, parts = music.piece, set(music.piece.track[music.view.members].tolist())
     jumps = [sign.quarter for sign in music.reading.signs if sign.kind != "double bar"]
-    upbeats = {}
+    owners = None
     for index, phrase in enumerate(phrases.segments):
         entry, line = phrase.start.quarter, starts[(phrase.parent or 1) - 1]
-        if entry < line - EPSILON and not any(entry < at <= line + EPSILON for at in jumps):
-            notes = slice(*piece.note_at(np.array([entry, line])))
-            # Mostly the band plays on, which is quicker to see than whose each note is.
-            if parts.issuperset(piece.track[notes].tolist()) and (owners()[notes] == index).all():
+        if entry >= line - EPSILON or any(entry < at <= line + EPSILON for at in jumps):
+            continue
+        notes = slice(*piece.note_at(np.array([entry, line])))
+        # Mostly the band plays on, which is quicker to see than whose each note is.
+        if parts.issuperset(piece.track[notes].tolist()):
+            owners = phrase_of_notes(phrases) if owners is None else owners
+            if (owners[notes] == index).all():
                 upbeats[line] = entry
     return {
         level: result if result is phrases else replace(result, upbeats=upbeats)

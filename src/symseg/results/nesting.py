@@ -6,6 +6,7 @@ the first half bar of the next. One that reaches further across a section's star
 """
 
 from bisect import bisect_right, insort
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,15 @@ from symseg.segmentation import Segmentation
 UPBEAT, CLOSE = 1 + EPSILON, 0.5 - EPSILON  # in bars
 
 
+class Reach(NamedTuple):
+    """For each line, the last phrase that starts before it, and how far it reaches, in bars."""
+
+    phrase: Ints  # the first, if none does
+    before: Floats  # to its first note
+    after: Floats  # to its last note
+    sounds_after: Floats  # to that note's end
+
+
 class SectionLines:
     """The starts of all sections but the first, in the time of a melody."""
 
@@ -27,10 +37,14 @@ class SectionLines:
         self._lines = melody.grid_from_file(quarters_in_file)
         self._bars = bar_lengths(melody.barred.piece, melody.to_barred(self._lines))
 
-    def reach(self, found: Segmentation) -> tuple[Floats, Floats]:
-        """In bars, by phrase and line: how far its first note is before it, and its last after."""
-        edges = self._edges(found)
-        return -self._past(self._onset[edges[:-1]]), self._past(self._onset[edges[1:] - 1])
+    def reach(self, found: Segmentation) -> Reach:
+        edges, lines, bars = self._edges(found), self._lines, self._bars
+        starts = self._onset[edges[:-1]]
+        phrase = starts[1:].searchsorted(lines - EPSILON * bars, "right")
+        last = edges[phrase + 1] - 1
+        struck, held = self._onset[last], self._melody.piece.duration[last]
+        before, after = (lines - starts[phrase]) / bars, (struck - lines) / bars
+        return Reach(phrase, before, after, after + held / bars)
 
     def cut(self, found: Segmentation, text: SungText) -> Segmentation:
         """With the boundaries that the sections call for, whose confidence is NaN."""
@@ -59,14 +73,11 @@ class SectionLines:
 
         A short one across a line may be an upbeat or a close, and goes where it sounds longer.
         """
-        line, (before, after) = self._melody.piece, self.reach(found)
-        sounds_after = self._past((line.onset + line.duration)[self._edges(found)[1:] - 1])
+        phrase, before, after, sounds_after = self.reach(found)
         leads_in = (after >= CLOSE) | (sounds_after > before - EPSILON)
         is_past = (before < EPSILON) | ((before <= UPBEAT) & (after > -EPSILON) & leads_in)
-        return np.asarray(is_past.sum(axis=1))
+        count = len(found.quarters) + 1
+        return np.bincount(phrase + ~is_past, minlength=count)[:count].cumsum()
 
     def _edges(self, found: Segmentation) -> Ints:
         return np.concatenate([[0], self._melody.piece.note_at(found.quarters), [len(self._onset)]])
-
-    def _past(self, quarters: Floats) -> Floats:
-        return (quarters[:, None] - self._lines) / self._bars

@@ -7,7 +7,7 @@ import numpy as np
 
 from symseg.core.limits import MAX_MIDI_EVENTS, check_limit
 from symseg.formats.midi import events as midi
-from symseg.formats.midi.drums import RESET, first_strike
+from symseg.formats.midi.drums import RESET
 from symseg.formats.midi.messages import Timed, messages_of, track_chunk
 from symseg.formats.midi.notes import NEVER, find_strikes
 
@@ -64,7 +64,7 @@ def _openings(
     """For each segment, the tracks and messages that restore the settings at its start."""
     is_word = (events.kind == midi.META) & np.isin(events.number, _WORDS)
     rows = events.by_time((events.kind > midi.KEY_PRESSURE) & ~is_word)
-    settings, music_start = _Settings(), first_strike(events)
+    settings = _Settings()
     yield []
     for before_edge in np.split(rows, np.searchsorted(events.tick[rows], edges))[:-1]:
         for row in before_edge.tolist():
@@ -73,7 +73,7 @@ def _openings(
                 settings.meta(track, message)
             elif message[0] >= midi.SYSEX:
                 content = message[len(message) - events.value[row] :]
-                settings.sysex(track, message, content, events.tick[row] > music_start)
+                settings.sysex(track, message, content, events.tick[row] > events.first_strike)
             else:
                 settings.channel(track, message)
         yield settings.opening()

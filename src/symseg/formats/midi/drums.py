@@ -44,11 +44,6 @@ def for_drums(events: Events) -> Flags:
     return is_drum
 
 
-def first_strike(events: Events) -> int:
-    """A reset up to this tick only prepares the device, wherever it stands among the settings."""
-    return int(events.tick[events.is_strike].min(initial=2**62))
-
-
 def _ports(events: Events) -> Ints:
     """Each port has 16 channels of its own."""
     of_track = np.full(len(events.chunks.tracks), _ANY_PORT)
@@ -60,13 +55,13 @@ def _ports(events: Events) -> Ints:
 
 def _switches(events: Events) -> Iterator[Switch]:
     rows = np.flatnonzero(events.kind == SYSEX)
-    messages, music_start = events.contents(rows), first_strike(events)
+    messages = events.contents(rows)
     for row, message in zip(rows.tolist(), messages, strict=True):
         if part := _GS_PART.match(message):
             yield row, _GS_CHANNELS[part[1][0] & 15], part[2] != b"\0"
         elif part := _XG_PART.match(message):
             yield row, part[1][0], part[2] != b"\0"
-        elif RESET.match(message) and events.tick[row] > music_start:
+        elif RESET.match(message) and events.tick[row] > events.first_strike:
             yield from ((row, channel, channel == _DRUM_CHANNEL) for channel in range(16))
     yield from _bank_switches(events, messages)
 

@@ -67,6 +67,11 @@ class Events:
         return np.asarray((self.kind == NOTE_ON) & (self.value > 0))
 
     @cached_property
+    def first_strike(self) -> int:
+        """A reset up to this tick only prepares the device, even if settings come before it."""
+        return int(self.tick[self.is_strike].min(initial=2**62))
+
+    @cached_property
     def _metas(self) -> Ints:
         return self.by_time(self.kind == META)
 

@@ -8,8 +8,10 @@ import numpy as np
 
 from symseg.formats.split_bars import splits_among
 from symseg.piece import DECIMALS, DEFAULT_VELOCITY, EPSILON, Floats, Ints, Meter, Piece, Tempo
+from symseg.prepare.bars import meter_lengths
 from symseg.prepare.grid.laying import MOVED_GRID
 from symseg.prepare.melody.route import TrackChoice, describe_route, find_route, notes_along
+from symseg.prepare.melody.runs import steps
 from symseg.prepare.melody.skyline import CHORD_SPREAD
 from symseg.prepare.melody.style import Style, chord_starts, is_texture
 from symseg.prepare.melody.timing import follows_beat, room_after, snap_onsets, written_durations
@@ -77,9 +79,11 @@ def _as_line(
     duration = np.minimum(duration, room_after(onset)).round(DECIMALS)
     onset = (onset - start).round(DECIMALS)
     end = round(float(onset[-1] + duration[-1]), DECIMALS)
+    lines = bar_starts - start
+    lines = lines[lines.searchsorted(EPSILON, "right") : lines.searchsorted(end - EPSILON)]
+    lines = np.concatenate([[0.0], lines.round(DECIMALS)]) if len(lines) else lines
     meters = changes_within(meters, start, start + end)
-    bar_starts, meters = _plain_bars(bar_starts - start, list(meters), end)
-    return replace(
+    line = replace(
         piece,
         onset=onset,
         duration=duration,
@@ -87,13 +91,14 @@ def _as_line(
         velocity=np.full(len(notes), DEFAULT_VELOCITY),
         track=np.zeros(len(notes), dtype=np.int64),
         end=end,
-        bar_starts=bar_starts,
-        meters=meters,
+        bar_starts=lines,
+        meters=_without_pickup_meter(meters, lines),
         tempos=(),
         bar_numbers=piece.bar_numbers[:0],
         strain_starts=piece.strain_starts[:0],
         tracks=(piece.tracks[track],),
     )
+    return _without_split_bars(line)
 
 
 def _beside(line: Piece, others: Piece, start: float) -> Piece:
@@ -112,24 +117,29 @@ def _beside(line: Piece, others: Piece, start: float) -> Piece:
 
 def changes_within(changes: tuple[Change, ...], start: float, end: float) -> tuple[Change, ...]:
     """The meters or tempos that hold in a span, with its start as time 0."""
-    times = [max(round(change.quarter - start, DECIMALS), 0.0) for change in changes]
-    latest = {
-        time: change._replace(quarter=time) for time, change in zip(times, changes, strict=True)
-    }
+    latest = {}
+    for change in changes:
+        time = max(round(change.quarter - start, DECIMALS), 0.0)
+        latest[time] = change if time == change.quarter else change._replace(quarter=time)
     inside = (change for time, change in latest.items() if time < end - start - EPSILON)
     return tuple(dropwhile(lambda change: isinstance(change, Meter) and change.is_free, inside))
 
 
-def _plain_bars(lines: Floats, meters: list[Meter], end: float) -> tuple[Floats, tuple[Meter, ...]]:
-    """Undo the devices in which formats differ: a meter of its own for the pickup, and a bar
-    that is split at a repeat sign."""
-    lines = lines[(lines > EPSILON) & (lines < end - EPSILON)].round(DECIMALS)
-    if len(meters) > 1 and len(lines):
-        first, second = meters[:2]
-        if second.quarter < lines[0] + EPSILON and first.bar_length < second.bar_length:
-            meters[:2] = [second._replace(quarter=0.0)]
-    if meters and len(lines) > 1:
-        changes, lengths = np.array([(m.quarter, m.bar_length) for m in [Meter(0.0), *meters]]).T
-        full = lengths[np.searchsorted(changes, lines[:-1] + EPSILON) - 1]
-        lines = lines[~splits_among(np.diff(lines, append=end), full)]
-    return np.append(0.0, lines) if len(lines) else lines, tuple(meters)
+def _without_pickup_meter(meters: tuple[Meter, ...], bar_starts: Floats) -> tuple[Meter, ...]:
+    """MIDI can show a pickup only by a meter of its own."""
+    if len(meters) > 1 and len(bar_starts):
+        first, second, *later = meters
+        if second.quarter < bar_starts[1] + EPSILON and first.bar_length < second.bar_length:
+            return second._replace(quarter=0.0), *later
+    return meters
+
+
+def _without_split_bars(line: Piece) -> Piece:
+    """Some formats split a bar at a repeat sign, and others don't."""
+    lines = line.bar_starts[1:]
+    if not line.meters or len(lines) < 2:
+        return line
+    if steps(lines).min() > max(meter.bar_length for meter in line.meters) - EPSILON:
+        return line
+    is_split = splits_among(steps(np.append(lines, line.end)), meter_lengths(line, lines[:-1])[0])
+    return replace(line, bar_starts=np.append(0.0, lines[~is_split]))

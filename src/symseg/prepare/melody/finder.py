@@ -38,8 +38,8 @@ def follow_melody(
         cues = lines.passage_cues(passages, main, by_notes)
         return np.asarray(forward(network, "passage", cues) - _DOUBT)
 
-    turns = find_turns(lines, main, judge)
-    return tracks[main], tuple(Turn(t, *view.notes[[a, b]].tolist()) for t, a, b in turns)
+    turns, notes = find_turns(lines, main, judge), view.notes
+    return tracks[main], tuple(Turn(t, int(notes[a]), int(notes[b])) for t, a, b in turns)
 
 
 def _sung(view: View, lines: Lines, favourite: int) -> tuple[list[Floats], Floats]:

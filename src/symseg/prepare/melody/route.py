@@ -48,10 +48,13 @@ def choose_track(piece: Piece, wanted: int | str | None = None) -> int:
 
 def notes_along(view: View, route: Route) -> Ints:
     """The top line, as indices into the view's piece."""
-    piece, in_file = view.piece, view.notes
+    piece, file = view.piece, view.file
     is_member = piece.track == route.track
-    for track, first, last in route.turns:
-        is_member |= (piece.track == track) & (in_file >= first) & (in_file <= last)
+    if route.turns:
+        is_guest = np.zeros(len(file), bool)
+        for track, first, last in route.turns:
+            is_guest[first : last + 1] |= file.track[first : last + 1] == track
+        is_member |= is_guest[view.notes]
     return top_line(piece, is_member.nonzero()[0])
 
 

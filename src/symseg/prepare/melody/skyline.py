@@ -16,7 +16,7 @@ def top_line(piece: Piece, members: Ints) -> Ints:
     """The same among any notes."""
     members = members[piece.duration[members] > EPSILON]
     onset, duration = piece.onset[members], piece.duration[members]
-    if (onset[1:] >= (onset + duration)[:-1] - EPSILON).all():
+    if not np.count_nonzero(onset[1:] < (onset + duration)[:-1] - EPSILON):
         return members
     from symseg.prepare.melody.top_notes import keep_uncovered  # imports numba
 
