@@ -33,7 +33,7 @@ from symseg.prepare.grid.decoding import Costs
 from symseg.prepare.grid.pulse import Pulse, as_segmentation
 from symseg.prepare.grid.retiming import quarters_at
 from symseg.prepare.grid.sounds import Sounds
-from symseg.prepare.grid.tracker import Tracking
+from symseg.prepare.grid.tracker import Tracking, track, track_throughout
 from symseg.prepare.tasks import view_for
 from symseg.prepare.view import FILE_GRID, View
 from symseg.segmentation import Segmentation
@@ -79,18 +79,20 @@ def hear(args: argparse.Namespace, corpus: str) -> list[tuple[Entry, Tracking]]:
     """A few performances of each work, since one of them makes up half of ASAP's validation."""
     works = groupby(entries(args, "beats", corpus), lambda entry: entry.id.rsplit("/", 1)[0])
     chosen = (entry for _, own in works for entry in islice(own, MOST_PERFORMANCES))
-    return [(entry, Tracking(Sounds.of(entry.piece))) for entry in chosen]
+    return [(entry, track_throughout(Sounds.of(entry.piece))) for entry in chosen]
 
 
 def tracker(args: argparse.Namespace) -> None:
     for corpus in BEAT_CORPORA:
         pulses, paces = [], []
         for entry in entries(args, "beats", corpus):
-            began, sounds = time.process_time(), Sounds.of(entry.piece)
-            pulses.append((entry, Tracking(sounds).pulse()))
-            paces.append(300 * (time.process_time() - began) / sounds.onset[-1])
+            began = time.process_time()
+            pulses.append((entry, track(entry.piece).pulse()))
+            paces.append(
+                300 * (time.process_time() - began) / entry.piece.seconds_at(entry.piece.onset)[-1]
+            )
         beat, downbeat = beat_scores(pulses)
-        pace = "median {:.2f} s, 95% within {:.2f} s".format(*np.percentile(paces, [50, 95]))
+        pace = "median {:.3f} s, 95% within {:.3f} s".format(*np.percentile(paces, [50, 95]))
         print(f"{corpus}: {len(pulses)} pieces, {beat=}, {downbeat=}; for 5 minutes, {pace}")
 
 
@@ -106,8 +108,9 @@ def costs(args: argparse.Namespace) -> None:
     def mean_f(option: Costs, for_bars: bool) -> float:
         def pulse(tracking: Tracking) -> Pulse:
             beats = beats_of(tracking, option._replace(**dict.fromkeys(BAR_CHOICES, 0.0)))
-            numbers = tracking.numbers(beats, option) if for_bars else np.ones(len(beats), int)
-            return Pulse(beats, numbers)
+            if not for_bars:
+                return Pulse(beats, np.ones(len(beats), int))
+            return Pulse(beats, tracking.numbering(beats).numbers(option))
 
         found = [[(entry, pulse(own)) for entry, own in heard] for heard in corpora]
         return float(np.mean([beat_scores(pulses)[for_bars] for pulses in found]))

@@ -10,9 +10,10 @@ from symseg.core.errors import SymsegError
 from symseg.formats.midi.cutting import cut_midi
 from symseg.formats.midi.reader import read_midi
 from symseg.formats.midi.regridding import regrid_midi
-from symseg.prepare.grid import doubt, network
+from symseg.prepare.grid import doubt, network, passage
 from symseg.prepare.grid.fit import line_contrast, on_grid
 from symseg.prepare.grid.laying import beats_of, lay_bars
+from symseg.prepare.grid.steadiness import find_tick
 from symseg.prepare.tasks import view_for
 from symseg.prepare.view import View
 
@@ -42,7 +43,7 @@ def test_a_syncopated_bass_is_settled_without_the_tracker(monkeypatch):
     rows[rows[:, 1] == 4, 1] = 2
     piece = read_midi(midi(np.vstack([rows, pushed])))
     assert line_contrast(piece, piece.bar_starts) < 0.8
-    monkeypatch.setattr(doubt, "Tracking", None)
+    monkeypatch.setattr(doubt, "track_quickly", None)
     assert view_for("sections", piece, played=True).grid == "file"
 
 
@@ -90,6 +91,58 @@ def test_playing_at_the_files_tempo_but_off_its_beats_gets_even_bars():
     view = barred(midi(notes(), clock=lambda beats: 0.6 * (beats + 0.37), tempo=100))
     downbeat_notes = view.piece.onset[view.piece.duration > 3][::2]
     assert downbeat_notes == pytest.approx(view.piece.bar_starts[1:], abs=0.01)
+
+
+@pytest.fixture
+def seconds_heard(monkeypatch):
+    heard, hear = [], passage.hear
+
+    def listen(sounds, frames, thoroughly):
+        heard.append(sounds.onset[-1] - sounds.onset[0])
+        return hear(sounds, frames, thoroughly)
+
+    monkeypatch.setattr(passage, "hear", listen)
+    return heard
+
+
+@pytest.mark.parametrize(("beats", "period"), [(3, 0.571), (4, 0.653)])
+def test_a_misstated_tempo_is_found_from_excerpts(beats, period, seconds_heard):
+    view = barred(midi(notes(beats, bars=64), clock=lambda beats: 0.9 + period * beats))
+    assert view.piece.meters == ((0, beats, 4),)
+    assert lines_in_seconds(view)[1:65] == pytest.approx(
+        0.9 + period * beats * np.arange(64), abs=0.01
+    )
+    assert sum(seconds_heard) <= 32
+
+
+@pytest.mark.parametrize(
+    "clock",
+    [
+        lambda beats: 0.61 * beats + 0.09 * np.maximum(beats - 160, 0),
+        lambda beats: 0.61 * (beats + 0.5 * (beats >= 96)),
+    ],
+    ids=["a slower ending", "half a beat's pause"],
+)
+def test_a_tempo_that_breaks_is_followed_throughout(clock):
+    view = barred(midi(notes(bars=48), clock=clock))
+    assert share_found(clock(4.0 * np.arange(48)), lines_in_seconds(view)) == 1
+
+
+def test_the_tick_is_exact_enough_for_a_whole_piece_and_chance_has_none():
+    random = np.random.default_rng(0)
+    for tick, count in zip(random.uniform(0.15, 0.6, 20), range(400, 1400, 50), strict=True):
+        onset = np.sort(tick * random.integers(count, size=count) + random.normal(0, 0.01, count))
+        found = find_tick(onset, np.ptp(onset))
+        assert count * abs(found * round(tick / found) - tick) < 0.03
+        onset = np.sort(random.uniform(0, tick * count, count))
+        assert find_tick(onset, np.ptp(onset)) is None
+
+
+def test_bars_of_one_beat_earn_no_trust():
+    rows = notes(bars=40)
+    rows[:, 0] += 0.5 * (rows[:, 0] >= 80)
+    view = barred(midi(rows, (1, 4), tempo=100))
+    assert np.median(np.diff(lines_in_seconds(view))) == pytest.approx(2.4)
 
 
 def test_a_score_and_a_few_notes_are_trusted():

@@ -48,9 +48,10 @@ def with_true_bars(view: View) -> View:
                 return move_bars(view, np.arange(first, piece.end, length), (meter,))
         if has_signature and contrast >= _TIED_LINES and max(rivals).contrast < _CLEAR_LINES:
             return view
-    from symseg.prepare.grid.doubt import heard_bars
+    from symseg.prepare.grid.doubt import Standing, heard_bars
 
-    return heard_bars(view, has_click, has_signature, has_bars and contrast < _BARE_LINES)
+    is_bare = has_bars and contrast < _BARE_LINES
+    return heard_bars(view, Standing(has_click, has_bars, has_signature, is_bare))
 
 
 def with_given_beats(view: View, given: GivenBeats) -> View:
@@ -62,9 +63,9 @@ def with_given_beats(view: View, given: GivenBeats) -> View:
         raise SymsegError("the given beats miss its notes; they should be in seconds")
     if not len(downbeats):
         from symseg.prepare.grid.sounds import Sounds
-        from symseg.prepare.grid.tracker import Tracking
+        from symseg.prepare.grid.tracker import track_throughout
 
-        downbeats = Tracking(Sounds.of(piece)).downbeats_among(seconds)
+        downbeats = track_throughout(Sounds.of(piece)).numbering(seconds).downbeats()
     return lay_bars(view, quarters_at(piece, seconds), downbeats, GIVEN_GRID)
 
 

@@ -12,13 +12,17 @@ from symseg.prepare.grid.pulse import MOST_BEATS
 from symseg.prepare.grid.sounds import Singles
 
 _SHORTEST, _LONGEST = 3, 110  # frames from one beat to the next
+_MOST_STATES = _LONGEST // 2 + 2  # since no two candidates are neighbours
 _CANDIDATE_GAP = 4  # frames, at most
 _LARGEST_TEMPO_CHANGE = 0.7  # as a logarithm; a larger one, as at a pause, costs no more
 _FLOOR = 1e-3
-# For each length of a beat in frames, the twelfth of it that is nearest to each frame.
-_TWELFTH = np.array(
-    [(12 * np.arange(_LONGEST) + gap // 2) // max(gap, 1) % 12 for gap in range(_LONGEST + 1)]
-)
+# By the frames in a beat: its length as a logarithm, its nearest class among the periods, and the
+# first frame that is nearest to each of its twelfths. The thirteenth of those is the next beat.
+_GAPS = np.arange(_LONGEST + 1)
+_LENGTH = np.log(np.maximum(_GAPS, 1) / FRAME_RATE)
+_CLASS = np.interp(_LENGTH, np.log(PERIODS), range(len(PERIODS))).round().astype(np.int64)
+_TWELFTHS = np.ceil((np.outer(_GAPS, range(14)) - _GAPS[:, None] // 2) / 12).astype(np.int64)
+_TWELFTHS = _TWELFTHS.clip(0, _GAPS[:, None])
 # Each state of the bar is a number of beats in it, and the number of this beat.
 _METER, _NUMBER = np.array(
     [(beats, number) for beats in range(2, MOST_BEATS + 1) for number in range(1, beats + 1)]
@@ -40,6 +44,9 @@ class Costs(NamedTuple):
     short_bar: float = 16.0
 
 
+COSTS = Costs()
+
+
 def find_beats(evidence: Evidence, first: int, last: int, costs: Costs) -> Ints:
     """The frames of the beats, between those of the first and the last onset."""
     chance = evidence.beat[first : last + 1].astype(np.float64)
@@ -51,62 +58,66 @@ def find_beats(evidence: Evidence, first: int, last: int, costs: Costs) -> Ints:
     gains = np.log((chance[frames] + _FLOOR) / (1 - chance[frames] + _FLOOR)) + costs.beat_bonus
     gains += costs.downbeat_bonus * evidence.downbeat[first + frames]
     period = evidence.period[first : last + 1]
-    phase = costs.phase * np.log(12 * evidence.phase[first : last + 1] + 0.05, dtype=np.float64)
     misfit = costs.period * _misfit(period) + costs.usual_period * _misfit(period.mean(axis=0))
-    lengths = np.log(np.maximum(np.arange(_LONGEST + 1), 1) / FRAME_RATE)
-    classes = np.interp(lengths, np.log(PERIODS), range(len(PERIODS))).round().astype(np.int64)
-    chosen = _best_path(frames, gains, misfit, phase, lengths, classes, costs.tempo_change)
-    return first + frames[chosen]
+    phase = np.zeros((len(chance) + 1, 12))
+    phase[1:] = costs.phase * np.log(12 * evidence.phase[first : last + 1] + 0.05)
+    chosen = _best_path(frames, gains, misfit.copy("C"), phase.cumsum(axis=0), costs.tempo_change)
+    return first + frames[chosen[::-1]]
 
 
-def _misfit(chances: Singles) -> Floats:
-    return np.asarray(np.log(chances / chances.max(axis=-1, keepdims=True) + 0.02), np.float64)
+def _misfit(chances: Singles) -> Singles:
+    return np.asarray(np.log(chances / chances.max(axis=-1, keepdims=True) + 0.02))
 
 
 @compiled
 def _best_path(
-    frames: Ints,
-    gains: Floats,
-    misfit: Floats,
-    phase: Floats,
-    lengths: Floats,
-    classes: Ints,
-    stiffness: float,
+    frames: Ints, gains: Floats, misfit: Singles, phase_sums: Floats, stiffness: float
 ) -> Ints:
-    """A state is a beat and how many candidates back the one before it lies; 0 for the first."""
-    count, reach = len(frames), _LONGEST // 2 + 2
-    score = np.full((count, reach), -np.inf)
-    earlier = np.zeros((count, reach), np.int8)
-    best, end, end_back = -np.inf, 0, 0
+    """From the last beat to the first. A state is a candidate and the frames since the beat
+    before, or 0 if there is none. Each candidate keeps only the states that can still win."""
+    count, widest = len(frames), stiffness * _LARGEST_TEMPO_CHANGE
+    scores, kept = np.empty((count, _MOST_STATES)), np.zeros(count, np.int64)
+    gaps = np.zeros((count, _MOST_STATES), np.int8)
+    backs, earlier = np.zeros_like(gaps), np.zeros_like(gaps)
+    best, end, end_state = -np.inf, 0, 0
     for beat in range(count):
+        top = -np.inf
         if frames[beat] <= _LONGEST:
-            score[beat, 0] = gains[beat]
-        for back in range(1, min(reach, beat + 1)):
+            top = scores[beat, 0] = gains[beat]
+            kept[beat] = 1
+        for back in range(1, beat + 1):
             before = beat - back
-            gap = frames[beat] - frames[before]
+            start, gap = frames[before], frames[beat] - frames[before]
             if gap > _LONGEST:
                 break
             if gap < _SHORTEST:
                 continue
-            top = score[before, 0]
-            for further in range(1, min(reach, before + 1)):
-                last_gap = frames[before] - frames[before - further]
-                if last_gap > _LONGEST:
-                    break
-                change = min(abs(lengths[gap] - lengths[last_gap]), _LARGEST_TEMPO_CHANGE)
-                if score[before, further] - stiffness * change > top:
-                    top = score[before, further] - stiffness * change
-                    earlier[beat, back] = further
-            for frame in range(gap):
-                top += phase[frames[before] + frame, _TWELFTH[gap, frame]]
-            score[beat, back] = top + gains[beat] + misfit[frames[before] + gap // 2, classes[gap]]
-        if frames[-1] - frames[beat] <= _LONGEST and score[beat].max() > best:
-            best, end, end_back = score[beat].max(), beat, int(score[beat].argmax())
-    path = [end]
-    while end_back:
-        end, end_back = end - end_back, int(earlier[end, end_back])
-        path.append(end)
-    return np.array(path[::-1])
+            score, source = -np.inf, 0
+            for state in range(kept[before]):
+                change = abs(_LENGTH[gap] - _LENGTH[gaps[before, state]])
+                cost = min(stiffness * change, widest) if gaps[before, state] else 0.0
+                if scores[before, state] - cost > score:
+                    score, source = scores[before, state] - cost, state
+            score += gains[beat] + misfit[start + gap // 2, _CLASS[gap]]
+            for twelfth in range(13):
+                score += (
+                    phase_sums[start + _TWELFTHS[gap, twelfth + 1], twelfth % 12]
+                    - phase_sums[start + _TWELFTHS[gap, twelfth], twelfth % 12]
+                )
+            if score > top - widest:
+                state, top = kept[beat], max(top, score)
+                scores[beat, state], gaps[beat, state] = score, gap
+                backs[beat, state], earlier[beat, state] = back, source
+                kept[beat] += 1
+        for state in range(kept[beat]):
+            if frames[-1] - frames[beat] <= _LONGEST and scores[beat, state] > best:
+                best, end, end_state = scores[beat, state], beat, state
+    path, length = np.full(count, end), 1
+    while backs[end, end_state]:
+        end, end_state = end - backs[end, end_state], earlier[end, end_state]
+        path[length] = end
+        length += 1
+    return path[:length]
 
 
 def downbeat_odds(evidence: Evidence, frames: Ints, is_beat: bool = True) -> Floats:
@@ -118,13 +129,11 @@ def downbeat_odds(evidence: Evidence, frames: Ints, is_beat: bool = True) -> Flo
     return np.asarray(np.log(share / (1 - share)))
 
 
-def number_beats(evidence: Evidence, frames: Ints, count: Count, costs: Costs) -> Ints:
+def number_beats(counter: Count, tracker: Count, costs: Costs) -> Ints:
     """Each beat's number in its bar. The meter may change, and a bar may be cut short."""
     share = costs.counter
-    meter = share * np.log(count.meter + _FLOOR) + (1 - share) * np.log(
-        evidence.meter[frames] + _FLOOR
-    )
-    odds = share * count.odds + (1 - share) * downbeat_odds(evidence, frames)
+    meter = share * np.log(counter.meter + _FLOOR) + (1 - share) * np.log(tracker.meter + _FLOOR)
+    odds = share * counter.odds + (1 - share) * tracker.odds
     gains = costs.meter * meter[:, _METER - 1] + odds[:, None] * (_NUMBER == 1)
     same_meter = _METER[:, None] == _METER
     steps = np.where(same_meter & (_NUMBER[:, None] + 1 == _NUMBER), 0, -np.inf)

@@ -6,15 +6,16 @@ import numpy as np
 
 from symseg.piece import Floats
 from symseg.prepare.grid.counter import COUNTER, beat_cues
-from symseg.prepare.grid.frames import FRAME_RATE, PERIODS, TRACKER, frames_of
+from symseg.prepare.grid.frames import PERIODS, TRACKER, frames_of
 from symseg.prepare.grid.network import chances, shipped_network
 from symseg.prepare.grid.sounds import Singles, Sounds
 
 _MIDDLE_PITCH = 64
-# For each further hearing, the share of the time that it takes, and its transposition.
-_FASTER = ((0.71, 3), (0.5, -4))
-_SURE_ENOUGH = 0.78  # a perfect answer has 5/6, since a beat is spread over two frames
+_FASTER = (0.5, -4)  # the share of the time that a second hearing takes, and its transposition
+_SURE_ENOUGH = 0.72  # a perfect answer has 5/6, since a beat is spread over two frames
 _TRUST_POWER = 10
+_LEAST_CHANCE = 0.003  # of a downbeat, as the counter gives it
+LEAST_ODDS = float(np.log(_LEAST_CHANCE))
 
 
 class Evidence(NamedTuple):
@@ -41,7 +42,7 @@ class Count(NamedTuple):
 def count_beats(sounds: Sounds, beats: Floats) -> Count:
     network = shipped_network("beats_counter.safetensors", COUNTER)
     downbeat, meter, _ = chances(COUNTER, network, beat_cues(sounds, beats))
-    share = downbeat.clip(0.003, 0.997).astype(np.float64)
+    share = downbeat.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE).astype(np.float64)
     return Count(np.log(share / (1 - share)), meter)
 
 
@@ -51,11 +52,10 @@ def hear(sounds: Sounds, frames: int, thoroughly: bool) -> Evidence:
     first = _at_speed(sounds, frames, 1.0, 0)
     if not thoroughly or first.sureness >= _SURE_ENOUGH:
         return first
-    hearings = [first, *(_at_speed(sounds, frames, *way) for way in _FASTER)]
-    trust = np.array([hearing.sureness for hearing in hearings]) ** _TRUST_POWER
-    shares = (trust / trust.sum()).astype(np.float32)
-    heads = zip(*hearings, strict=True)
-    return Evidence._make(np.tensordot(shares, np.stack(head), 1) for head in heads)
+    second = _at_speed(sounds, frames, *_FASTER)
+    share = 1 / (1 + (first.sureness / second.sureness) ** _TRUST_POWER)
+    heads = zip(first, second, strict=True)
+    return Evidence._make(own + share * (faster - own) for own, faster in heads)
 
 
 def _at_speed(sounds: Sounds, frames: int, stretch: float, transposition: int) -> Evidence:
@@ -67,9 +67,11 @@ def _at_speed(sounds: Sounds, frames: int, stretch: float, transposition: int) -
         duration=stretch * sounds.duration,
         pitch=sounds.pitch + is_pitched * (_MIDDLE_PITCH + transposition - middle),
     )
-    cues = frames_of(changed, max(int(stretch * frames) + FRAME_RATE, TRACKER.window))
+    cues = frames_of(changed, int(stretch * frames) + 2)
     network = shipped_network("beats_tracker.safetensors", TRACKER)
     beat, downbeat, period, meter, phase, _ = chances(TRACKER, network, cues)
+    if stretch == 1:
+        return Evidence._make(head[:frames] for head in (beat, downbeat, period, meter, phase))
     exact = stretch * np.arange(frames)
     nearest = exact.round().astype(np.int64)
     classes = np.abs(np.log(stretch * PERIODS[:, None] / PERIODS)).argmin(axis=1)

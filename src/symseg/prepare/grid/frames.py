@@ -25,7 +25,7 @@ TRACKER = NetworkShape(
     # A beat, a downbeat, the period, the beats in the bar, and the twelfth of the beat and the bar.
     heads=(1, 1, len(PERIODS), MOST_BEATS, 12, 12),
     window=1024,
-    hop=832,
+    overlap=64,
     width=96,
     before=(1, 2, 4, 8),
     after=(1, 3, 9, 18),

@@ -4,6 +4,7 @@ Gated convolutions surround two LSTM layers that run both ways. The same code ru
 to predict and on torch tensors to train.
 """
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symseg.core.blas import one_blas_thread
+from symseg.core.compiled import compiled
 from symseg.core.errors import SymsegError
 from symseg.core.weights import load_weights, save_weights
 from symseg.prepare.grid.sounds import Singles
@@ -20,21 +22,24 @@ Network = Mapping[str, Any]
 
 MEMORY_LAYERS = 2
 _VERSION = 1
-_WINDOWS_IN_MEMORY = 12
+_SHORTEST_WINDOW = 128
+_SATURATED = np.float32(6.3)
+_ABOVE = np.array([1, 990, 135135, 4729725, 34459425], np.float32)  # by falling powers of x * x
+_BELOW = np.array([45, 13860, 945945, 16216200, 34459425], np.float32)
 
 
 class NetworkShape(NamedTuple):
     name: str
     cues: int
     heads: tuple[int, ...]  # the size of each; one of size 1 is a yes or no
-    window: int  # steps that are heard at once
-    hop: int  # steps between windows, at most
+    window: int  # steps that are heard at once, at most
+    overlap: int  # steps that neighbouring windows share, at least
     width: int
     before: tuple[int, ...]  # how far each block before the LSTM looks to either side
     after: tuple[int, ...]
     fold: int  # steps that the LSTM takes as one
     memory_inputs: int
-    memory: int
+    memory: int  # a multiple of four
 
     @property
     def layers(self) -> dict[str, tuple[int, int]]:
@@ -80,54 +85,86 @@ def forward(
     for reach in shape.before:
         state = block("before", reach, state)
     folded = layer("fold", normal(state).reshape(windows, steps // shape.fold, -1))
-    remembered = (remember or partial(_remember, network, shape.memory))(dropout(folded))
+    remembered = (remember or partial(_remember, network))(dropout(folded))
     state = normal(state) + 4 * layer("unfold", dropout(remembered)).reshape(state.shape)
     for reach in shape.after:
         state = block("after", reach, state)
     return layer("heads", normal(state))
 
 
-def _remember(network: Network, memory: int, values: Singles) -> Singles:
-    """As torch.nn.LSTM computes it, with both directions in one step."""
+def _remember(network: Network, values: Singles) -> Singles:
+    """As torch.nn.LSTM computes it, for one window."""
+    (rows,) = values
     for layer in range(MEMORY_LAYERS):
         entering, returning, bias = (
             network[f"memory{layer}.{part}"] for part in ("in", "on", "bias")
         )
-        windows, steps, size = values.shape
-        by_step = values.transpose(1, 0, 2)
-        given = np.stack([by_step, by_step[::-1]]).reshape(2, -1, size) @ entering + bias[:, None]
-        given = given.reshape(2, steps, windows, -1)
-        states = np.empty((steps, 2, windows, memory), np.float32)
-        state = cell = np.zeros_like(states[0])
-        for step in range(steps):
-            gates = given[:, step] + state @ returning
-            opened = 0.5 + 0.5 * np.tanh(0.5 * gates)
-            new = opened[..., :memory] * np.tanh(gates[..., 2 * memory : 3 * memory])
-            cell = opened[..., memory : 2 * memory] * cell + new
-            state = states[step] = opened[..., 3 * memory :] * np.tanh(cell)
-        values = np.concatenate([states[:, 0], states[::-1, 1]], axis=2).transpose(1, 0, 2)
-    return values
+        gates = rows @ entering
+        gates += bias[:, None]
+        rows = np.empty((len(rows), 2 * returning.shape[1]), np.float32)
+        _recur(gates, returning, rows)
+    return np.asarray(rows[None])
+
+
+@compiled
+def _recur(given: Singles, returning: Singles, states: Singles) -> None:
+    """Fill in the states of both directions, side by side. `given` is used up."""
+    steps, size, half = len(states), returning.shape[1], np.float32(0.5)
+    for way in range(2):
+        weights = returning[way]
+        state, cell = np.zeros(size, np.float32), np.zeros(size, np.float32)
+        for count in range(steps):
+            step = steps - 1 - count if way else count
+            gates = given[way, step]
+            for unit in range(0, size, 4):  # four at a time, since storing a sum is slow
+                a, b, c, d = state[unit], state[unit + 1], state[unit + 2], state[unit + 3]
+                for gate in range(len(gates)):
+                    gates[gate] += (a * weights[unit, gate] + b * weights[unit + 1, gate]) + (
+                        c * weights[unit + 2, gate] + d * weights[unit + 3, gate]
+                    )
+            admit, keep, new, show = gates, gates[size:], gates[2 * size :], gates[3 * size :]
+            for unit in range(size):
+                cell[unit] *= half + half * _tanh(half * keep[unit])
+                cell[unit] += (half + half * _tanh(half * admit[unit])) * _tanh(new[unit])
+                state[unit] = (half + half * _tanh(half * show[unit])) * _tanh(cell[unit])
+            for unit in range(size):
+                states[step, way * size + unit] = state[unit]
+
+
+@compiled
+def _tanh(x: np.float32) -> np.float32:
+    """Lambert's continued fraction, right to 1e-5. Unlike the library's, it can be vectorised."""
+    x = min(max(x, -_SATURATED), _SATURATED)
+    above = below = np.float32(0)
+    for term in range(len(_ABOVE)):
+        above, below = above * x * x + _ABOVE[term], below * x * x + _BELOW[term]
+    return x * above / below
 
 
 def chances(shape: NetworkShape, network: Network, cues: Singles) -> list[Singles]:
-    """Each head's probabilities for each step. Windows overlap, and count most in their middle."""
-    count, window = len(cues), shape.window
-    cues = np.pad(cues, ((0, max(window - count, 0)), (0, 0)))
-    spare = len(cues) - window
-    starts = np.linspace(0, spare, -(-spare // shape.hop) + 1).round().astype(int)
-    taper = np.minimum(np.arange(1, window + 1), np.arange(window, 0, -1))[:, None]
-    logits, weights = np.zeros((len(cues), sum(shape.heads)), np.float32), np.zeros((len(cues), 1))
-    for group in np.array_split(starts, -(-len(starts) // _WINDOWS_IN_MEMORY)):
-        with one_blas_thread():
-            heard = forward(shape, network, cues[group[:, None] + np.arange(window)])
-        for start, answer in zip(group, heard, strict=True):
-            logits[start : start + window] += taper * answer
-            weights[start : start + window] += taper
+    """Each head's probabilities for each step.
+
+    The windows are as few and as short as they can be. Each counts most in its middle.
+    """
+    count, overlap = len(cues), shape.overlap
+    windows = max(math.ceil((count - overlap) / (shape.window - overlap)), 1)
+    window = shape.fold * math.ceil(((count - overlap) / windows + overlap) / shape.fold)
+    window = max(window, _SHORTEST_WINDOW)
+    if count < window:
+        cues = np.pad(cues, ((0, window - count), (0, 0)))
+    taper = np.minimum(np.arange(1, window + 1), np.arange(window, 0, -1)).astype(np.float32)
+    logits = np.zeros((sum(shape.heads), len(cues)), np.float32)
+    weights = np.zeros(len(cues), np.float32)
+    with one_blas_thread():
+        for start in np.linspace(0, len(cues) - window, windows).round().astype(int):
+            heard = slice(start, start + window)
+            logits[:, heard] += taper * forward(shape, network, cues[None, heard])[0].T
+            weights[heard] += taper
     logits /= weights
-    heads = np.split(np.exp(logits[:count].clip(-30, 30)), np.cumsum(shape.heads)[:-1], axis=1)
+    np.exp(logits.clip(-30, 30, out=logits), out=logits)
+    heads = np.split(logits[:, :count], np.cumsum(shape.heads)[:-1])
     return [
-        odds / odds.sum(axis=1, keepdims=True) if size > 1 else odds[:, 0] / (1 + odds[:, 0])
-        for odds, size in zip(heads, shape.heads, strict=True)
+        (odds / odds.sum(axis=0)).T if len(odds) > 1 else odds[0] / (1 + odds[0]) for odds in heads
     ]
 
 

@@ -1,61 +1,87 @@
 """Beats, downbeats and the meter from the notes alone."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from symseg.core.limits import MAX_TRACKED_SECONDS, check_limit
-from symseg.piece import Floats, Ints
-from symseg.prepare.grid.decoding import Costs, downbeat_odds, find_beats, number_beats
-from symseg.prepare.grid.evidence import count_beats, hear
-from symseg.prepare.grid.frames import FRAME_RATE
+from symseg.piece import Floats, Piece
+from symseg.prepare.grid.decoding import COSTS, Costs
+from symseg.prepare.grid.evidence import count_beats
+from symseg.prepare.grid.numbering import Numbering
+from symseg.prepare.grid.passage import HeardPassage
 from symseg.prepare.grid.pulse import Pulse, on_chords
+from symseg.prepare.grid.retiming import quarters_at
 from symseg.prepare.grid.sounds import Sounds
+from symseg.prepare.grid.steadiness import carried_on, find_tick
 
-_LEAD_IN = 1.0  # seconds of silence that are heard before the first note
+_EXCERPT = 16.0  # seconds
+_EXCERPT_PLACES = (0.3, 0.7)  # as shares of the notes
+_CLEAR_BARS = 1.0  # the mean log odds of their downbeats
+_SHORT_PIECE = 60.0  # seconds, below which excerpts would save little
 
 
+@dataclass(frozen=True, eq=False)
 class Tracking:
-    """What the networks make of some notes. Silence before the first changes nothing."""
+    """What the tracker has heard of some notes: all of them, or enough to tell their even beats."""
 
-    def __init__(self, sounds: Sounds, is_steady: bool = False) -> None:
-        """A click or drums keep the tempo steady, and then one hearing is enough."""
-        self._origin = sounds.onset[0] - _LEAD_IN
-        self._sounds = sounds
-        check_limit(sounds.onset[-1] - sounds.onset[0], MAX_TRACKED_SECONDS, "seconds to track")
-        frames = int(self._frames_at(sounds.onset[-1:])[0]) + FRAME_RATE
-        thoroughly = not (is_steady or sounds.is_drum.any())
-        self._evidence = hear(
-            sounds._replace(onset=sounds.onset - self._origin), frames, thoroughly
-        )
+    sounds: Sounds
+    passages: tuple[HeardPassage, ...]
+    even_beats: Floats | None = None
 
-    def beats(self, costs: Costs | None = None) -> Floats:
-        first, last = self._frames_at(self._sounds.onset[[0, -1]]).tolist()
-        frames = find_beats(self._evidence, first - 1, last + 1, costs or Costs())
-        near = frames[:, None] + np.arange(-1, 2)
-        weights = self._evidence.beat[near] + 1e-9
-        seconds = self._origin + (near * weights).sum(axis=1) / weights.sum(axis=1) / FRAME_RATE
-        return np.maximum(on_chords(seconds, self._sounds.onset), 0)
+    def beats(self, costs: Costs = COSTS) -> Floats:
+        """In seconds."""
+        return self.passages[0].beats(costs) if self.even_beats is None else self.even_beats
 
-    def numbers(self, beats: Floats, costs: Costs | None = None) -> Ints:
-        """Each beat's number in its bar."""
+    def numbering(self, beats: Floats) -> Numbering:
+        """Where the counter is in doubt of the bars, the tracker hears more than excerpts."""
+        counted = count_beats(self.sounds, beats)
+        numbering = Numbering(beats, counted, self.passages)
+        if self.even_beats is None or numbering.counters_odds() > _CLEAR_BARS:
+            return numbering
+        return Numbering(beats, counted, (HeardPassage(self.sounds),))
+
+    def pulse(self) -> Pulse:
+        beats = self.beats()
         if len(beats) < 2:
-            return np.ones(len(beats), np.int64)
-        count = count_beats(self._sounds, beats)
-        return number_beats(self._evidence, self._heard_frames(beats), count, costs or Costs())
+            return Pulse(beats, np.ones(len(beats), np.int64))
+        return Pulse(beats, self.numbering(beats).numbers())
 
-    def pulse(self, costs: Costs | None = None) -> Pulse:
-        beats = self.beats(costs)
-        return Pulse(beats, self.numbers(beats, costs))
 
-    def downbeats_among(self, beats: Floats) -> Ints:
-        """The indices of the downbeats, where the beats are known."""
-        return np.flatnonzero(self.numbers(beats) == 1)
+def track(piece: Piece) -> Tracking:
+    return track_quickly(piece) or track_throughout(Sounds.of(piece))
 
-    def mean_downbeat_odds(self, seconds: Floats) -> float:
-        odds = downbeat_odds(self._evidence, self._heard_frames(seconds), is_beat=False)
-        return float(odds.sum() / max(len(odds), 1))
 
-    def _frames_at(self, seconds: Floats) -> Ints:
-        return np.asarray(np.floor((seconds - self._origin) * FRAME_RATE + 0.5), np.int64)
+def track_quickly(piece: Piece, has_click: bool = False) -> Tracking | None:
+    """Where the tempo never changes, two excerpts tell the beat. None for any other long piece."""
+    seconds = _checked_span(piece.seconds_at(piece.onset[[0, -1]]))
+    if seconds < _SHORT_PIECE:
+        return track_throughout(Sounds.of(piece), has_click)
+    if (tick := find_tick(piece.onset, seconds)) is None:
+        return None
+    sounds = Sounds.of(piece)
+    passages = tuple(HeardPassage(_excerpt(sounds, place)) for place in _EXCERPT_PLACES)
+    excerpts = [quarters_at(piece, passage.beats(COSTS)) for passage in passages]
+    beats = carried_on(excerpts, tick, piece.onset)
+    if beats is None:
+        return None
+    return Tracking(sounds, passages, on_chords(piece.seconds_at(beats), sounds.onset))
 
-    def _heard_frames(self, seconds: Floats) -> Ints:
-        return np.clip(self._frames_at(seconds), 0, len(self._evidence.beat) - 1)
+
+def track_throughout(sounds: Sounds, has_click: bool = False) -> Tracking:
+    """With a click or drums, one hearing is enough."""
+    _checked_span(sounds.onset)
+    thoroughly = not (has_click or sounds.is_drum.any())
+    return Tracking(sounds, (HeardPassage(sounds, thoroughly),))
+
+
+def _checked_span(onset: Floats) -> float:
+    seconds = float(onset[-1] - onset[0])
+    check_limit(seconds, MAX_TRACKED_SECONDS, "seconds to track")
+    return seconds
+
+
+def _excerpt(sounds: Sounds, place: float) -> Sounds:
+    middle = sounds.onset[int(place * len(sounds.onset))]
+    span = np.searchsorted(sounds.onset, [middle - _EXCERPT / 2, middle + _EXCERPT / 2])
+    return sounds.taken(np.arange(*span))

@@ -15,7 +15,7 @@ from symseg.prepare.grid.laying import TRACKED_GRID, lay_bars
 from symseg.prepare.grid.pulse import Pulse
 from symseg.prepare.grid.retiming import quarters_at
 from symseg.prepare.grid.sounds import Sounds
-from symseg.prepare.grid.tracker import Tracking
+from symseg.prepare.grid.tracker import track_throughout
 from symseg.prepare.view import View
 from symseg.sections.bars.examples import prepare_lessons
 from symseg.sections.bars.network import SectionModel, build_predictor
@@ -62,7 +62,7 @@ def _barred(entry: Entry, stretch: float) -> Iterator[View]:
     """Under its true bars, and under tracked ones."""
     piece, sounds = entry.piece, Sounds.of(entry.piece)
     stretched = sounds._replace(onset=stretch * sounds.onset, duration=stretch * sounds.duration)
-    beats, numbers = Tracking(stretched, is_steady=True).pulse()
+    beats, numbers = track_throughout(stretched, has_click=True).pulse()
     for pulse in (annotated_pulse(entry), Pulse(beats / stretch, numbers)):
         downbeats, whole = np.flatnonzero(pulse.numbers == 1), View.whole(piece, played=True)
         yield lay_bars(whole, quarters_at(piece, pulse.seconds), downbeats, TRACKED_GRID)
