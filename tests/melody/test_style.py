@@ -130,3 +130,11 @@ def test_another_melodys_notes_are_not_taken_for_corrections(tmp_path):
     table = table_of(tmp_path, path, "csv", "--track", "1", "-m", "rests")
     (skipped,) = symseg.evaluate("phrases", path, labels=table, track=2).skipped
     assert "is not at quarter" in skipped.reason
+
+
+def test_a_texture_is_heard_with_its_repeats_without_a_second_choice(tmp_path, monkeypatch):
+    path = score(tmp_path, f"|:{RIGHT[:-1]}:|", f"|:{LEFT[:-1]}:|")
+    music = symseg.find_phrases(path).music
+    monkeypatch.delattr("symseg.prepare.melody.finder.follow_melody")
+    heard = music.hearing("phrases").heard
+    assert len(heard.piece.texture) == 2 * len(music.subject.texture)

@@ -16,7 +16,6 @@ from symseg.prepare.hearing import Hearing
 from symseg.prepare.melody.extract import extract_melody
 from symseg.prepare.melody.route import Route
 from symseg.prepare.melody.route import TrackChoice as TrackChoice
-from symseg.prepare.melody.style import Style
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import FILE_GRID, View
 
@@ -76,6 +75,6 @@ def hearing_for(
     heard = unfolded.piece.track[unfolded.piece.duration > 0]
     if not (written.track in heard if written.is_melody else len(heard)):
         return Hearing(written, written)  # the order leaves out all its notes
-    track: TrackChoice = None if written.track is None else Route(written.track, written.turns)
-    track = Style.TEXTURE if written.style == TEXTURE else track
-    return Hearing(written, TASK_TABLE[task].view(unfolded, track), unfolded)
+    is_texture = written.style == TEXTURE
+    route = None if written.track is None else Route(written.track, written.turns, is_texture)
+    return Hearing(written, TASK_TABLE[task].view(unfolded, route), unfolded)

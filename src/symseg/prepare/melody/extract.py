@@ -24,12 +24,14 @@ Change = TypeVar("Change", Meter, Tempo)
 def extract_melody(view: View, track: TrackChoice = None) -> View:
     """One voice in written rhythm, from its first note at 0 to the end of its last.
 
-    In MIDI, the rhythm may differ from the written one. Only a `Style` gives a texture.
+    In MIDI, the rhythm may differ from the written one. A texture must be asked for or allowed.
     """
     piece = view.piece
     route = find_route(view, None if isinstance(track, Style) else track)
+    if route.is_texture or track is Style.TEXTURE:
+        return _extract_texture(view, route.track)
     notes = notes_along(view, route)
-    if track is Style.TEXTURE or (track is Style.JUDGED and is_texture(view, route.track, notes)):
+    if track is Style.JUDGED and is_texture(view, route.track, notes):
         return _extract_texture(view, route.track)
     onset, duration = piece.onset[notes], piece.duration[notes]
     bar_starts, meters = piece.bar_starts, piece.meters

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class Route(NamedTuple):
     track: int  # an index into the piece's tracks
     turns: tuple[Turn, ...] = ()
+    is_texture: bool = False  # all voices are taken, and this one only leads
 
 
 # A user's number or name, a route found earlier, or a style. None asks for the likeliest melody.
