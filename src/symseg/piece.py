@@ -5,8 +5,10 @@ lyrics or other text events, so no method can read the answer from it.
 """
 
 from bisect import bisect_right
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,6 +102,14 @@ class Piece:
     def __len__(self) -> int:
         return len(self.onset)
 
+    def but(self, **changes: Any) -> "Piece":
+        """As `dataclasses.replace`, in a sixth of the time: a tune is copied a dozen times."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), **changes)
+        if len(vars(copy)) > len(vars(self)):
+            raise TypeError(f"a piece has no {', '.join(vars(copy).keys() - vars(self))}")
+        return copy
+
     @property
     def is_drum(self) -> NDArray[np.bool_]:
         """For each note, whether its track is a drum track."""
@@ -108,12 +118,11 @@ class Piece:
     @property
     def pitched_notes(self) -> Ints:
         """Those that last any time, and aren't drums."""
-        return np.flatnonzero(~self.is_drum & (self.duration > EPSILON))
+        return (~self.is_drum & (self.duration > EPSILON)).nonzero()[0]
 
     def only(self, notes: Ints) -> "Piece":
         """With these notes alone."""
-        return replace(
-            self,
+        return self.but(
             onset=self.onset[notes],
             duration=self.duration[notes],
             pitch=self.pitch[notes],
@@ -123,20 +132,24 @@ class Piece:
 
     def note_at(self, quarters: Floats) -> Ints:
         """The index of the first note that starts at or after each time."""
-        return np.searchsorted(self.onset, quarters - EPSILON)
+        return self.onset.searchsorted(quarters - EPSILON)
 
     def bar_at(self, quarters: Floats) -> Ints:
         """The index of the bar that holds each time; 0 throughout without bar lines."""
-        return np.maximum(np.searchsorted(self.bar_starts, quarters + EPSILON) - 1, 0)
+        return self.bar_starts[1:].searchsorted(quarters + EPSILON)
 
     def meter_at(self, quarter: float) -> Meter:
-        begun = bisect_right(self.meters, quarter + EPSILON, key=lambda meter: meter.quarter)
+        begun = bisect_right(self.meters, quarter + EPSILON, key=itemgetter(0))
         return self.meters[begun - 1] if begun else Meter(0.0)
 
     def seconds_at(self, quarters: Floats) -> Floats:
-        starts, speeds = np.array([(0.0, DEFAULT_TEMPO), *self.tempos]).T
-        elapsed = np.append(0.0, np.cumsum(np.diff(starts) * 60 / speeds[:-1]))
-        current = np.searchsorted(starts, quarters, side="right") - 1
+        last = self.tempos[-1] if self.tempos else Tempo(0.0, DEFAULT_TEMPO)
+        if not last.quarter:
+            return quarters * 60 / last.quarters_per_minute
+        numbers = np.fromiter(chain((0.0, DEFAULT_TEMPO), *self.tempos), float)
+        starts, speeds = numbers[::2], numbers[1::2]
+        elapsed = np.concatenate(([0.0], ((starts[1:] - starts[:-1]) * 60 / speeds[:-1]).cumsum()))
+        current = starts.searchsorted(quarters, side="right") - 1
         return np.asarray(elapsed[current] + (quarters - starts[current]) * 60 / speeds[current])
 
     def by_program(self) -> "Piece":
@@ -151,7 +164,7 @@ class Piece:
             own = self.track == index
             track[own] = len(tracks) + sound[np.searchsorted(starts[1:], self.onset[own] + EPSILON)]
             tracks += [Track(part.name, int(program), part.is_drum) for program in used]
-        return replace(self, track=track, tracks=tuple(tracks))
+        return self.but(track=track, tracks=tuple(tracks))
 
     @property
     def rest_before(self) -> Floats:

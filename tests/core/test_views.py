@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from symseg.piece import Meter, Piece
 from symseg.prepare.boundaries import locate
 from symseg.prepare.melody.extract import extract_melody
+from symseg.prepare.playing import Playing
 from symseg.prepare.time_map import TimeMap
 from symseg.prepare.view import View
 from symseg.segmentation import Segmentation
@@ -31,8 +32,9 @@ def test_a_map_with_jumps_knows_every_pass():
     endings = TimeMap(np.array([0.0, 8, 14]), np.array([0.0, 0, 8]), np.ones(3))
     written = np.array([0.0, 3, 6, 8])
     assert endings.from_source(written).tolist() == [0, 3, 6, 14]
-    heard, which = endings.passes(written, 16)
-    assert (heard.tolist(), which.tolist()) == ([0, 3, 6, 8, 11, 14], [0, 1, 2, 0, 1, 3])
+    playing = Playing(endings, 16)
+    assert playing.passes(written) == [(0, 0), (3, 1), (6, 2), (8, 0), (11, 1), (14, 3)]
+    assert playing.returns() == [8]
 
 
 def test_a_melody_under_a_new_grid_has_that_grids_bars_and_the_files_times():

@@ -10,7 +10,8 @@ import numpy as np
 from symseg.core.errors import SymsegError
 from symseg.formats.reading import Reading
 from symseg.formats.signs import LANDMARKS, Passage, Sign
-from symseg.piece import DECIMALS, EPSILON, Piece
+from symseg.piece import EPSILON, Piece
+from symseg.prepare.playing import Playing
 from symseg.prepare.unfolding import unfold
 from symseg.prepare.view import View
 from symseg.segmentation import Segmentation
@@ -36,12 +37,13 @@ def played_tune(reading: Reading) -> tuple[Piece, Segmentation]:
     view = unfold(View.whole(piece), reading.playing_order or [Passage(0.0, piece.end)], ())
     played = view.piece
     lines = np.union1d(0.0, np.arange(piece.pickup, played.end - EPSILON, bar))
-    signed = view.time.passes(np.array([sign.quarter for sign in reading.signs]), played.end)[0]
-    unsigned_lines = np.setdiff1d(played.bar_starts, [*view.time.starts, *signed.round(DECIMALS)])
+    playing = Playing(view.time, played.end)
+    signed = playing.times([sign.quarter for sign in reading.signs])
+    unsigned_lines = np.setdiff1d(played.bar_starts, [*playing.starts, *signed])
     bars = (unsigned_lines - piece.pickup) / bar
     if np.any(np.abs(bars - bars.round()) > EPSILON):
         raise UnclearFormError("its bars don't add up when it is played")
-    starts, strains = view.time.passes(np.array(written), played.end)
+    starts, strains = map(np.array, zip(*playing.passes(written), strict=True))
     downbeats = piece.pickup + bar * np.ceil((starts[1:] - piece.pickup) / bar - EPSILON)
     # Neither the signs nor the printed numbers may give the strains away.
     unsigned = replace(

@@ -4,6 +4,8 @@ import numpy as np
 
 from symseg.piece import EPSILON, Floats, Ints, Meter, Piece
 
+_FREE_METER = 0.0, Meter(0.0).bar_length, Meter(0.0).beat_length
+
 
 def bar_numbers(piece: Piece, quarters: Floats) -> Ints:
     """Counted from 1, with a pickup as bar 0."""
@@ -14,31 +16,27 @@ def printed_numbers(piece: Piece) -> Ints:
     """One for each bar. Where the file prints none, the bars are counted."""
     if len(piece.bar_numbers):
         return piece.bar_numbers
-    return bar_numbers(piece, np.append(0.0, piece.bar_starts[1:]))
+    first = 0 if piece.pickup else 1
+    return np.arange(first, first + max(len(piece.bar_starts), 1))
 
 
 def nearest_lines(lines: Floats, quarters: Floats) -> Ints:
     """The index of the bar line nearest to each time; halfway goes to the later one."""
-    return np.searchsorted((lines[:-1] + lines[1:]) / 2, quarters + EPSILON)
+    return ((lines[:-1] + lines[1:]) / 2).searchsorted(quarters + EPSILON)
 
 
 def meter_lengths(piece: Piece, quarters: Floats) -> tuple[Floats, Floats]:
     """The length of a bar and of a beat at each time. In free meter a bar has none."""
-    changes, bars, beats = np.array(
-        [
-            (meter.quarter, meter.bar_length, meter.beat_length)
-            for meter in (Meter(0), *piece.meters)
-        ]
-    ).T
-    current = np.searchsorted(changes[1:], quarters + EPSILON)
-    return bars[current], beats[current]
+    meters = [(meter.quarter, meter.bar_length, meter.beat_length) for meter in piece.meters]
+    table = np.array([_FREE_METER, *meters])
+    current = table[1:, 0].searchsorted(quarters + EPSILON)
+    return table[:, 1][current], table[:, 2][current]
 
 
 def downbeats(piece: Piece, quarters: Floats) -> Floats:
     """Beat 1 of the bar that holds each time. That of a pickup lies before the piece."""
-    lines = np.append(0.0, piece.bar_starts[1:])
-    if piece.pickup:
-        lines[0] = piece.pickup - piece.meters[0].bar_length
+    first = pickup - piece.meters[0].bar_length if (pickup := piece.pickup) else 0.0
+    lines = np.concatenate(([first], piece.bar_starts[1:]))
     return np.asarray(lines[piece.bar_at(quarters)])
 
 

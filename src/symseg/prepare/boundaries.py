@@ -3,6 +3,8 @@
 from math import isnan
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from symseg.piece import Floats
 from symseg.prepare.bars import bar_numbers, beat_numbers, printed_numbers
 from symseg.prepare.grid.laying import laid_beat
@@ -25,9 +27,14 @@ class Boundary(NamedTuple):
     name_confidence: float | None = None
 
 
-def locate(view: View, segmentation: Segmentation) -> list[Boundary]:
+def locate(view: View, found: Segmentation) -> list[Boundary]:
     """From the view's time to the file's. Notes are counted as the method saw them."""
-    own, confidence = segmentation.quarters, segmentation.confidence
+    return locate_starts(view, found)[1:]
+
+
+def locate_starts(view: View, found: Segmentation) -> list[Boundary]:
+    """The same, after the start of the first segment."""
+    own = np.concatenate(([0.0], found.quarters))
     quarters, unknown = view.to_file(own), [None] * len(own)
     barred, on_bars = view.barred.piece, view.to_barred(own)
     columns = zip(
@@ -35,35 +42,32 @@ def locate(view: View, segmentation: Segmentation) -> list[Boundary]:
         quarters.round(6).tolist(),
         bar_numbers(barred, on_bars).tolist(),
         view.file.seconds_at(quarters).round(6).tolist(),
-        unknown if confidence is None else _known(confidence),
-        unknown,
+        unknown if found.confidence is None else [None, *_known(found.confidence)],
+        [label or None for label in found.labels] if found.labels else unknown,
         printed_numbers(barred)[barred.bar_at(on_bars)].tolist(),
         beat_numbers(barred, on_bars, laid_beat(view)).round(4).tolist(),
+        found.names or unknown,
+        _name_confidences(found) or unknown,
         strict=True,
     )
-    return [
-        labelled(Boundary(*row), segmentation, segment) for segment, row in enumerate(columns, 1)
-    ]
+    return list(map(Boundary._make, columns))
 
 
 def _known(confidence: Floats) -> list[float | None]:
     return [None if isnan(value) else value for value in confidence.astype(float).round(4).tolist()]
 
 
-def labelled(start: Boundary, found: Segmentation, segment: int) -> Boundary:
-    """With the letter and the name of that segment."""
-    name, sure = found.names[segment] if found.names else None, found.name_confidence
-    return start._replace(
-        label=(found.labels[segment] or None) if found.labels else None,
-        name=name,
-        name_confidence=None if name is None or sure is None else round(float(sure[segment]), 4),
-    )
+def _name_confidences(found: Segmentation) -> list[float | None]:
+    if not found.names or found.name_confidence is None:
+        return []
+    pairs = zip(found.names, found.name_confidence.tolist(), strict=True)
+    return [None if name is None else round(sure, 4) for name, sure in pairs]
 
 
 def as_record(boundary: Boundary, always: str = "") -> dict[str, Any]:
     """For JSON, without what the method doesn't give, except for the field `always`."""
     return {
         name: value
-        for name, value in boundary._asdict().items()
+        for name, value in zip(Boundary._fields, boundary, strict=True)
         if value is not None or name == always
     }

@@ -1,6 +1,9 @@
 """Methods hear a score as it is played, and their answers go back to where it is written."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
+from itertools import pairwise
+from math import inf
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
@@ -8,13 +11,15 @@ import numpy as np
 
 from symseg.piece import DECIMALS, EPSILON, Floats, Piece
 from symseg.prepare.bars import first_downbeat, meter_lengths
-from symseg.prepare.unfolding import returns
+from symseg.prepare.playing import Playing
 from symseg.prepare.view import View
 from symseg.segmentation import Segmentation
 
 _FREE_BAR = 4.0  # quarter notes that stand for a bar in free meter
 _NEAR_JUMP = 1.5  # bars
 _TIE_BREAK = 1e-3
+
+_Place = tuple[float, float]  # a boundary's time in the file, and its confidence
 
 
 class Hearing(NamedTuple):
@@ -28,28 +33,42 @@ class Hearing(NamedTuple):
         """From the heard view's time to the written view's."""
         if self.unfolded is None:
             return found
+        playing, piece = Playing(self.unfolded.time, self.unfolded.piece.end), self.unfolded.piece
         # The start is a sure boundary, and an order of parts may put it amid the written music.
-        heard = np.append(found.quarters.min(initial=_opening(self.heard)), found.quarters)
-        trust = np.ones(len(heard)) if found.confidence is None else np.append(1, found.confidence)
+        inner = found.quarters.tolist()
+        heard = np.array([min([_opening(self.heard), *inner]), *inner])
+        trust = [
+            1.0,
+            *([1.0] * len(inner) if found.confidence is None else found.confidence.tolist()),
+        ]
         played = self.heard.time.to_source(heard) if self.heard.is_melody else heard
-        kept = _elected(self.unfolded, played, self.heard.is_melody)
-        chosen, trust = self.heard.to_file(heard[kept]), trust[kept]
+        kept = _elected(playing, piece, played.tolist(), self.heard.is_melody)
+        places = self.heard.to_file(heard[kept]).tolist()
+        chosen = [(place, trust[index]) for place, index in zip(places, kept, strict=True)]
         if self.heard.is_melody:
-            chosen, trust = _with_cut_off_places(self.unfolded, chosen, trust)
-        quarters, first = np.unique(
-            self.written.from_file(chosen).round(DECIMALS), return_index=True
-        )
-        opening, end = _opening(self.written), self.written.piece.end
-        is_inner = (quarters > opening + EPSILON) & (quarters < end - EPSILON)
-        quarters, first = quarters[is_inner], first[is_inner]
-        starts = self.heard.from_file(self.written.to_file(np.append(opening, quarters)))
-        folded = found.moved(
-            quarters,
-            None if found.confidence is None else trust[first],
-            np.searchsorted(found.quarters, starts + EPSILON),
-        )
+            chosen += _cut_off_places(playing, sorted(chosen))
+        quarters, confidence = self._inner_boundaries(chosen)
+        if found.labels or found.names:
+            starts = self.written.to_file(np.append(_opening(self.written), quarters))
+            segments = found.quarters.searchsorted(self.heard.from_file(starts) + EPSILON)
+        else:
+            segments = np.zeros(len(quarters) + 1, np.int64)
+        folded = found.moved(quarters, None if found.confidence is None else confidence, segments)
+        if not folded.labels and not found.finer:
+            return folded
         labels = folded.labels and _without_gaps(folded.labels, found.labels or ())
         return replace(folded, labels=labels, finer=found.finer and self.fold(found.finer))
+
+    def _inner_boundaries(self, chosen: list[_Place]) -> tuple[Floats, Floats]:
+        """In the written view's time, with their confidence. Of two at a time, the first stays."""
+        times = self.written.from_file(np.array([place for place, _ in chosen])).round(DECIMALS)
+        opening, end = _opening(self.written) + EPSILON, self.written.piece.end - EPSILON
+        trust: dict[float, float] = {}
+        for time, (_, sure) in zip(times.tolist(), chosen, strict=True):
+            if opening < time < end:
+                trust.setdefault(time, sure)
+        quarters = sorted(trust)
+        return np.array(quarters), np.array([trust[time] for time in quarters])
 
     def as_played(self, quarters: Floats) -> tuple[Floats, list[int]]:
         """For written boundaries, the start of every segment in the heard view, and its index.
@@ -60,15 +79,16 @@ class Hearing(NamedTuple):
             return np.append(0.0, quarters), list(range(len(quarters) + 1))
         piece, time = self.unfolded.piece, self.unfolded.time
         starts = self.written.to_file(np.append(_opening(self.written), quarters))
-        times, segments = time.passes(starts, piece.end)
+        playing = Playing(time, piece.end)
+        passes = playing.passes(starts.tolist())
+        times, segments = np.array([at for at, _ in passes]), np.array([n for _, n in passes], int)
         jumps, bar = time.starts, bar_lengths(piece, time.starts)
         landed = np.maximum(np.searchsorted(starts, time.source_starts + EPSILON) - 1, 0)
         left = np.append(-1, segments)[np.searchsorted(times, jumps)]
         around = [jumps - bar + EPSILON, jumps + bar - EPSILON]
         is_alone = np.equal(*np.searchsorted(np.append(times, piece.end), around))
-        is_new = is_alone & (
-            (landed != left) | (self.heard.is_melody & np.isin(jumps, returns(time)))
-        )
+        is_back = self.heard.is_melody and np.isin(jumps, playing.returns())
+        is_new = is_alone & ((landed != left) | is_back)
         times, first = np.unique(np.append(times, jumps[is_new]), return_index=True)
         if self.heard.is_melody:
             line = self.heard.piece
@@ -98,48 +118,57 @@ def bar_lengths(piece: Piece, quarters: Floats) -> Floats:
     return np.where(bars > 0, bars, _FREE_BAR)
 
 
-def _elected(unfolded: View, played: Floats, has_upbeats: bool) -> list[int]:
+def _elected(playing: Playing, piece: Piece, played: list[float], has_upbeats: bool) -> list[int]:
     """The boundaries that stand for a written place, whose passes vote on it.
 
     Near a jump a pass counts less, since the music around it isn't the written one. An upbeat
     that leads into a jump has no vote, and a tie goes to the first pass.
     """
-    piece, time = unfolded.piece, unfolded.time
-    written = time.to_source(played)
-    first = np.unique(written.round(6), return_index=True)[1]
-    passes, place = time.passes(written[first], piece.end)
-    later = np.append(played, np.inf)
-    is_for = later[np.searchsorted(played, passes - EPSILON)] < passes + EPSILON
-    jumps, stretch = np.array([-np.inf, *time.starts[1:], np.inf]), time.stretch_at(passes)
-    bar, until = bar_lengths(piece, passes), jumps[stretch + 1] - passes
-    weight = np.minimum(np.minimum(passes - jumps[stretch], until) / bar, _NEAR_JUMP)
-    weight += _TIE_BREAK / (1 + stretch)
-    leads_on = later[np.searchsorted(played, passes + EPSILON)] > passes + until + EPSILON
-    weight[has_upbeats & is_for & leads_on & (until < bar - EPSILON)] = 0
-    votes = np.bincount(place, np.where(is_for, weight, -weight), len(first))
-    return list(first[votes > 0])
+    firsts: dict[float, tuple[float, int]] = {}
+    for index, time in enumerate(played):
+        stretch = playing.stretch_at(time)
+        place = stretch.written_start + (time - stretch.start)
+        firsts.setdefault(round(place / EPSILON), (place, index))
+    places, boundaries = zip(*sorted(firsts.values()), strict=True)
+    votes, later, last = [0.0] * len(places), [*played, inf], len(playing.stretches)
+    for number, stretch in enumerate(playing.stretches, 1):
+        landing, jump = stretch.start if number > 1 else -inf, stretch.end if number < last else inf
+        for index in stretch.reached(places):
+            time = stretch.start + (places[index] - stretch.written_start)
+            bar = piece.meter_at(time).bar_length or _FREE_BAR
+            weight = min((time - landing) / bar, (jump - time) / bar, _NEAR_JUMP)
+            weight += _TIE_BREAK / number
+            own = bisect_left(later, time - EPSILON)
+            if later[own] >= time + EPSILON:
+                votes[index] -= weight
+            elif not (
+                has_upbeats and jump - time < bar - EPSILON and later[own + 1] > jump + EPSILON
+            ):
+                votes[index] += weight
+    return [boundary for boundary, vote in zip(boundaries, votes, strict=True) if vote > 0]
 
 
-def _with_cut_off_places(
-    unfolded: View, boundaries: Floats, confidence: Floats
-) -> tuple[Floats, Floats]:
-    """Add the places that only a jump reaches, where they can't join the phrase before them.
+def _cut_off_places(playing: Playing, boundaries: list[_Place]) -> list[_Place]:
+    """The places that only a jump reaches, where they can't join the phrase before them.
 
     A second ending completes the phrase that it is played after. If a boundary is written between
     the two, it must stand apart, and that is as sure as the boundary is.
     """
-    time = unfolded.time
-    landings = np.unique(time.source_starts)
-    passes, place = time.passes(landings, unfolded.piece.end)
-    run_into = landings[place[passes > time.starts[time.stretch_at(passes)] + EPSILON]]
+    landings = sorted({stretch.written_start for stretch in playing.stretches})
+    run_into = {
+        landings[index]
+        for stretch in playing.stretches
+        for index in stretch.reached(landings)
+        if landings[index] > stretch.written_start + EPSILON
+    }
+    times = [time for time, _ in boundaries]
     added: dict[float, float] = {}
-    for leaves, lands in zip(time.source_ends()[:-1], time.source_starts[1:], strict=True):
-        early, late = sorted((leaves - EPSILON, lands - EPSILON))
-        between = confidence[(boundaries > early) & (boundaries < late)]
-        if len(between):
-            added[lands] = max(added.get(lands, 0.0), between.max())
-    places = np.setdiff1d(list(added), run_into)
-    return np.append(boundaries, places), np.append(confidence, [added[at] for at in places])
+    for old, new in pairwise(playing.stretches):
+        if (lands := new.written_start) not in run_into:
+            early, late = sorted((old.written_end - EPSILON, lands - EPSILON))
+            if between := boundaries[bisect_right(times, early) : bisect_left(times, late)]:
+                added[lands] = max(added.get(lands, 0.0), *[sure for _, sure in between])
+    return sorted(added.items())
 
 
 def _without_gaps(labels: tuple[str, ...], heard: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,15 +1,16 @@
 """A score as it is played, with its repeats and jumps written out."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from symseg.formats.signs import Passage, Sign
-from symseg.piece import DECIMALS, DEFAULT_TEMPO, EPSILON, Floats, Meter, Piece, Tempo
-from symseg.prepare.bars import meter_lengths, printed_numbers
+from symseg.piece import DECIMALS, DEFAULT_TEMPO, EPSILON, Floats, Ints, Meter, Piece, Tempo
+from symseg.prepare.bars import printed_numbers
+from symseg.prepare.playing import Playing, Stretch
 from symseg.prepare.time_map import TimeMap
 from symseg.prepare.view import View
 
@@ -20,79 +21,97 @@ _USUAL_STRAIN = 8  # bars
 def unfold(view: View, order: Sequence[Passage], signs: Sequence[Sign]) -> View:
     """Each bar keeps its printed number, and a note that is held over a jump ends there."""
     written = view.piece
-    sources, ends = np.array(order).T
-    edges = np.append(0.0, np.cumsum(ends - sources)).round(DECIMALS)
-    time, end = TimeMap(edges[:-1], sources, np.ones(len(order))), float(edges[-1])
-    onset, notes = time.passes(written.onset, end)
-    room = edges[time.stretch_at(onset) + 1] - onset
-    piece = replace(
-        written.only(notes),
+    edges = accumulate([passage.end - passage.start for passage in order], initial=0.0)
+    *starts, end = [round(edge, DECIMALS) for edge in edges]
+    time = TimeMap(*np.array([starts, [passage.start for passage in order], [1.0] * len(order)]))
+    playing = Playing(time, end)
+    notes, onset, room = _played_notes(written, playing)
+    piece = written.only(notes).but(
         onset=onset.round(DECIMALS),
         duration=np.minimum(written.duration[notes], room).round(DECIMALS),
         end=end,
-        meters=_replayed(written.meters, Meter(0.0), time, end),
-        tempos=_replayed(written.tempos, Tempo(0.0, DEFAULT_TEMPO), time, end),
-        strain_starts=np.setdiff1d(
-            _strain_starts(signs, time, end), list(_inner_returns(written, signs, time))
-        ),
+        meters=_replayed(written.meters, Meter(0.0), playing),
+        tempos=_replayed(written.tempos, Tempo(0.0, DEFAULT_TEMPO), playing),
+        strain_starts=_strain_starts(written, signs, playing),
     )
-    lines = _bar_lines(written, piece, time)
-    numbers = printed_numbers(written)[written.bar_at(time.to_source(lines))]
-    return view.derive(replace(piece, bar_starts=lines, bar_numbers=numbers), notes, time)
+    lines, bars = _bar_lines(written, piece, playing)
+    numbers = printed_numbers(written)[bars]
+    return view.derive(piece.but(bar_starts=lines, bar_numbers=numbers), notes, time)
 
 
-def _with_jumps(quarters: Sequence[float] | Floats, time: TimeMap, end: float) -> Floats:
-    passes = time.passes(np.asarray(quarters, np.float64), end)[0]
-    return np.union1d(passes.round(DECIMALS), time.starts)
+def _played_notes(written: Piece, playing: Playing) -> tuple[Ints, Floats, Floats]:
+    """The index and the onset of each, and the time that is left before the next jump."""
+    times = written.onset.tolist()
+    spans = [stretch.reached(times) for stretch in playing.stretches]
+    notes = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+    columns = np.array([*zip(*playing.stretches, strict=True)]).repeat([*map(len, spans)], axis=1)
+    start, end, written_start, _ = columns
+    onset = start + (written.onset[notes] - written_start)
+    return notes, onset, end - onset
 
 
-def _replayed(
-    changes: tuple[Change, ...], default: Change, time: TimeMap, end: float
-) -> tuple[Change, ...]:
+def _in_force(quarters: Sequence[float], stretch: Stretch) -> tuple[int, list[float]]:
+    """How many of these written times precede a stretch or open it, and when the rest of its own
+    are played. Its start comes first."""
+    start, _, written_start, written_end = stretch
+    begun = bisect_left(quarters, written_start + EPSILON)
+    inner = quarters[begun : bisect_left(quarters, written_end - EPSILON)]
+    return begun, [start, *[start + (quarter - written_start) for quarter in inner]]
+
+
+def _replayed(changes: tuple[Change, ...], default: Change, playing: Playing) -> tuple[Change, ...]:
     """A jump restores the meter or tempo that holds where it lands."""
-    quarters = [change.quarter for change in changes]
-    times = _with_jumps(quarters, time, end)
-    states = (default, *changes)
-    current = np.searchsorted(quarters, time.to_source(times) + EPSILON)
-    held: list[Change] = [
-        states[i]._replace(quarter=at) for i, at in zip(current, times.tolist(), strict=True)
-    ]
-    return tuple(
-        new for i, new in enumerate(held) if new[1:] != (held[i - 1] if i else default)[1:]
-    )
+    if not changes or (len(changes) == 1 and not changes[0].quarter and changes[0] != default):
+        return changes
+    quarters, states, held = [change.quarter for change in changes], (default, *changes), [default]
+    for stretch in playing.stretches:
+        begun, times = _in_force(quarters, stretch)
+        for state, time in enumerate(times, begun):
+            if states[state][1:] != held[-1][1:]:
+                held.append(states[state]._replace(quarter=round(time, DECIMALS)))
+    return tuple(held[1:])
 
 
-def _bar_lines(written: Piece, played: Piece, time: TimeMap) -> Floats:
-    """A jump is a bar line, unless the music on its two sides fits into one bar."""
+def _bar_lines(written: Piece, played: Piece, playing: Playing) -> tuple[Floats, list[int]]:
+    """With the index of the written bar that each opens.
+
+    A jump is a bar line, unless the music on its two sides fits into one bar.
+    """
     if not len(written.bar_starts):
-        return written.bar_starts
-    lines = _with_jumps(written.bar_starts, time, played.end)
-    both_sides = np.append(lines[2:], played.end) - lines[:-1]
-    fits = both_sides < meter_lengths(played, lines[:-1])[0] + EPSILON
-    return np.delete(lines, 1 + np.flatnonzero(fits & np.isin(lines[1:], time.starts)))
+        return written.bar_starts, []
+    inner_lines = written.bar_starts[1:].tolist()
+    lines: list[float] = []
+    bars: list[int] = []
+    before = None  # the last line or jump
+    for stretch in playing.stretches:
+        bar, own = _in_force(inner_lines, stretch)
+        after = own[1] if len(own) > 1 else stretch.end
+        fits = before is not None and after - before < played.meter_at(before).bar_length + EPSILON
+        lines += own[fits:]
+        bars += range(bar + fits, bar + len(own))
+        before = own[-1]
+    return np.array(lines).round(DECIMALS), bars
 
 
-def returns(time: TimeMap) -> Floats:
-    """The times at which the playing jumps back."""
-    return time.starts[1:][time.source_starts[1:] < time.source_ends()[:-1]]
-
-
-def _strain_starts(signs: Sequence[Sign], time: TimeMap, end: float) -> Floats:
+def _strain_starts(written: Piece, signs: Sequence[Sign], playing: Playing) -> Floats:
     """A strain's last ending belongs to it, and reaches to the next sign of any kind."""
     endings = {sign.quarter for sign in signs if sign.kind == "ending"}
     edges = {sign.quarter for sign in signs if sign.kind != "double bar"}
     edges |= {new.quarter for old, new in pairwise(signs) if old.kind == "ending"}
-    passes = time.passes(np.array(sorted(edges - endings)), end)[0].round(DECIMALS)
-    return np.setdiff1d(np.union1d(passes, returns(time)), 0.0)
+    starts = {*playing.times(sorted(edges - endings)), *playing.returns()}
+    return np.array(sorted(starts - {0.0, *_inner_returns(written, signs, playing)}))
 
 
-def _inner_returns(written: Piece, signs: Sequence[Sign], time: TimeMap) -> Iterator[float]:
+def _inner_returns(written: Piece, signs: Sequence[Sign], playing: Playing) -> Iterator[float]:
     """Where a short repeat only makes up a part that is itself repeated, as in `P:AAB`."""
     passes = {sign.quarter: sign.times for sign in signs if sign.kind == "repeat end"}
-    sources = time.source_ends()[:-1].round(DECIMALS).tolist()
-    jumps = zip(sources, time.source_starts[1:].tolist(), time.starts[1:].tolist(), strict=True)
+    jumps = [
+        (round(old.written_end, DECIMALS), new.written_start, new.start)
+        for old, new in pairwise(playing.stretches)
+    ]
     for (end, start), run in groupby(jumps, lambda jump: jump[:2]):
         times, own = [jump[2] for jump in run], passes.get(end, 1)
-        is_short = end - start < _USUAL_STRAIN * written.meter_at(start).bar_length - EPSILON
-        if is_short and len(times) + 1 >= 2 * own:
+        if len(times) + 1 >= 2 * own and (
+            end - start < _USUAL_STRAIN * written.meter_at(start).bar_length - EPSILON
+        ):
             yield from (at for count, at in enumerate(times, 1) if count % own)

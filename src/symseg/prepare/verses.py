@@ -6,6 +6,7 @@ import numpy as np
 
 from symseg.formats.lyrics import Lyrics, Syllable
 from symseg.piece import DECIMALS, EPSILON, Floats
+from symseg.prepare.playing import Playing
 from symseg.prepare.view import View
 
 _LONGEST_MELISMA = 4.0  # quarter notes; a verse that is silent for longer has left off
@@ -19,16 +20,17 @@ def unfolded_lyrics(written_lyrics: Lyrics, unfolded: View) -> list[Syllable]:
     for syllable in lyrics:
         verses[syllable.track][syllable.verse].append(syllable.quarter)
     times = {track: {n: np.array(v[n]) for n in sorted(v)} for track, v in verses.items()}
-    written = np.array([syllable.quarter for syllable in lyrics])
-    played, sources = unfolded.time.passes(written, unfolded.piece.end)
-    passes, passed = np.bincount(sources), Counter[int]()
+    playing = Playing(unfolded.time, unfolded.piece.end)
+    played = playing.passes([syllable.quarter for syllable in lyrics])
+    passes, passed = Counter(index for _, index in played), Counter[int]()
     sung = []
-    for time, index in zip(played.round(DECIMALS).tolist(), sources.tolist(), strict=True):
+    for time, index in played:
         syllable = lyrics[index]
         present = [n for n, own in times[syllable.track].items() if _sings(own, syllable.quarter)]
         dealt = present[passed[index] % len(present) :: passes[index]]
         if syllable.verse in dealt:
-            sung.append(syllable._replace(quarter=time, verse=dealt.index(syllable.verse) + 1))
+            verse = dealt.index(syllable.verse) + 1
+            sung.append(syllable._replace(quarter=round(time, DECIMALS), verse=verse))
         passed[index] += 1
     return sung
 

@@ -1,6 +1,6 @@
 """What a method sees of a piece, with the map to and from the file's notes and times."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from symseg.prepare.time_map import TimeMap
 FILE_GRID = "file"
 _HAND_TIMING = 0.06  # quarter notes by which a played note may come before its mark
 _ROUNDING = 1e-3
+_SAME_TIME = TimeMap.shift(0.0)
 
 
 class Turn(NamedTuple):
@@ -35,7 +36,7 @@ class View:
     base_notes: Ints  # for each note of `piece`, its index in the base's
     played: bool = False  # the file's notes may be off the grid
     base: "View | None" = None
-    time: TimeMap = field(default_factory=lambda: TimeMap.shift(0.0))  # to the base's
+    time: TimeMap = _SAME_TIME  # to the base's
     grid: str = FILE_GRID  # in a word, whose bars are reported
     track: int | None = None  # of a melody, whose boundaries stand on its notes
     choice: str | None = None  # in words, which notes were taken; None if there were no others
@@ -90,9 +91,12 @@ class View:
     @property
     def end(self) -> float:
         """In the file."""
-        last = self.members if self.style == TEXTURE else self.notes[-1]
-        melody_end = float(np.max(self.file.onset[last] + self.file.duration[last]))
-        return melody_end if self.is_melody else self.file.end
+        if not self.is_melody:
+            return self.file.end
+        if self.piece.texture is None:
+            last = self.notes[-1]
+            return float(self.file.onset[last] + self.file.duration[last])
+        return float((self.file.onset + self.file.duration)[self.members].max())
 
     def to_barred(self, quarters: Floats) -> Floats:
         """The same times among the reported bars: these give a played note its bar and beat."""
@@ -115,19 +119,23 @@ class View:
         """A melody's boundary lies where its next note is struck."""
         if not self.is_melody:
             return self.grid_to_file(quarters)
-        return np.append(self.struck, self.end)[self.piece.note_at(quarters)]
+        return np.concatenate((self.struck, [self.end]))[self.piece.note_at(quarters)]
 
     def from_file(self, quarters: Floats) -> Floats:
         """What is heard more than once maps to its first time."""
         if not self.is_melody:
             return self.grid_from_file(quarters)
-        return np.append(self.piece.onset, self.piece.end)[self.notes_from(quarters)]
+        return np.concatenate((self.piece.onset, [self.piece.end]))[self.notes_from(quarters)]
 
     def notes_from(self, quarters: Floats) -> Ints:
         """The first note at or after each time in the file. If played, it may be a little early."""
-        struck, first_heard = np.unique(self.struck, return_index=True)
-        notes = np.searchsorted(struck, quarters - _ROUNDING)
-        early_by = np.where(notes > 0, quarters - struck[notes - 1], np.inf)
-        late_by = np.where(notes < len(struck), struck[notes % len(struck)] - quarters, np.inf)
-        is_early = early_by < np.minimum(late_by, _HAND_TIMING)
-        return np.append(first_heard, len(self.notes))[notes - (self.played & is_early)]
+        struck = self.struck
+        order = struck.argsort(kind="stable")  # of notes at one time, the first that is heard leads
+        struck, earliest = struck[order], quarters - _ROUNDING
+        if self.played:
+            around = np.concatenate(([-np.inf], struck, [np.inf]))
+            later = struck.searchsorted(earliest)
+            before, after = around[later], around[later + 1]
+            is_early = quarters - before < np.minimum(after - quarters, _HAND_TIMING)
+            earliest = np.where(is_early, before, earliest)
+        return np.concatenate((order, [len(order)]))[struck.searchsorted(earliest)]

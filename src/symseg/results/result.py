@@ -1,6 +1,7 @@
 """What a user gets for one piece."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, cast
@@ -10,7 +11,7 @@ import numpy as np
 from symseg.core.choices import TEXTURE
 from symseg.methods import Segmenter, Task
 from symseg.piece import Ints
-from symseg.prepare.boundaries import labelled, locate
+from symseg.prepare.boundaries import Boundary, locate_starts
 from symseg.prepare.hearing import Hearing
 from symseg.prepare.music import Music
 from symseg.prepare.view import View
@@ -60,7 +61,7 @@ class Result(Segmented, Showable):
 
         view = self.music.view
         found = counterparts(view.file, view.members, score)
-        spans = pairwise(_among_members(_edges(self.segments, view), view).tolist())
+        spans = pairwise(_among_members(_edges(self.boundaries, view), view).tolist())
         return [[note for note in found[first:end] if note is not None] for first, end in spans]
 
 
@@ -88,19 +89,19 @@ def describe(
     is_fine: bool = False,
 ) -> Result:
     """Turn boundaries in the subject's time into segments in the file's."""
-    view, starts = music.view, np.append(0.0, found.quarters)
-    confidence = None if found.confidence is None else np.append(1.0, found.confidence)
-    located = locate(view, Segmentation(starts, confidence))
-    located[0] = located[0]._replace(confidence=None)
-    closing = round(view.end, 6), round(float(view.file.seconds_at(np.array([view.end]))[0]), 6)
-    ends = [*((start.quarter, start.seconds) for start in located[1:]), closing]
-    located = [labelled(start, found, index) for index, start in enumerate(located)]
-    segments = tuple(
-        Segment(_name("subsections" if is_fine else task, number, start.label), start, *end)
-        for number, (start, end) in enumerate(zip(located, ends, strict=True), 1)
-    )
-    if view.is_melody:
-        segments = _as_phrases(segments, view, text or SungText(view))
+    view = music.view
+    starts = locate_starts(view, found)
+    kind = ("subsection" if is_fine else task[:-1]).capitalize()
+    names = [
+        f"{kind} {number} ({start.label})" if start.label else f"{kind} {number}"
+        for number, start in enumerate(starts, 1)
+    ]
+    closing = view.end
+    ends = [*[start.quarter for start in starts[1:]], round(closing, 6)]
+    seconds = [start.seconds for start in starts[1:]]
+    seconds.append(round(float(view.file.seconds_at(np.array([closing]))[0]), 6))
+    more = _phrase_columns(starts, ends, view, text or SungText(view)) if view.is_melody else ()
+    segments = tuple(map(Segment, names, starts, ends, seconds, *more))
     return Result(
         music.name,
         music.piece.title,
@@ -114,35 +115,31 @@ def describe(
     )
 
 
-def _as_phrases(segments: tuple[Segment, ...], view: View, text: SungText) -> tuple[Segment, ...]:
-    """With their last notes and their words. A note that is held into the next phrase is cut."""
-    edges = _edges(segments, view)
+def _phrase_columns(
+    starts: list[Boundary], next_starts: list[float], view: View, text: SungText
+) -> tuple[Sequence[Any], ...]:
+    """Their last notes and their words. A note that is held into the next phrase is cut."""
+    edges = _edges(starts[1:], view)
     lasts, released = edges[1:] - 1, (view.file.onset + view.file.duration)[view.members]
     if view.style == TEXTURE:
         released = np.maximum.reduceat(released, _among_members(edges, view)[:-1])
     else:
         released = released[lasts]
-    ends = np.minimum(released, [segment.end_quarter for segment in segments])
-    columns = zip(
+    ends = np.minimum(released, next_starts)
+    return (
         lasts.tolist(),
         ends.round(6).tolist(),
         view.file.seconds_at(ends).round(6).tolist(),
-        text.texts(np.array([segment.start.quarter for segment in segments])),
-        strict=True,
+        text.texts(np.array([start.quarter for start in starts])),
     )
-    return tuple(Segment(*own[:4], *more) for own, more in zip(segments, columns, strict=True))
 
 
-def _edges(segments: tuple[Segment, ...], view: View) -> Ints:
+def _edges(boundaries: list[Boundary], view: View) -> Ints:
     """The first note of each segment, and then the number of notes."""
-    return np.array([0, *(segment.start.note for segment in segments[1:]), len(view.piece)])
+    return np.array([0, *[start.note for start in boundaries], len(view.piece)])
 
 
 def _among_members(edges: Ints, view: View) -> Ints:
     if view.style != TEXTURE:
         return edges
     return np.append(view.members.searchsorted(view.notes), len(view.members))[edges]
-
-
-def _name(level: str, number: int, label: str | None) -> str:
-    return f"{level[:-1].capitalize()} {number}" + (f" ({label})" if label else "")
