@@ -3,7 +3,7 @@
 Workers only compute. This process writes every file, so a worker that is killed leaves nothing.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -82,6 +82,19 @@ def kept(found: Found) -> Kept:
     return found.outline() if isinstance(found, Result) else found
 
 
+def find_each(
+    finder: Finder, inputs: Sequence[StrPath], keep: Callable[[Found], Any], jobs: int
+) -> Iterator[Any]:
+    """For each piece a `Skipped`, or what its worker will `keep` of the finder's answer."""
+
+    def work(document: Document) -> Any:
+        return keep(finder(from_document(document)))
+
+    answers = map_isolated(work, find_documents(inputs), jobs, reuse=not finder.is_outside)
+    for document, answer in answers:
+        yield Skipped(document.name, answer.reason) if isinstance(answer, Failure) else answer
+
+
 def run_batch(
     finder: Finder,
     inputs: Sequence[StrPath],
@@ -95,25 +108,19 @@ def run_batch(
     if unknown := [name for name in formats if name not in FILE_FORMATS]:
         raise SymsegError(f"no format '{unknown[0]}'; choose from {', '.join(FILE_FORMATS)}")
     formats = formats_to_write(formats, split)
-    folder = OutputFolder(output, inputs, overwrite) if formats else None
-    if formats:
-        from symseg.results.files import render_files
+    if not formats:
+        return find_each(finder, inputs, kept, jobs)
+    from symseg.results.files import render_files
 
     def work(document: Document) -> _Rendered:
         result = finder(from_document(document))
         files = dict(file for name in formats for file in render_files(result, name, split))
         return _Rendered(kept(result), files)
 
-    def answers(documents: Iterable[Document]) -> _Answers:
-        return map_isolated(work, documents, jobs, reuse=not finder.is_outside)
-
-    if folder is None:
-        return (
-            Skipped(document.name, answer.reason) if isinstance(answer, Failure) else answer.outline
-            for document, answer in answers(find_documents(inputs))
-        )
+    folder = OutputFolder(output, inputs, overwrite)
     saver = _Saver(finder.name, folder)
-    saved = saver.save_all(answers(saver.documents_of(find_books(inputs))))
+    documents = saver.documents_of(find_books(inputs))
+    saved = saver.save_all(map_isolated(work, documents, jobs, reuse=not finder.is_outside))
     if "html" not in formats:
         return saved
     from symseg.results.pages.index import with_index

@@ -6,9 +6,7 @@ import logging
 import sys
 import time
 from collections.abc import Sequence
-from typing import IO
-
-from tqdm import tqdm
+from typing import IO, Any
 
 from symseg.core.errors import Skipped
 from symseg.core.markup import printable
@@ -37,36 +35,43 @@ class Account:
         logging.getLogger("symseg.results").setLevel(logging.WARNING if quiet else logging.INFO)
         self._total = None if quiet else _count_pieces(paths)
         self._start = self._last_logged = time.monotonic()
-        tqdm.monitor_interval = 0  # a thread would make workers slower to start
-        hidden = quiet or not sys.stderr.isatty()
-        self._bar = tqdm(
-            total=self._total, unit=_UNIT, disable=hidden, leave=False, delay=1, miniters=1
-        )
+        self._bar = _progress_bar(self._total) if not quiet and sys.stderr.isatty() else None
 
     def record(self, outcome: object) -> None:
         if isinstance(outcome, Skipped):
             self.skipped += 1
-            self._bar.clear()
+            if self._bar is not None:
+                self._bar.clear()
             print(printable(f"symseg: {outcome.source}: {outcome.reason}"), file=sys.stderr)
             if self._listing:
                 self._listing.writerow([csv_cell(printable(text)) for text in outcome])
         else:
             self.done += 1
-        self._bar.update()
-        now = time.monotonic()
-        if self._bar.disable and not self._quiet and now - self._last_logged > _LOG_INTERVAL:
+        if self._bar is not None:
+            self._bar.update()
+        elif not self._quiet and (now := time.monotonic()) - self._last_logged > _LOG_INTERVAL:
+            from tqdm import tqdm
+
             self._last_logged, count = now, self.done + self.skipped
             meter = tqdm.format_meter(count, self._total or 0, now - self._start, 0, unit=_UNIT)
             print(f"symseg: {meter}", file=sys.stderr)
 
     def close(self, verb: str, outcome: str = "") -> int:
         """Sum up, and return the exit code."""
-        self._bar.close()
+        if self._bar is not None:
+            self._bar.close()
         if not self._quiet and (outcome or self.done + self.skipped != 1):
             pieces = f"{self.done:,} piece{'s' * (self.done != 1)}"
             summary = f"symseg: {verb} {pieces}, skipped {self.skipped:,}"
             print(printable(summary + (outcome and f"; {outcome}")), file=sys.stderr)
         return 1 if self.skipped or not self.done else 0
+
+
+def _progress_bar(total: int | None) -> Any:
+    from tqdm import tqdm  # late, since a log needs none
+
+    tqdm.monitor_interval = 0  # a thread would make workers slower to start
+    return tqdm(total=total, unit=_UNIT, leave=False, delay=1, miniters=1)
 
 
 def _count_pieces(paths: Sequence[str]) -> int | None:

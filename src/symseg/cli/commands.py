@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symseg.api.batch import Kept, kept, run_batch
+from symseg.api.batch import Kept, find_each, kept, run_batch
 from symseg.api.find import Finder, LevelFinder, open_beats, with_labels
 from symseg.api.keywords import formats_to_write, with_penalty
 from symseg.api.segmenters import ChosenMethod
@@ -105,25 +105,26 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
         return _segment_into_file(args, account, guard)
     table, formats = _chosen_formats(args)
     write = _table_writer(args, table)
-    answers = run_batch(
-        _finder(args),
-        args.paths,
-        formats,
-        args.output or ".",
-        args.split,
-        args.overwrite,
-        args.jobs,
-    )
+    finder = _finder(args)
+    if formats:
+        folder = args.output or "."
+        answers = run_batch(
+            finder, args.paths, formats, folder, args.split, args.overwrite, args.jobs
+        )
+    else:  # rows leave a worker much faster than results do
+        answers, write = find_each(finder, args.paths, write.rows_of, args.jobs), write.write_rows
     written, last_names, last_file = 0, "", ""
 
-    def outlines() -> Iterator[Kept]:
+    def outlines() -> Iterator[Any]:
         nonlocal written, last_names, last_file
         for answer in answers:
             account.record(answer)
-            if not isinstance(answer, Skipped):
+            if isinstance(answer, Skipped):
+                continue
+            if formats:
                 written += sum(name != last_file for name in answer.files)  # a book counts once
                 last_names, last_file = ", ".join(answer.files), "".join(answer.files[-1:])
-                yield answer
+            yield answer
 
     if args.output and not formats:
         with guard.open(Path(args.output)) as file:

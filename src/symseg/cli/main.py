@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from symseg.cli.arguments import build_parser
 from symseg.cli.console import discard_output
 from symseg.core.errors import SymsegError
-from symseg.core.short_lived import collect_garbage_rarely
+from symseg.core.short_lived import claim_process
 from symseg.core.worker_process import ONE_THREAD
 
 NOTHING_DONE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
@@ -42,7 +42,7 @@ def _run_own_command(words: Sequence[str]) -> int:
     arguments = build_parser().parse_args(words)
     for variable, value in ONE_THREAD.items():
         os.environ.setdefault(variable, value)
-    collect_garbage_rarely()
+    claim_process()
     # Exit through Python, as for Ctrl-C, so that half-written files are removed.
     for ending in signal.Signals:
         is_ignored = signal.getsignal(ending) == signal.SIG_IGN  # as under nohup

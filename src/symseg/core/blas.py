@@ -22,7 +22,7 @@ def one_blas_thread() -> Iterator[None]:
     """The setting is global, so the last thread to leave gives the caller's own back."""
     global _users
     with _lock:
-        if not _users:
+        if not _users and any(pool.num_threads != 1 for pool in _blas().lib_controllers):
             _limit.enter_context(_blas().limit(limits=1))
         _users += 1
     try:

@@ -17,7 +17,7 @@ def legible(name: str) -> str:
 
 def printable(text: str) -> str:
     """One line without control characters."""
-    return _UNPRINTABLE.sub(" ", legible(text))
+    return text if text.isprintable() else _UNPRINTABLE.sub(" ", legible(text))
 
 
 def escaped(text: str) -> str:

@@ -1,10 +1,19 @@
-"""A setting for the command and the workflow's jobs, which own their process."""
+"""Settings for the command, its workers and the workflow's jobs, which own their process."""
 
 import atexit
 import gc
 
+_is_claimed = False
 
-def collect_garbage_rarely() -> None:
+
+def claim_process() -> None:
     """Collecting among modules, as they load and at exit, is up to a third of a short run."""
+    global _is_claimed
+    _is_claimed = True
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+def owns_process() -> bool:
+    """False inside another program, whose libraries we must leave as they are."""
+    return _is_claimed

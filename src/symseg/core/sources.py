@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -79,21 +80,24 @@ def _folder(
     if real in visited:  # a link back to a folder above
         return
     try:
-        names = sorted(name for name in os.listdir(path) if not _is_hidden(name))
+        with os.scandir(path) as found:
+            entries = sorted((e for e in found if not _is_hidden(e.name)), key=attrgetter("name"))
     except OSError as error:
         yield Source(path, relative, fault=_cause(error))
         return
-    for name in names:
-        child = os.path.join(path, name)
-        if os.path.isdir(child):
-            yield from _folder(child, f"{relative}{name}/", wanted, visited | {real})
+    for entry in entries:
+        is_plain = entry.is_file(follow_symlinks=False)  # known without asking the disk again
+        if not is_plain and os.path.isdir(entry.path):
+            yield from _folder(entry.path, f"{relative}{entry.name}/", wanted, visited | {real})
         else:
-            yield from _file(child, relative + name, wanted)
+            yield from _file(entry.path, relative + entry.name, wanted, is_plain)
 
 
-def _file(path: str, relative: str, wanted: tuple[str, ...]) -> Iterator[Source]:
+def _file(
+    path: str, relative: str, wanted: tuple[str, ...], is_plain: bool = False
+) -> Iterator[Source]:
     if path.lower().endswith(wanted):
-        is_regular = os.path.isfile(path)  # opening a pipe would wait for ever
+        is_regular = is_plain or os.path.isfile(path)  # opening a pipe would wait for ever
         yield Source(
             path, relative, fault="" if is_regular else "a broken link, or not a regular file"
         )
@@ -171,7 +175,7 @@ def _read(name: str, relative: str, open_file: _Opener) -> Source:
     try:
         with open_file() as file:
             data = bytearray()
-            while len(data) <= MAX_FILE_BYTES and (block := file.read(2**20)):
+            while len(data) <= MAX_FILE_BYTES and (block := file.read(2**16)):
                 data += block
         check_limit(len(data), MAX_FILE_BYTES, "bytes")
     except READ_FAULTS as error:

@@ -4,12 +4,9 @@ It is not started by `multiprocessing`, which refuses inside a pool or a DataLoa
 would run the user's own script again on Windows and macOS.
 """
 
-import faulthandler
-import multiprocessing
 import os
 import pickle
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -17,8 +14,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple, NoReturn
 
+from symseg.core import time_limit
 from symseg.core.errors import SymsegError
-from symseg.core.short_lived import collect_garbage_rarely
+from symseg.core.short_lived import claim_process
 
 # The work is spread over processes, and library threads would only compete with them.
 ONE_THREAD = dict.fromkeys(
@@ -87,10 +85,11 @@ def _pipe() -> tuple[IO[bytes], IO[bytes]]:
 
 def may_fork() -> bool:
     """A fork saves a worker's imports, but other threads and CUDA don't survive it."""
+    multiprocessing = sys.modules.get("multiprocessing")  # if it isn't loaded, nothing was chosen
     return (
         sys.platform == "linux"
         and hasattr(os, "fork")
-        and multiprocessing.get_start_method(allow_none=True) in (None, "fork")
+        and (not multiprocessing or multiprocessing.get_start_method(True) in (None, "fork"))
         and "torch" not in sys.modules
         and os.path.isdir("/proc/self/task")
         and len(os.listdir("/proc/self/task")) == 1
@@ -104,23 +103,24 @@ class Worker:
         self._assignment: Assignment | None = None
         self._process: Any = _Fork() if forked else _new_interpreter()
 
-    def ask(self, assignment: Assignment, item: Any) -> Any:
-        """The function's result or `Failure`. Raises `WorkerLost` if the process dies."""
-        request = pickle.dumps((None if assignment is self._assignment else assignment, item))
+    def ask(self, assignment: Assignment, items: list[Any], take: Callable[[Any], None]) -> None:
+        """Hand over each result or `Failure`. Raises `WorkerLost` at an item that is fatal."""
+        request = pickle.dumps((None if assignment is self._assignment else assignment, items))
         self._assignment, began = assignment, time.monotonic()
         try:
             self._process.stdin.write(request)
             self._process.stdin.flush()
-            result = pickle.load(self._process.stdout)
+            for _ in items:
+                take(pickle.load(self._process.stdout))
+                self.is_fresh, began = False, time.monotonic()
         except (OSError, EOFError, pickle.UnpicklingError):
-            code = self._process.wait()
-            if assignment.timeout and time.monotonic() - began >= assignment.timeout and code == 1:
+            code, limit = self._process.wait(), assignment.timeout
+            # This process may have seen the last answer late, and so the item's start.
+            if limit and code == time_limit.EXIT_STATUS and time.monotonic() - began > limit / 2:
                 self.is_fresh = True  # a second try would only wait as long again
-                raise WorkerLost(f"timed out after {assignment.timeout:g} s") from None
+                raise WorkerLost(f"timed out after {limit:g} s") from None
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
             raise WorkerLost(f"crashed the interpreter ({cause})") from None
-        self.is_fresh = False
-        return result
 
     def kill(self) -> None:
         """Makes an `ask` in another thread give up."""
@@ -134,7 +134,9 @@ class Worker:
             self._process.stdin.close()
 
 
-def _new_interpreter() -> "subprocess.Popen[bytes]":
+def _new_interpreter() -> Any:
+    import subprocess
+
     return subprocess.Popen(
         [sys.executable, "-c", _START, *map(str, sys.path)],
         stdin=subprocess.PIPE,
@@ -144,39 +146,42 @@ def _new_interpreter() -> "subprocess.Popen[bytes]":
 
 
 def main() -> NoReturn:
-    collect_garbage_rarely()
+    claim_process()
     _serve(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
 
 
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    nowhere = os.open(os.devnull, os.O_RDWR)
     # What a method prints must not get among the replies or the results.
-    os.dup2(nowhere, 0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    function: Callable[[Any], Any] | None = None
     with suppress(EOFError, OSError, pickle.UnpicklingError):  # the parent is gone
         while True:
-            new_assignment, item = pickle.load(requests)
+            new_assignment, items = pickle.load(requests)
             if new_assignment:
-                assignment, function = new_assignment, None
-            try:
-                os.chdir(assignment.folder)
-                function = function or _take_up(assignment)  # loading is not the item's time
-                if assignment.timeout:  # this timer works even inside compiled code, on any system
-                    faulthandler.dump_traceback_later(assignment.timeout, exit=True, file=nowhere)
-                reply = pickle.dumps(function(item))
-            except SymsegError as error:
-                reply = pickle.dumps(Failure(str(error)))
-            except Exception as error:
-                reply = pickle.dumps(Failure(f"{type(error).__name__}: {error}"))
+                job = _Job(new_assignment)
+            for item in items:
+                replies.write(job.reply(item))
+                replies.flush()  # so that the parent knows which item was the last
+            time_limit.allow(None)
             os.chdir(os.sep)  # Windows can't remove a folder that a waiting worker is in
-            faulthandler.cancel_dump_traceback_later()
-            replies.write(reply)
-            replies.flush()
     os._exit(0)
 
 
-def _take_up(assignment: Assignment) -> Any:
-    sys.path[:] = assignment.import_path
-    return pickle.loads(assignment.pickled_function)
+class _Job:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._function: Callable[[Any], Any] | None = None
+
+    def reply(self, item: Any) -> bytes:
+        try:
+            os.chdir(self._assignment.folder)
+            if self._function is None:  # loading is not the item's time
+                sys.path[:] = self._assignment.import_path
+                self._function = pickle.loads(self._assignment.pickled_function)
+            time_limit.allow(self._assignment.timeout)
+            return pickle.dumps(self._function(item))
+        except SymsegError as error:
+            return pickle.dumps(Failure(str(error)))
+        except Exception as error:
+            return pickle.dumps(Failure(f"{type(error).__name__}: {error}"))

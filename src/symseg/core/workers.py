@@ -4,6 +4,7 @@ import atexit
 import os
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,6 +21,8 @@ __all__ = ["DEFAULT_TIMEOUT", "Failure", "close_spare", "map_isolated"]
 DEFAULT_TIMEOUT = 120.0
 # How far the others may run ahead of a slow item, for each worker. This bounds the memory.
 _LOOKAHEAD = 32
+# Quick items travel together, as many as take this long, since each trip costs a tenth of a tune.
+_BATCH_SECONDS, _LARGEST_BATCH = 0.02, 10
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -36,7 +39,7 @@ def map_isolated(
     timeout: float | None = DEFAULT_TIMEOUT,
     reuse: bool = True,
 ) -> Generator[tuple[Item, Answer | Failure], None, None]:
-    """Yield each item with its answer, in order and as soon as it is known.
+    """Yield each item with its answer, in order and about as soon as it is known.
 
     An item that raises, crashes the interpreter or takes more than `timeout` seconds yields a
     `Failure`. `items` is read lazily. The function may be a closure, and is copied to the workers.
@@ -49,16 +52,20 @@ def map_isolated(
     if not first:
         return
     pool = _Pool(Assignment(cloudpickle.dumps(function), timeout, os.getcwd(), [*sys.path]))
-    started: deque[tuple[Item, Future[Answer | Failure]]] = deque()
+    started: deque[tuple[list[Item], Future[list[Answer | Failure]]]] = deque()
     threads = ThreadPoolExecutor(len(first))  # each only waits for one process
     try:
         pool.start(len(first), reuse)
-        for item in chain(first, upcoming):
-            started.append((item, threads.submit(pool.answer, item)))
-            while started and (started[0][1].done() or len(started) >= _LOOKAHEAD * workers):
-                yield started[0][0], started.popleft()[1].result()
-        while started:
-            yield started[0][0], started.popleft()[1].result()
+        upcoming, ahead = chain(first, upcoming), 0
+        while batch := list(islice(upcoming, pool.batch_size)):
+            started.append((batch, threads.submit(pool.answers, batch)))
+            ahead += len(batch)
+            while started and (started[0][1].done() or ahead >= _LOOKAHEAD * workers):
+                batch, answers = started.popleft()
+                ahead -= len(batch)
+                yield from zip(batch, answers.result(), strict=True)
+        for batch, answers in started:
+            yield from zip(batch, answers.result(), strict=True)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         pool.interrupt()
@@ -68,6 +75,7 @@ def map_isolated(
 
 class _Pool:
     def __init__(self, assignment: Assignment) -> None:
+        self.batch_size = 1
         self._assignment = assignment
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
@@ -81,25 +89,39 @@ class _Pool:
         while len(self._idle) < size:
             self._idle.insert(0, Worker(forked))
 
-    def answer(self, item: Any, fresh: bool = False) -> Any:
+    def answers(self, items: list[Any]) -> list[Any]:
+        answers: list[Any] = []
+        began, fresh = time.perf_counter(), False
+        while len(answers) < len(items) and (worker := self._take(fresh)):
+            try:
+                worker.ask(self._assignment, items[len(answers) :], answers.append)
+            except WorkerLost as lost:
+                with self._lock:
+                    self._busy.remove(worker)
+                worker.close()
+                # An earlier item may have corrupted the process, so only a fresh one lays blame.
+                fresh = not worker.is_fresh
+                if worker.is_fresh:
+                    answers.append(Failure(str(lost)))
+            else:
+                self._give_back(worker)
+        each = max(time.perf_counter() - began, 1e-6) / len(items)
+        self.batch_size = min(max(int(_BATCH_SECONDS / each), 1), _LARGEST_BATCH)
+        return answers
+
+    def _take(self, fresh: bool) -> Worker | None:
         with self._lock:
             if not self._is_open:
                 return None
             worker = self._idle.pop() if self._idle and not fresh else Worker()
             self._busy.add(worker)
-        try:
-            answer = worker.ask(self._assignment, item)
-        except WorkerLost as lost:
-            with self._lock:
-                self._busy.remove(worker)
-            worker.close()
-            # An earlier item may have corrupted the process.
-            return Failure(str(lost)) if worker.is_fresh else self.answer(item, fresh=True)
+            return worker
+
+    def _give_back(self, worker: Worker) -> None:
         with self._lock:
             if self._is_open:
                 self._busy.remove(worker)
                 self._idle.append(worker)
-        return answer
 
     def interrupt(self) -> None:
         with self._lock:

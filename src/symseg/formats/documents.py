@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
 from typing import Any
 
 from symseg.core.errors import UnreadableError
@@ -27,7 +26,7 @@ class Document:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.source.name).suffix.lower()
+        return _suffix(self.source.name)
 
     @property
     def format(self) -> str:
@@ -36,6 +35,10 @@ class Document:
     @property
     def module(self) -> Any:
         return load_format(self.format)
+
+
+def _suffix(path: str) -> str:
+    return os.path.splitext(path)[1].lower()
 
 
 class Book:
@@ -88,7 +91,7 @@ class Book:
 def split_number(path: StrPath) -> tuple[str, str]:
     """`book.abc#2` is a file and the number of a piece in it, unless a file has that very name."""
     file, _, number = os.fspath(path).rpartition("#")
-    is_numbered = number.isdecimal() and Path(file).suffix.lower() in FORMATS
+    is_numbered = number.isdecimal() and _suffix(file) in FORMATS
     return (file, number) if is_numbered and not os.path.lexists(path) else (os.fspath(path), "")
 
 

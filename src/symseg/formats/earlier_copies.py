@@ -23,10 +23,13 @@ class EarlierCopies:
     def __init__(self, inputs: Iterable[StrPath]) -> None:
         self._inputs = {_real(path) for path in inputs}
         self._records: dict[Path, dict[str, str]] = {}
+        self._is_recorded: dict[str, bool] = {}
         self.passed_over = 0
 
     def is_copy(self, path: StrPath, data: bytes) -> bool:
         """Only where its original is an input too, and it wasn't asked for by name."""
+        if not (self._has_record_above(os.path.dirname(path)) or os.path.islink(path)):
+            return False
         real = _real(path)
         for folder in () if real in self._inputs else real.parents:
             record = self._record(folder)
@@ -45,11 +48,19 @@ class EarlierCopies:
             with open(folder / RECORD, "a", encoding="ascii") as file:
                 print(json.dumps(_FORMAT | {"copies": new}), file=file)
             record |= new
+            self._is_recorded.clear()
 
     def report(self) -> None:
         if count := self.passed_over:
             files = "1 file" if count == 1 else f"{count:,} files"
             _log.warning("%s that an earlier run wrote among the inputs: not read as music", files)
+
+    def _has_record_above(self, folder: str) -> bool:
+        """Asked once for a folder, which spares resolving the path of each file in it."""
+        if folder not in self._is_recorded:
+            real = _real(folder)
+            self._is_recorded = {folder: any(map(self._record, [real, *real.parents]))}
+        return self._is_recorded[folder]
 
     def _record(self, folder: Path) -> dict[str, str]:
         if folder not in self._records:

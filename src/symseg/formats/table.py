@@ -12,6 +12,7 @@ A format's module defines `read(data) -> Reading`, and whichever of these it can
 """
 
 import importlib
+from functools import cache
 from typing import Any, NamedTuple
 
 from symseg.core.choices import MIDI_SUFFIXES
@@ -36,5 +37,6 @@ FORMAT_TABLE = {
 FORMATS = {suffix: name for name, row in FORMAT_TABLE.items() for suffix in row.suffixes}
 
 
+@cache
 def load_format(name: str) -> Any:
     return importlib.import_module(FORMAT_TABLE[name].module)

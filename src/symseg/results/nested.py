@@ -1,9 +1,6 @@
 """Many pieces' analyses in one table. Each writer takes them as they come."""
 
-import json
-from collections.abc import Iterable
-from functools import partial
-from typing import IO, Any
+from typing import Any
 
 from symseg.core.markup import printable
 from symseg.results import streams
@@ -18,11 +15,6 @@ _PHRASE_FIELDS = (
     *("last_note_end_quarter", "last_note_end_seconds", "words"),
 )
 _LOWER = ("subsections", "phrases")
-
-write_csv = partial(streams.write_csv, shape=LEVELS)
-write_parquet = partial(streams.write_parquet, shape=LEVELS)
-write_note_csv = partial(streams.write_csv, shape=NOTES)
-write_note_parquet = partial(streams.write_parquet, shape=NOTES)
 
 
 def as_nested(analysis: Layered) -> dict[str, Any]:
@@ -58,23 +50,20 @@ def _records(analysis: Layered, level: str, parent: int | None) -> list[dict[str
     return [{name: row[name] for name in names} for row in rows]
 
 
-def write_jsonl(analyses: Iterable[Layered], file: IO[bytes]) -> None:
-    for analysis in analyses:
-        file.write(json.dumps(as_nested(analysis)).encode() + b"\n")
-        file.flush()
+def _text(analysis: Layered) -> list[str]:
+    rows = _children(analysis, "phrases", None)
+    for number, section in enumerate(_children(analysis, "sections", None), 1):
+        below = [own for level in _LOWER for own in _children(analysis, level, number)]
+        rows += [section, *(own._replace(name=f"  {own.name}") for own in below)]
+    return [
+        streams.text_heading(analysis),
+        *(printable(summary(result)) for result in analysis.levels.values()),
+        *(printable(f"no {level}: {cause}") for level, cause in analysis.missing.items()),
+        *streams.text_rows(rows),
+    ]
 
 
-def write_text(analyses: Iterable[Layered], file: IO[bytes]) -> None:
-    for count, analysis in enumerate(analyses):
-        rows = _children(analysis, "phrases", None)
-        for number, section in enumerate(_children(analysis, "sections", None), 1):
-            below = [own for level in _LOWER for own in _children(analysis, level, number)]
-            rows += [section, *(own._replace(name=f"  {own.name}") for own in below)]
-        lines = [""] * bool(count) + [
-            streams.text_heading(analysis),
-            *(printable(summary(result)) for result in analysis.levels.values()),
-            *(printable(f"no {level}: {cause}") for level, cause in analysis.missing.items()),
-            *streams.text_rows(rows),
-        ]
-        file.write("".join(line + "\n" for line in lines).encode())
-        file.flush()
+write_text = streams.text_table(_text)
+write_jsonl = streams.jsonl_table(as_nested)
+write_csv, write_note_csv = map(streams.csv_table, (LEVELS, NOTES))
+write_parquet, write_note_parquet = map(streams.parquet_table, (LEVELS, NOTES))

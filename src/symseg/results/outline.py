@@ -46,8 +46,14 @@ class Segment(NamedTuple):
 
     def fields(self) -> dict[str, Any]:
         """Under their names in the tables."""
-        fields = self._asdict() | self.start._asdict()
-        return fields | {name: as_text(fields[name]) for name in ("label", "name", "words")}
+        fields: dict[str, Any] = dict(zip(_FIELD_NAMES, (*self, *self.start), strict=True))
+        for name in ("label", "name", "words"):
+            if fields[name] is not None:
+                fields[name] = as_text(fields[name])
+        return fields
+
+
+_FIELD_NAMES = (*Segment._fields, *Boundary._fields)  # the start's `name` is the one that stays
 
 
 @dataclass(frozen=True)

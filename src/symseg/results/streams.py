@@ -1,66 +1,110 @@
-"""Many pieces' results in one table. Each writer takes them as they come."""
+"""Many pieces' results in one table. Each writer takes them as they come.
 
-import codecs
+A piece's rows are made apart from the table, so that a worker can send them in place of its result.
+"""
+
 import csv
+import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, Any
+from functools import partial
+from typing import IO, Any, NamedTuple
 
 from symseg.core.markup import printable
 from symseg.core.tables import csv_cell
 from symseg.prepare.boundaries import as_record
 from symseg.results.outline import SEGMENTS, Layered, Outline, Segment
-from symseg.results.shapes import Columns, TableShape
+from symseg.results.shapes import Columns, TableShape, as_text
 from symseg.results.style import beat_text, clock, summary
 
-_PHRASE_FIELDS = (
-    *("note", "quarter", "seconds", "last_note"),
-    *("last_note_end_quarter", "last_note_end_seconds", "words"),
-)
+
+class TableWriter(NamedTuple):
+    rows_of: Callable[[Any], Any]  # for one piece
+    write_rows: Callable[[Iterable[Any], IO[bytes]], None]
+
+    def __call__(self, results: Iterable[Any], file: IO[bytes]) -> None:
+        self.write_rows(map(self.rows_of, results), file)
 
 
-def write_jsonl(outlines: Iterable[Outline], file: IO[bytes]) -> None:
-    for outline in outlines:
-        first = outline.segments[0].start
-        always = "confidence" if outline.task == "phrases" else "name" if first.label else ""
-        boundaries = [as_record(boundary, always) for boundary in outline.boundaries]
-        record: dict[str, Any] = {"source": outline.source, "boundaries": boundaries}
-        if outline.melody:
-            record["melody"] = outline.melody
-        if first.label:
-            record["first_label"] = first.label
-        if always == "name" or first.name:
-            record["first_name"] = first.name
-        if first.name_confidence is not None:
-            record["first_name_confidence"] = first.name_confidence
-        if outline.form:
-            record["form"] = outline.form
-        record["grid"] = outline.grid
-        if outline.task == "phrases":
-            record["style"] = outline.style
-            record["phrases"] = [
-                {name: row[name] for name in _PHRASE_FIELDS} for row in outline.rows()
-            ]
-        file.write(json.dumps(record).encode() + b"\n")
-        file.flush()
+def jsonl_table(record_of: Callable[[Any], dict[str, Any]]) -> TableWriter:
+    return TableWriter(lambda result: json.dumps(record_of(result)).encode() + b"\n", _write_blocks)
 
 
-def write_csv(results: Iterable[Any], file: IO[bytes], shape: TableShape = SEGMENTS) -> None:
-    writer = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
-    writer.writerow(shape.types)
-    for columns in map(shape.columns_of, results):
+def text_table(lines_of: Callable[[Any], list[str]]) -> TableWriter:
+    write = partial(_write_blocks, between=b"\n")
+    return TableWriter(lambda result: "\n".join([*lines_of(result), ""]).encode(), write)
+
+
+def csv_table(shape: TableShape) -> TableWriter:
+    def rows_of(result: Any) -> bytes:
+        columns = shape.columns_of(result)
         cells = (
             map(csv_cell, columns[name]) if kind == "string" else columns[name]
             for name, kind in shape.types.items()
         )
-        writer.writerows(zip(*cells, strict=True))
+        return _as_csv(zip(*cells, strict=True))
+
+    def write(blocks: Iterable[bytes], file: IO[bytes]) -> None:
+        file.write(_as_csv([shape.types]))
+        file.writelines(blocks)
+
+    return TableWriter(rows_of, write)
 
 
-def write_parquet(results: Iterable[Any], file: IO[bytes], shape: TableShape = SEGMENTS) -> None:
-    with parquet_writer(file, shape) as add:
-        for result in results:
-            add(result)
+def parquet_table(shape: TableShape) -> TableWriter:
+    def write(pieces: Iterable[Columns], file: IO[bytes]) -> None:
+        with parquet_writer(file, shape._replace(columns_of=dict)) as add:
+            for columns in pieces:
+                add(columns)
+
+    return TableWriter(shape.columns_of, write)
+
+
+def _write_blocks(blocks: Iterable[bytes], file: IO[bytes], between: bytes = b"") -> None:
+    for count, block in enumerate(blocks):
+        file.write(between + block if count else block)
+        file.flush()
+
+
+def _as_csv(rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
+
+
+def _record(outline: Outline) -> dict[str, Any]:
+    first = outline.segments[0].start
+    always = "confidence" if outline.task == "phrases" else "name" if first.label else ""
+    boundaries = [as_record(boundary, always) for boundary in outline.boundaries]
+    record: dict[str, Any] = {"source": outline.source, "boundaries": boundaries}
+    if outline.melody:
+        record["melody"] = outline.melody
+    if first.label:
+        record["first_label"] = first.label
+    if always == "name" or first.name:
+        record["first_name"] = first.name
+    if first.name_confidence is not None:
+        record["first_name_confidence"] = first.name_confidence
+    if outline.form:
+        record["form"] = outline.form
+    record["grid"] = outline.grid
+    if outline.task == "phrases":
+        record["style"] = outline.style
+        record["phrases"] = list(map(_phrase_record, outline.segments))
+    return record
+
+
+def _phrase_record(phrase: Segment) -> dict[str, Any]:
+    return {
+        "note": phrase.start.note,
+        "quarter": phrase.start.quarter,
+        "seconds": phrase.start.seconds,
+        "last_note": phrase.last_note,
+        "last_note_end_quarter": phrase.last_note_end_quarter,
+        "last_note_end_seconds": phrase.last_note_end_seconds,
+        "words": as_text(phrase.words),
+    }
 
 
 @contextmanager
@@ -89,11 +133,8 @@ def parquet_writer(file: IO[bytes] | str, shape: TableShape) -> Iterator[Callabl
         flush()
 
 
-def write_text(outlines: Iterable[Outline], file: IO[bytes]) -> None:
-    for count, outline in enumerate(outlines):
-        lines = [""] * bool(count) + [text_heading(outline), printable(summary(outline))]
-        file.write("".join(line + "\n" for line in lines + text_rows(outline.segments)).encode())
-        file.flush()
+def _text(outline: Outline) -> list[str]:
+    return [text_heading(outline), printable(summary(outline)), *text_rows(outline.segments)]
 
 
 def text_heading(piece: Outline | Layered) -> str:
@@ -122,3 +163,9 @@ def _text_row(segment: Segment, width: int, has_ends: bool) -> str:
         + ("" if start.name_confidence is None else f" ({start.name_confidence:.2f})")
         + (f"  {printable(segment.words)}" if segment.words else "")
     ).rstrip()
+
+
+write_text = text_table(_text)
+write_jsonl = jsonl_table(_record)
+write_csv = csv_table(SEGMENTS)
+write_parquet = parquet_table(SEGMENTS)

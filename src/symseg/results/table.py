@@ -11,7 +11,7 @@ class OutputFormat(NamedTuple):
     about: str = ""
 
 
-# For all pieces at once: `writer(outlines, binary_file)`.
+# For all pieces at once: a `TableWriter`, called as `writer(outlines, binary_file)`.
 TABLES = {
     "table": OutputFormat("symseg.results.streams:write_text"),
     "jsonl": OutputFormat("symseg.results.streams:write_jsonl"),

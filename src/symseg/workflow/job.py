@@ -6,13 +6,13 @@ import sys
 from types import TracebackType
 
 from symseg.core.errors import SymsegError
-from symseg.core.short_lived import collect_garbage_rarely
+from symseg.core.short_lived import claim_process
 from symseg.core.workers import close_spare
 
 
 def log_to(path: str) -> None:
     """Send log records, warnings and tracebacks to the job's log; errors also reach the console."""
-    collect_garbage_rarely()
+    claim_process()
     logging.basicConfig(filename=path, filemode="w", encoding="utf-8", format="%(message)s")
     logging.getLogger("symseg").setLevel(logging.INFO)
     logging.captureWarnings(True)
