@@ -63,8 +63,8 @@ def _replayed(changes: tuple[Change, ...], default: Change, playing: Playing) ->
     """A jump restores the meter or tempo that holds where it lands."""
     if not changes or (len(changes) == 1 and not changes[0].quarter and changes[0] != default):
         return changes
-    states: list[Change] = [default, *changes]
-    quarters, held = [change.quarter for change in changes], states[:1]
+    quarters, held = [change.quarter for change in changes], [default]
+    states = held + list(changes)
     for stretch in playing.stretches:
         begun, times = _in_force(quarters, stretch)
         for state, time in enumerate(times, begun):
