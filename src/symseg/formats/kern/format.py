@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from symseg.core.garbage import collection_paused
 from symseg.core.text import decode, encode_like
 from symseg.formats.kern.cutter import cut_kern
 from symseg.formats.kern.marker import mark_kern
@@ -20,6 +21,7 @@ def contents(text: str) -> tuple[str, list[tuple[str, str]]]:
     return "", [("", work) for work in split_segments(text)]
 
 
+@collection_paused()
 def read(data: bytes) -> Reading:
     return read_kern(score_source(data))
 

@@ -1,6 +1,7 @@
 """The XML document in a MusicXML file, compressed or not."""
 
 import io
+import re
 import xml.etree.ElementTree as ET
 import zipfile
 
@@ -19,6 +20,7 @@ _CONTAINER = "META-INF/container.xml"
 _NOT_SCORES = ("META-INF/", "__MACOSX/")
 # XML forbids these, but text that was pasted into a notation program brings them along.
 _CONTROL_CHARACTERS = [chr(code) for code in range(32) if chr(code) not in "\t\n\r"]
+_INDENTATION = re.compile(r">\r?\n[ \t]*+<")
 
 
 def is_compressed(data: bytes) -> bool:
@@ -56,14 +58,16 @@ def score_text(data: bytes) -> str:
         text = text.replace(character, "") if character in text else text
     text = text.lstrip()
     # Counted on the text, since the tree takes ten times its time and memory.
-    check_limit(text.count("<pitch"), MAX_NOTES, "notes")
-    check_limit(text.partition("</part>")[0].count("</measure>"), MAX_BARS, "bars")
+    if len(text) > MAX_NOTES * len("<pitch"):
+        check_limit(text.count("<pitch"), MAX_NOTES, "notes")
+    check_limit(text.count("</measure>", 0, text.find("</part>")), MAX_BARS, "bars")
     return text
 
 
 def parse_xml(text: str) -> ET.Element:
     """No entity or DTD is fetched."""
-    check_limit(text.count("<") - text.count("</"), MAX_XML_ELEMENTS, "XML elements")
+    if len(text) > MAX_XML_ELEMENTS:
+        check_limit(text.count("<") - text.count("</"), MAX_XML_ELEMENTS, "XML elements")
     if "<!ENTITY" in text:
         raise UnreadableError("it defines XML entities, which MusicXML doesn't use")
     try:
@@ -74,6 +78,14 @@ def parse_xml(text: str) -> ET.Element:
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
     return root
+
+
+def parse_unindented(text: str) -> ET.Element:
+    """Without the line breaks between tags, on which the parser would spend half of its time."""
+    try:
+        return parse_xml(_INDENTATION.sub("><", text))
+    except UnreadableError:
+        return parse_xml(text)  # for a message that names the file's own line
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from symseg.core.garbage import collection_paused
 from symseg.formats.marks import Marks
-from symseg.formats.musicxml.container import packed_like, parse_xml, score_text
+from symseg.formats.musicxml.container import packed_like, parse_unindented, score_text
 from symseg.formats.musicxml.cutter import cut_musicxml
 from symseg.formats.musicxml.marker import mark_musicxml
 from symseg.formats.musicxml.reader import read_musicxml
@@ -16,8 +17,9 @@ from symseg.piece import Floats, Piece
 MARKS = {"phrases": "breath marks, or slurs over the whole melody", "sections": "rehearsal marks"}
 
 
+@collection_paused()
 def read(data: bytes) -> Reading:
-    return read_musicxml(parse_xml(score_text(data)))
+    return read_musicxml(parse_unindented(score_text(data)))
 
 
 def write(
@@ -34,6 +36,7 @@ def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:
     return packed_like(data, mark_musicxml(score_text(data), reading, marks).encode())
 
 
+@collection_paused()
 def cut(data: bytes, reading: Reading, starts: Floats) -> list[bytes | None]:
     scores = cut_musicxml(score_text(data), reading, starts.tolist())
     return [score.encode() if score else None for score in scores]

@@ -8,6 +8,7 @@ that are bowings or melismas. Rehearsal marks start sections.
 import xml.etree.ElementTree as ET
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from symseg.formats.reading import ReadingBuilder
@@ -52,15 +53,16 @@ class MarkCollector:
             self._sections[is_own(mark)][time] = (mark.text or "").strip()
 
     def read_note(
-        self, note: ET.Element, track: int, time: float, duration: float, sounds: bool
+        self, signs: Sequence[ET.Element], track: int, time: float, duration: float, sounds: bool
     ) -> None:
+        """`signs` is all that the note's <notations> hold."""
         marks = self._tracks[track]
         if sounds:
             marks.onsets.append(time)
-        if not (groups := note.findall("notations")):
+        if not signs:
             return
         starts, stops = [], []
-        for element in (item for group in groups for item in group.iter()):
+        for element in signs:
             if element.tag in ("breath-mark", "caesura"):
                 marks.breaths.append(time + duration)
             elif element.tag == "slur" and element.get("type") == "start":

@@ -9,7 +9,7 @@ import xml.etree.ElementTree as ET
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import count, zip_longest
 
 from symseg.core.errors import UnreadableError
 from symseg.formats.lyrics import Syllable, with_hyphens
@@ -50,11 +50,16 @@ class _Part:
     def transposition(self, staff: str) -> int:
         return self.transpositions.get(staff, self.transpositions.get("", 0))
 
+    def drum_key(self, note: ET.Element) -> int:
+        instrument = note.find("instrument")  # a part with only one needn't name it
+        name = next(iter(self.drums), "") if instrument is None else instrument.get("id", "")
+        return self.drums.get(name, DEFAULT_DRUM)
+
 
 def read_musicxml(root: ET.Element) -> Reading:
     if root.tag not in ("score-partwise", "score-timewise"):
         raise UnreadableError(f"not a MusicXML score: its root element is <{root.tag[:40]}>")
-    reader = _PartReader({note: place for place, note in enumerate(root.iter("note"))})
+    reader = _PartReader(dict(zip(root.iter("note"), count())))
     title = root.findtext("movement-title") or root.findtext("work/work-title") or ""
     reader.reading.title = title.strip()
     listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
@@ -161,31 +166,35 @@ class _PartReader:
 
     def _read_note(self, part: _Part, note: ET.Element, time: float, duration: float) -> None:
         written, staff = note.find("pitch"), (note.findtext("staff") or "1").strip()
-        is_drum = note.find("unpitched") is not None
-        if written is None and not is_drum and note.find("rest") is None:
-            raise ValueError("a <note> is neither pitched, unpitched nor a rest")
-        is_drum = is_drum or staff in part.drum_staves
+        is_rest, is_drum = note.find("rest") is not None, staff in part.drum_staves
+        if written is None:
+            if note.find("unpitched") is not None:
+                is_drum = True
+            elif not is_rest:
+                raise ValueError("a <note> is neither pitched, unpitched nor a rest")
         track = self._track(part, note, staff, is_drum)
-        sounds = duration and _is_played(note)
-        self.marks.read_note(note, track, time, duration, bool(sounds))
+        sounds = duration > 0 and not is_rest and _is_played(note)
+        signs: list[ET.Element] = []
+        for notations in note.findall("notations"):
+            signs += notations.iter()
+        self.marks.read_note(signs, track, time, duration, sounds)
         place = self._places[note]
         for lyric in note.findall("lyric"):
             self.reading.syllables.append(_syllable(lyric, time, track))
         if not sounds:
             self.reading.rest(time, 0.0, place if duration else None)  # the bar gives the length
             return
-        self._sounds_until = max(self._sounds_until, time + duration)
+        if time + duration > self._sounds_until:
+            self._sounds_until = time + duration
         if is_drum or written is None:
-            instrument = note.find("instrument")  # a part with only one needn't name it
-            name = next(iter(part.drums), "") if instrument is None else instrument.get("id", "")
-            pitch = part.drums.get(name, DEFAULT_DRUM)
+            pitch = part.drum_key(note)
         else:
-            names = written.findtext("step"), written.findtext("octave"), written.findtext("alter")
-            pitch = _written_pitch(*names) + part.transposition(staff)
-        signs = note.findall("tie")
-        for notations in note.findall("notations"):
-            signs += notations.findall("tied")
-        ties = [sign.get("type") for sign in signs] if signs else ()
+            text = written.findtext
+            pitch = _written_pitch(text("step"), text("octave"), text("alter"))
+            if part.transpositions:
+                pitch += part.transposition(staff)
+        signs += note.findall("tie")
+        ties = [sign.get("type") for sign in signs if sign.tag in ("tie", "tied")] if signs else ()
         index = self.reading.note(track, time, duration, pitch, place, "stop" in ties)
         if "start" in ties:
             self.reading.tie(index)
@@ -197,10 +206,11 @@ class _PartReader:
             # Some programs number each staff's voices from 1, so a number recurs after a backup.
             if part.first_pass.setdefault(voice, part.backups) == part.backups:
                 staff = home
-        if (staff, is_drum) not in part.tracks:
+        if (track := part.tracks.get((staff, is_drum))) is None:
             name = f"{part.name} staff {staff}".strip() if part.staves > 1 else part.name
-            part.tracks[staff, is_drum] = self.reading.add_track(Track(name, part.program, is_drum))
-        return part.tracks[staff, is_drum]
+            track = self.reading.add_track(Track(name, part.program, is_drum))
+            part.tracks[staff, is_drum] = track
+        return track
 
     def _read_attributes(self, part: _Part, attributes: ET.Element, time: float) -> None:
         part.divisions = number_in(attributes, "divisions", str(part.divisions))
@@ -270,4 +280,4 @@ def _written_pitch(step: str | None, octave: str | None, alter: str | None) -> i
 def _is_played(note: ET.Element) -> bool:
     """Cue notes are another player's, and slashes without stems only count the beats."""
     is_slash = note.findtext("notehead") == "slash" and note.findtext("stem") == "none"
-    return note.find("rest") is None and note.find("cue") is None and not is_slash
+    return note.find("cue") is None and not is_slash

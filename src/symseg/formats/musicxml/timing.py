@@ -35,11 +35,8 @@ def stated_duration(element: ET.Element, divisions: float) -> float:
     return duration
 
 
-def _exact_duration(note: ET.Element, stated: float, divisions: float) -> float:
+def _exact_duration(note: ET.Element, stated: float, divisions: float, is_tuplet: bool) -> float:
     """Programs round a duration that their divisions can't hold. Its printed value is exact."""
-    is_tuplet = note.find("time-modification") is not None
-    if not is_tuplet and (stated * _SHORTEST_PARTS).is_integer():
-        return stated
     printed = printed_duration(note)
     fits = abs(printed * divisions - round(printed * divisions)) < EPSILON
     is_near = abs(printed - stated) < max(is_tuplet / divisions, _ROUNDED_SHARE * printed)
@@ -104,7 +101,7 @@ def meter_text(signature: ET.Element) -> str:
     return "".join("+".join(f"{beats.text}/{unit.text}" for beats, unit in terms).split())
 
 
-@dataclass
+@dataclass(slots=True)
 class BarCursor:
     """The position in one part's measure, and how far each pass through it reaches."""
 
@@ -120,7 +117,9 @@ class BarCursor:
     def advance(self, note: ET.Element, divisions: float) -> float:
         """Move past a note, unless it joins a chord, and return its duration."""
         stated = 0.0 if note.find("grace") is not None else stated_duration(note, divisions)
-        exact = stated and _exact_duration(note, stated, divisions)
+        exact, is_tuplet = stated, note.find("time-modification") is not None
+        if stated and (is_tuplet or not (stated * _SHORTEST_PARTS).is_integer()):
+            exact = _exact_duration(note, stated, divisions, is_tuplet)
         if note.find("chord") is None:
             self._after_bar_rest = not self.position and is_bar_rest(note)
             self.chord_position = self.position
