@@ -1,9 +1,6 @@
 """A result as one picture: its music in rows, under a band for each segment."""
 
-import re
 from collections.abc import Iterator
-from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
 
 from symseg.core.markup import escaped
@@ -16,11 +13,6 @@ from symseg.results.style import FAINT, WIDTH, confidence_text, label_text, segm
 
 _HEADING, _LANE, _LETTER = 62, 21, 7.2
 _LONGEST_WITHOUT_OUTLINE = 6  # rows
-_FONT_FILES = (
-    *("DejaVuSans", "DejaVuSans-Bold"),
-    *("STIXGeneral", "STIXGeneralBol", "STIXGeneralItalic", "STIXGeneralBolIta"),
-)
-_OTHER_SCRIPTS = re.compile("[\u0590-\u1dff\u2c00-\U0010ffff]")
 
 
 class _Band(NamedTuple):
@@ -36,21 +28,9 @@ def to_svg(result: Result | Analysis) -> bytes:
 
 
 def to_png(result: Result | Analysis) -> bytes:
-    import resvg_py
+    from symseg.results.painting.painter import paint
 
-    # Matplotlib's copies of the fonts are there even on a server with no fonts of its own.
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    fonts = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
-    svg = _picture(as_analysis(result))
-    return bytes(
-        resvg_py.svg_to_bytes(
-            svg,
-            width=WIDTH,
-            font_files=[str(fonts / f"{name}.ttf") for name in _FONT_FILES],
-            skip_system_fonts=not _OTHER_SCRIPTS.search(svg),
-        )
-    )
+    return paint(_picture(as_analysis(result)))
 
 
 def _picture(analysis: Analysis) -> str:

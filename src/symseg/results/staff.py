@@ -74,12 +74,13 @@ def breakable_kern(melody: Piece, signs: Sequence[Sign] = ()) -> str:
 
 def left_edge(event: ET.Element) -> float | None:
     """Of a rest, or of a note's head and its accidental."""
-    glyphs = list(event)
-    for child in event:
-        if child.get("class") in ("notehead", "accid"):
-            glyphs += child
-    found = (_TRANSLATION.match(glyph.get("transform", "")) for glyph in glyphs)
-    return min((float(match[1]) for match in found if match), default=None)
+    edges = [
+        float(match[1])
+        for child in event
+        for glyph in (child if child.get("class") in ("notehead", "accid") else [child])
+        if (match := _TRANSLATION.match(glyph.get("transform", "")))
+    ]
+    return min(edges, default=None)
 
 
 def engrave_melody(melody: Piece, width: int = 2400) -> tuple[ET.Element, list[NoteHead]]:

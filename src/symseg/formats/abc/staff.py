@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 from symseg.core.markup import escaped
 from symseg.formats.abc.escapes import unescaped
@@ -196,13 +197,14 @@ class PrintedVoice:
         return f'pname="{name[0].lower()}" oct="{min(max(octave, 0), 9)}"{accidental}'
 
 
+@lru_cache(maxsize=256)
 def _values(length: float) -> list[Event]:
     fraction = max(exact(length), Fraction(1, 64))
     return rests_of(fraction.numerator, fraction.denominator)
 
 
 def _duration(value: Event) -> str:
-    name = "breve" if value.value > 4 else f"{4 / value.value:.0f}"
+    name = "breve" if (quarters := float(value.value)) > 4 else f"{4 / quarters:.0f}"
     return f'dur="{name}"' + ' dots="1"' * value.dots
 
 

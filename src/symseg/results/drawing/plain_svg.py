@@ -3,9 +3,12 @@
 import re
 import xml.etree.ElementTree as ET
 from collections import defaultdict
+from functools import lru_cache
 from html import escape
 
-_SHAPES = {"path", "rect", "ellipse", "polygon", "polyline", "text", "tspan"}
+from symseg.results.staff import SVG
+
+_SHAPES = {"path", "rect", "ellipse", "polygon", "polyline"}
 _ATTRIBUTES = {
     *("d", "x", "y", "width", "height", "cx", "cy", "rx", "ry", "points", "transform"),
     *("stroke-width", "stroke-dasharray", "stroke-linecap", "fill-opacity"),
@@ -15,6 +18,8 @@ _TYPEFACES = {
     **dict.fromkeys(("ending", "fing", "reh", "tempo"), ' font-weight="bold"'),
     **dict.fromkeys(("dir", "dynam", "mNum"), ' font-style="italic"'),
 }
+_NAMESPACE = f"{{{SVG}}}"
+_MARKUP = re.compile("[&<>\"']")
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _LINE = re.compile(r"M-?\d+ -?\d+ L-?\d+ -?\d+")
 # Signs within text are characters of a music font, which a reader may not have.
@@ -46,42 +51,55 @@ def plain(system: ET.Element) -> str:
     return "".join((*joined, *parts))
 
 
+@lru_cache(maxsize=256)
 def _glyph_name(reference: str) -> str:
     return escape(reference.lstrip("#").partition("-")[0])
 
 
 def _shape(element: ET.Element) -> str:
-    return " ".join(
-        f'{name}="{escape(value)}"'
+    kept = [
+        f'{name}="{escape(value) if _MARKUP.search(value) else value}"'
         for name, value in element.items()
         if name in _ATTRIBUTES or (name, value) == ("fill", "none")
-    )
+    ]
+    return " ".join(kept)
 
 
-def _add(element: ET.Element, parts: list[str], lines: dict[str, list[str]] | None) -> None:
-    tag, get = element.tag.rpartition("}")[2], element.get
-    classes = get("class", "")
-    if "placeholder" in classes or get("visibility") == "hidden":
-        return
-    if tag == "g":
-        own = _TYPEFACES.get(classes.partition(" ")[0], "")
-        if transform := get("transform"):
-            own, lines = f'{own} transform="{escape(transform)}"', None
-        parts.append(f"<g{own}>" * bool(own))
-        for child in element:
-            _add(child, parts, lines)
-        parts.append("</g>" * bool(own))
-    elif tag == "use":
-        parts.append(f'<use href="#{_glyph_name(get(_HREF, ""))}" {_shape(element)}/>')
-    elif lines is not None and len(element.attrib) == 2 and _LINE.fullmatch(get("d", "")):
-        lines[get("stroke-width", "0")].append(element.attrib["d"])
-    elif tag in _SHAPES:
-        text = _OTHER_SIGNS.sub("", (element.text or "").translate(_SIGNS))
-        if text != (element.text or "") and (size := get("font-size", "")[:-2]).isdecimal():
+def _add(group: ET.Element, parts: list[str], lines: dict[str, list[str]] | None) -> None:
+    """Its children. `lines` takes the straight ones, unless they are moved or turned."""
+    for element in group:
+        tag, get = element.tag.removeprefix(_NAMESPACE), element.get
+        classes = get("class", "")
+        if "placeholder" in classes or get("visibility") == "hidden":
+            continue
+        if tag == "g":
+            own, transform = _TYPEFACES.get(classes.partition(" ")[0], ""), get("transform")
+            if own or transform:
+                moved = f' transform="{escape(transform)}"' if transform else ""
+                parts.append(f"<g{own}{moved}>")
+                _add(element, parts, None if transform else lines)
+                parts.append("</g>")
+            else:
+                _add(element, parts, lines)
+        elif tag == "use":
+            parts.append(f'<use href="#{_glyph_name(get(_HREF, ""))}" {_shape(element)}/>')
+        elif lines is not None and len(element.attrib) == 2 and _LINE.fullmatch(get("d", "")):
+            lines[get("stroke-width", "0")].append(element.attrib["d"])
+        elif tag in _SHAPES:
+            parts.append(f"<{tag} {_shape(element)}/>")
+        elif tag in ("text", "tspan"):
+            text = _without_music_font(element)
+            parts.append(f"<{tag} {_shape(element)}>{escape(text)}")
+            _add(element, parts, lines)
+            parts.append(f"</{tag}>")
+
+
+def _without_music_font(element: ET.Element) -> str:
+    """Its text. Where signs become letters, the element gets the style to match."""
+    text = _OTHER_SIGNS.sub("", (element.text or "").translate(_SIGNS))
+    if text != (element.text or ""):
+        if (size := element.get("font-size", "")[:-2]).isdecimal():
             element.set("font-size", str(min(int(size), 405)))  # a music font's signs are small
-        if text.isalpha() and text != element.text:
+        if text.isalpha():
             element.attrib |= {"font-style": "italic", "font-weight": "bold"}  # dynamics
-        parts.append(f"<{tag} {_shape(element)}>{escape(text)}")
-        for child in element:
-            _add(child, parts, lines)
-        parts.append(f"</{tag}>")
+    return text

@@ -38,13 +38,26 @@ def piano_roll(barred: View, melody: View | None, width: int, row_quarters: floa
         for chosen, colour in ((sounds & ~in_front, "#98a2ad"), (sounds & in_front, INK)):
             first, last = np.maximum(piece.onset[chosen], start), np.minimum(release[chosen], end)
             xs, lengths = MARGIN + (first - start) * scale, (last - first) * scale - 0.6
-            strokes = zip(xs.tolist(), y[chosen].tolist(), lengths.clip(0.8).tolist(), strict=True)
-            path = "".join(f"M{x:.1f} {y:.1f}h{length:.1f}" for x, y, length in strokes)
+            path = _strokes(xs, xs + lengths.clip(0.8), y[chosen], width)
             paths.append(f'<path d="{path}" stroke="{colour}" {pen}/>' * bool(path))
         times, reach = [round(start, 6), round(end, 6)], (0.0, _NOTES)
         right = round(MARGIN + (end - start) * scale, 1)
         strips.append(Strip("".join(paths), _NOTES + _AXIS, times, [MARGIN, right], reach, reach))
     return Drawing(width, strips)
+
+
+def _strokes(lefts: Floats, rights: Floats, ys: Floats, width: int) -> str:
+    """Notes that overlap, as where instruments double each other, become one stroke."""
+    if not len(ys):
+        return ""
+    order = np.lexsort((lefts, ys))
+    lefts, rights, ys = lefts[order], rights[order], ys[order]
+    shift = 2 * width * np.append(0, np.cumsum(np.diff(ys) > 0))  # lays the pitches end to end
+    reached = np.maximum.accumulate(rights + shift)
+    firsts = np.flatnonzero(np.append(True, (lefts + shift)[1:] > reached[:-1]))
+    lengths = np.maximum.reduceat(rights, firsts) - lefts[firsts]
+    strokes = np.column_stack([lefts[firsts], ys[firsts], lengths])
+    return "M%.1f %.1fh%.1f" * len(strokes) % tuple(strokes.ravel().tolist())
 
 
 def _row_edges(barred: View, lines: Floats, row_quarters: float) -> Floats:

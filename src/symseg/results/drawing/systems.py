@@ -1,12 +1,14 @@
 """A score's systems as strips, with the time at each note."""
 
 import re
+import threading
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from symseg.core.garbage import collection_paused
 from symseg.results.drawing.notation import Notation
 from symseg.results.drawing.plain_svg import glyphs_of, plain
 from symseg.results.drawing.strips import MARGIN, Drawing, Strip
@@ -29,6 +31,8 @@ _LEAST_DRAWN = 0.9  # of the notes; with fewer, Verovio didn't understand the fi
 _FONTS = "'Times New Roman', Times, 'Liberation Serif', STIXGeneral, serif"
 _KERN_ID = re.compile(r"[a-zA-Z]+-(L\d+F\d+)")
 _EVENTS = {"note", "rest", "mRest", "multiRest", "mRpt", "space", "mSpace"}
+_GROUP, _PATH = f"{{{SVG}}}g", f"{{{SVG}}}path"
+_kept = threading.local()  # a toolkit, since a new one loads its fonts again
 
 
 class _System(NamedTuple):
@@ -40,10 +44,11 @@ class _System(NamedTuple):
     staves: list[tuple[float, float, bool]]  # top and bottom, and whether the melody is there
 
 
+@collection_paused()
 def engrave(notation: Notation, widths: Sequence[int]) -> list[Drawing] | None:
     """One drawing for each width, or None if the notation can't be engraved."""
     drawings: list[Drawing] = []
-    toolkit = new_toolkit()
+    toolkit = _kept.toolkit = getattr(_kept, "toolkit", None) or new_toolkit()
     toolkit.setInputFrom(notation.language)
     for width in widths:
         scale = (0.5 if width > 600 else 0.36) / _UNITS
@@ -95,17 +100,15 @@ def _system(
     for measure in _groups(element, "measure"):
         own: dict[float, float] = {}
         for staff in _groups(measure, "staff"):
-            lines = [
-                [float(number) for number in re.findall(r"-?\d+", line.attrib["d"])]
-                for line in staff.iterfind("{*}path")
-            ]
+            lines = [line.attrib["d"] for line in staff if line.tag == _PATH]
             events = dict(_events(staff, notation))
             for name, x in events.items():
                 own[notation.times[name]] = min(x, own.get(notation.times[name], x))
             drawn.update(events)
             if lines:
-                spans.append((lines[0][0], lines[0][2]))
-                key = lines[0][1], lines[-1][1]
+                (left, top, right, _), (_, bottom, _, _) = _ends(lines[0]), _ends(lines[-1])
+                spans.append((left, right))
+                key = top, bottom
                 staves[key] = staves.get(key, False) or not notation.melody.isdisjoint(events)
         if own and spans and (edges or own[min(own)] == np.inf):
             own[min(own)] = spans[-1][0]  # a bar begins at its line, except behind a clef
@@ -116,13 +119,17 @@ def _system(
     return _System(plain(element), height, edges, spans[0][0], spans[-1][1], rows)
 
 
+def _ends(line: str) -> Iterator[float]:
+    return map(float, re.findall(r"-?\d+", line)[:4])
+
+
 def _groups(parent: ET.Element, kind: str) -> Iterator[ET.Element]:
     return (child for child in parent if child.get("class", "").partition(" ")[0] == kind)
 
 
 def _events(staff: ET.Element, notation: Notation) -> Iterator[tuple[str, float]]:
     """Each known note or rest, with the x of a boundary before it if it is drawn at its time."""
-    for element in staff.iter(f"{{{SVG}}}g"):
+    for element in staff.iter(_GROUP):
         if (kind := element.get("class", "").partition(" ")[0]) in _EVENTS:
             name = element.get("id", "")
             name = match[1] if (match := _KERN_ID.match(name)) else name

@@ -1,0 +1,1 @@
+"""The SVG of a picture, painted as a PNG."""
