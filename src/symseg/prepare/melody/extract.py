@@ -45,11 +45,11 @@ def extract_melody(view: View, track: TrackChoice = None) -> View:
             bar_starts = np.empty(0)
     line = _as_line(piece, notes, onset, duration, bar_starts, meters, route.track)
     if view.played:
-        line = replace(line, held=piece.duration[notes])
+        line = line.but(held=piece.duration[notes])
     is_other = piece.duration > EPSILON
     is_other[notes] = False
     if len(others := is_other.nonzero()[0]):
-        line = replace(line, accompaniment=_beside(line, piece.only(others), onset[0]))
+        line = line.but(accompaniment=_beside(line, piece.only(others), onset[0]))
     melody = view.derive(line, notes, TimeMap.shift(float(onset[0])))
     choice = describe_route(piece, route, notes)
     return replace(melody, track=route.track, turns=route.turns, choice=choice)
@@ -63,7 +63,7 @@ def _extract_texture(view: View, track: int) -> View:
     onset, duration = piece.onset[notes], piece.duration[notes]
     duration[-1] = np.max((piece.onset + piece.duration)[pitched]) - onset[-1]
     line = _as_line(piece, notes, onset, duration, piece.bar_starts, piece.meters, track)
-    line = replace(line, texture=_beside(line, piece.only(pitched), onset[0]))
+    line = line.but(texture=_beside(line, piece.only(pitched), onset[0]))
     whole = view.derive(line, notes, TimeMap.shift(float(onset[0])))
     return replace(whole, track=track, choice="the whole texture")
 
@@ -85,8 +85,7 @@ def _as_line(
     lines = lines[lines.searchsorted(EPSILON, "right") : lines.searchsorted(end - EPSILON)]
     lines = np.concatenate([[0.0], lines.round(DECIMALS)]) if len(lines) else lines
     meters = changes_within(meters, start, start + end)
-    line = replace(
-        piece,
+    line = piece.but(
         onset=onset,
         duration=duration,
         pitch=piece.pitch[notes],
@@ -105,8 +104,7 @@ def _as_line(
 
 def _beside(line: Piece, others: Piece, start: float) -> Piece:
     """Other notes in the line's time and under its bars. Those before it have times below 0."""
-    return replace(
-        line,
+    return line.but(
         onset=(others.onset - start).round(DECIMALS),
         duration=others.duration,
         pitch=others.pitch,
@@ -144,4 +142,4 @@ def _without_split_bars(line: Piece) -> Piece:
     if steps(lines).min() > max(meter.bar_length for meter in line.meters) - EPSILON:
         return line
     is_split = splits_among(steps(np.append(lines, line.end)), meter_lengths(line, lines[:-1])[0])
-    return replace(line, bar_starts=np.append(0.0, lines[~is_split]))
+    return line.but(bar_starts=np.append(0.0, lines[~is_split]))
