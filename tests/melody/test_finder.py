@@ -18,7 +18,7 @@ from symseg.piece import Piece, Track
 from symseg.prepare.melody.examples import KnownMelody
 from symseg.prepare.melody.extract import extract_melody
 from symseg.prepare.melody.network import load_network, save_network
-from symseg.prepare.melody.route import find_route
+from symseg.prepare.melody.route import Route, find_route
 from symseg.prepare.melody.training import train_finder
 from symseg.prepare.tasks import hearing_for
 from symseg.prepare.view import View
@@ -124,7 +124,7 @@ def test_the_choice_depends_on_neither_key_nor_order(order, shift):
     piece = song("-SS-SS")
     tracks = tuple(piece.tracks[old] for old in np.argsort(order))
     piece = replace(piece, pitch=piece.pitch + shift, track=np.array(order)[piece.track])
-    assert find_route(View.whole(replace(piece, tracks=tracks))) == (order[SINGER], ())
+    assert find_route(View.whole(replace(piece, tracks=tracks))) == Route(order[SINGER])
 
 
 NOTES = st.tuples(st.integers(0, 160), st.integers(1, 24), st.integers(0, 127), st.integers(0, 30))
