@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symseg.core.markup import escaped
 from symseg.results.analysis import Analysis
 from symseg.results.drawing.choice import draw
-from symseg.results.drawing.strips import MARGIN, Strip
+from symseg.results.drawing.strips import MARGIN, Drawing, Strip
 from symseg.results.result import Result
 from symseg.results.shown import as_analysis, heading, subheading
 from symseg.results.style import FAINT, WIDTH, confidence_text, label_text, segment_colours
@@ -35,9 +35,7 @@ def to_png(result: Result | Analysis) -> bytes:
 
 def _picture(analysis: Analysis) -> str:
     (drawing,) = draw(analysis, [WIDTH])
-    levels = {
-        level: list(_bands(analysis, level, not drawing.shows_words)) for level in analysis.levels
-    }
+    levels = {level: list(_bands(analysis, level, drawing)) for level in analysis.levels}
     rows = [(strip, levels) for strip in drawing.strips]
     form = {level: bands for level, bands in levels.items() if level != "phrases"}
     if form and len(rows) > _LONGEST_WITHOUT_OUTLINE:
@@ -61,15 +59,16 @@ def _picture(analysis: Analysis) -> str:
     )
 
 
-def _bands(analysis: Analysis, level: str, with_words: bool) -> Iterator[_Band]:
+def _bands(analysis: Analysis, level: str, drawing: Drawing) -> Iterator[_Band]:
     result = analysis.levels[level]
     colours = segment_colours(result, level == "phrases" and len(analysis.levels) > 1)
     for number, (segment, colour) in enumerate(zip(result.segments, colours, strict=True), 1):
         start, end = segment.start, segment.last_note_end_quarter or segment.end_quarter
-        words = segment.words if with_words else None
+        words = None if drawing.shows_words else segment.words
         sure = confidence_text(start).removeprefix("start " if words else "")
         details = " · ".join(filter(None, (sure, words)))
-        yield _Band(start.quarter, end, colour, label_text(start) or str(number), details)
+        quarter = max(start.quarter, drawing.strips[0].quarters[0])
+        yield _Band(quarter, end, colour, label_text(start) or str(number), details)
 
 
 def _marks(strip: Strip, levels: dict[str, list[_Band]]) -> Iterator[str]:
@@ -80,7 +79,7 @@ def _marks(strip: Strip, levels: dict[str, list[_Band]]) -> Iterator[str]:
         for index, band in enumerate(bands):
             if band.end < strip.quarters[0] + 1e-4 or band.start > strip.quarters[-1] - 1e-4:
                 continue
-            x, opens = strip.x_at(band.start), not index or band.start > strip.quarters[0] - 1e-4
+            x, opens = strip.x_at(band.start), band.start > strip.quarters[0] - 1e-4
             width = max(strip.x_at(band.end) - x - 1.5, 1)
             box = f'x="{x:.1f}" width="{width:.1f}"'
             yield f'<g data-level="{level}" data-segment="{index}" fill="{band.colour}">'
