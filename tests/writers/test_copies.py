@@ -33,6 +33,7 @@ from symseg.corpora.labelled import read_labelled
 from symseg.formats.kern.writer import to_kern
 from symseg.formats.music21_stream import read_stream
 from symseg.formats.musicxml.writer import to_musicxml
+from symseg.prepare.melody.style import Style
 from symseg.prepare.music import from_document
 from symseg.results.files import render_files
 from symseg.results.result import describe
@@ -224,3 +225,12 @@ def test_a_cut_opens_with_the_sound_that_held_there():
 def test_notation_from_polyphonic_midi_says_that_it_is_the_melody():
     found = result("t.mid", midi(more_tracks=[midi_track([(2, 4, 43)], channel=1)]))
     assert copy(found, "kern")[0] == "t.phrases.melody.krn"
+
+
+@pytest.mark.parametrize("file_format", ["musicxml", "kern"])
+def test_a_textures_slur_opens_on_the_rest_with_which_its_phrase_starts(file_format):
+    voices = "V:1\n" + "zcde|g4|" * 3 + "\nV:2\n" + "C,G,E,G,|C,4|" * 3
+    music = from_document(document("t.abc", f"X:1\nM:4/4\nL:1/4\nK:C\n{voices}\n"))
+    music = music.for_task("phrases", Style.TEXTURE)
+    name, data = copy(describe(music, "phrases", Segmentation(np.array([8.0, 18.0]))), file_format)
+    assert dict(read(name, data).phrase_marks) == {0: [0, 8, 18]}

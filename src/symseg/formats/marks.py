@@ -1,7 +1,7 @@
 """Put marks into a score's own text, and leave the rest of it as it was."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from symseg.core.markup import printable
@@ -17,6 +17,7 @@ class Marks(NamedTuple):
     sections: Mapping[float, str] = {}
     subsections: Mapping[float, str] = {}
     markers: Sequence[tuple[float, str]] = ()  # of every segment of any level, at its start
+    phrase_times: Sequence[float] = ()  # of their starts, where those may lie before the notes
 
     @property
     def has_sections(self) -> bool:
@@ -30,8 +31,24 @@ def mark_text(kind: str, number: int, label: str | None, name: str | None) -> st
     return f"{kind.capitalize()} {number}" + (about and f" ({about})")
 
 
-def phrase_places(reading: Reading, marks: Marks) -> list[tuple[Place, Place]]:
-    return [(reading.places[first][0], reading.places[last][1]) for first, last in marks.phrases]
+def phrase_places(
+    reading: Reading, marks: Marks, rest_at: Callable[[Place, Place], Place] | None = None
+) -> list[tuple[Place, Place]]:
+    """A phrase that starts before its first note opens on a rest, if `rest_at` finds one.
+
+    That is given something that is written at the phrase's start, and the note.
+    """
+    times = sorted(reading.anchors) if marks.phrase_times else []
+
+    def opening(note: int) -> Place:
+        place, onset = reading.places[note][0], float(reading.piece.onset[note])
+        if rest_at and (count := bisect_right(marks.phrase_times, onset + EPSILON)):
+            time = times[bisect_left(times, marks.phrase_times[count - 1] - EPSILON)]
+            rest = rest_at(reading.anchors[time], place) if time < onset - EPSILON else None
+            return place if rest is None else rest
+        return place
+
+    return [(opening(first), reading.places[last][1]) for first, last in marks.phrases]
 
 
 def section_places(reading: Reading, names: Mapping[float, str]) -> Iterator[tuple[Place, str]]:

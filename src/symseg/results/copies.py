@@ -68,11 +68,13 @@ def _marks(
             (time, mark_text(level[:-1], number, own.start.label, own.start.name))
             for number, (time, own) in enumerate(starts, 1)
         ]
+    phrases = levels.get("phrases")
     return Marks(
-        slurs_of(levels["phrases"]).tolist() if "phrases" in levels else (),
+        () if phrases is None else slurs_of(phrases).tolist(),
         dict(texts.get("sections", ())),
         dict(texts.get("subsections", ())),
         list(chain.from_iterable(texts.values())),
+        () if phrases is None or phrases.style == LINE else [time for time, _ in texts["phrases"]],
     )
 
 

@@ -1,10 +1,11 @@
 """Put marks into a kern score's own text."""
 
 import re
+from functools import partial
 
 from symseg.core.markup import printable
 from symseg.core.text import lines_of
-from symseg.formats.kern.reader import SECTION_COMMENT, split_tokens
+from symseg.formats.kern.reader import MANIPULATORS, SECTION_COMMENT, split_tokens
 from symseg.formats.marks import Marks, phrase_places, section_places
 from symseg.formats.reading import Place, Reading
 
@@ -29,7 +30,7 @@ def mark_kern(text: str, reading: Reading, marks: Marks) -> str:
         comments[column] = "!was: " + "".join(_KERN_PHRASE.findall(tokens[column]))
         above.setdefault(index, []).append("\t".join(comments))
         _replace_token(lines, (index, column), _KERN_PHRASE.sub("", tokens[column]))
-    for first, last in phrase_places(reading, marks):
+    for first, last in phrase_places(reading, marks, partial(_rest_at, lines)):
         _replace_token(lines, first, "{" + split_tokens(lines[first[0]])[first[1]])
         _replace_token(lines, last, split_tokens(lines[last[0]])[last[1]] + "}")
     if marks.has_sections:
@@ -42,6 +43,14 @@ def mark_kern(text: str, reading: Reading, marks: Marks) -> str:
         "".join(comment + newline for comment in above.get(index, ())) + line
         for index, line in enumerate(lines)
     )
+
+
+def _rest_at(lines: list[str], early: Place, note: Place) -> Place:
+    """The note's own spine on the early line, if it has a rest there."""
+    (index, _), (last, column) = early, note
+    between = (split_tokens(line) for line in lines[index:last] if line.lstrip()[:1] == "*")
+    is_same_spine = all(map(MANIPULATORS.isdisjoint, between))
+    return (index, column) if is_same_spine and "r" in split_tokens(lines[index])[column] else None
 
 
 def _replace_token(lines: list[str], place: Place, token: str) -> None:

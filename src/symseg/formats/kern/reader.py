@@ -29,7 +29,7 @@ from symseg.piece import EPSILON, Track
 SECTION_COMMENT = "!!section:"
 _TEMPO = re.compile(r"\*MM(\d+(?:\.\d+)?)")
 _SECTION = re.compile(r"\*>(?:(?:Label|Letter)>+)?([^\[]+)")
-_MANIPULATORS = {"*^", "*v", "*x", "*+", "*-"}
+MANIPULATORS = {"*^", "*v", "*x", "*+", "*-"}
 _LONGEST_UNTIMED = 4.0  # quarter notes; a score of onsets alone doesn't say where a rest begins
 
 
@@ -149,7 +149,7 @@ class _SpineReader:
         elif kind == "*":
             for spine, token in zip(self.spines[::-1], tokens[::-1], strict=True):
                 self._read_interpretation(spine, token)
-            if not _MANIPULATORS.isdisjoint(tokens):
+            if not MANIPULATORS.isdisjoint(tokens):
                 self.spines = [_joined([self.spines[i] for i in old]) for old in origins(tokens)]
         else:
             self._read_notes(index, tokens)
@@ -165,7 +165,7 @@ class _SpineReader:
             spine.is_words = self._has_words = True
         elif spine.track is None or token == "*":
             return
-        elif token in _MANIPULATORS:
+        elif token in MANIPULATORS:
             self._release(spine)
         elif token.startswith("*clef"):
             spine.has_drum_clef = token.startswith("*clefX")

@@ -1,6 +1,7 @@
 """Put marks into a MusicXML score's own text."""
 
 import re
+from functools import partial
 
 from symseg.core.markup import escaped
 from symseg.formats.marks import Marks, edited, phrase_places, section_places
@@ -25,6 +26,7 @@ _OWN_SECTION = re.compile(
 )
 _SLUR_NUMBER = re.compile(r"""<slur\s(?:[^<>]*\bnumber=["'](\d+))?""")
 _SLUR_NUMBERS = 16
+_VOICE = re.compile(r"<(voice|staff)>\s*([^<\s]*)")
 
 
 def mark_musicxml(text: str, reading: Reading, marks: Marks) -> str:
@@ -38,7 +40,8 @@ def mark_musicxml(text: str, reading: Reading, marks: Marks) -> str:
     taken = {number or "1" for number in _SLUR_NUMBER.findall(text)}
     number = next((n for n in range(1, _SLUR_NUMBERS) if str(n) not in taken), _SLUR_NUMBERS)
     insertions = []
-    for count, (first, last) in enumerate(phrase_places(reading, marks), 1):
+    slurs = phrase_places(reading, marks, partial(_rest_at, text, starts))
+    for count, (first, last) in enumerate(slurs, 1):
         own = f'number="{number}" id="{OWN_ID}phrase-{count}'
         for note, attributes in (
             (first, f'type="start" {own}" line-type="dashed" placement="above"'),
@@ -59,6 +62,14 @@ def mark_musicxml(text: str, reading: Reading, marks: Marks) -> str:
             insertions.append((starts[note], direction))
     text = edited(text, ((offset, offset, added) for offset, added in insertions))
     return XML_DECLARATION + _ANY_DECLARATION.sub("", text)
+
+
+def _rest_at(text: str, starts: list[int], early: int, note: int) -> int | None:
+    """The early place, if it is a rest in the note's own voice."""
+    before, after = (text[starts[i] : text.find("</note", starts[i])] for i in (early, note))
+    is_same_part = early < note and text.find("</part>", starts[early], starts[note]) < 0
+    is_same_voice = is_same_part and _VOICE.findall(before) == _VOICE.findall(after)
+    return early if is_same_voice and "<rest" in before else None
 
 
 def note_offsets(text: str) -> tuple[list[int], list[int]]:
