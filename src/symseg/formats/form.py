@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
@@ -49,7 +48,7 @@ class WrittenForm:
         elif any(sign.kind != "double bar" for sign in signs):
             order = order_by_signs(signs, piece)
         if self.bar_numbers and len(piece.bar_starts):
-            piece = replace(piece, bar_numbers=self._numbers(piece.bar_starts))
+            piece = piece.but(bar_numbers=self._numbers(piece.bar_starts))
         return piece, signs, order
 
     def _by_parts(self, signs: Sequence[Sign], end: float) -> Iterator[Passage]:

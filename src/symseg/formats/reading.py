@@ -5,8 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import chain
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,7 @@ from symseg.piece import (
     DEFAULT_VELOCITY,
     EPSILON,
     Floats,
+    Ints,
     Key,
     Meter,
     Piece,
@@ -40,6 +40,7 @@ _LONGEST_BAR = 64  # quarter notes; it turns the limit on bars into one on unbar
 
 # Where something is written in its file. Only a format's reader and writer know the form.
 Place = Any
+_Note = tuple[float, float, int, int, Place, Place]  # onset, duration, pitch, track and places
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,19 +80,23 @@ class Reading:
 
 def parse_meter(time: float, text: str) -> Meter:
     """A meter such as 3/4, 2+3/8 or 3/8+2/4. Any other text means free meter."""
-    if not (match := _METER.match(text)):
-        return Meter(time)
+    match = _METER.match(text)
+    return Meter(time, *_fraction(match[0])) if match else Meter(time)
+
+
+@lru_cache(maxsize=256)
+def _fraction(meter: str) -> tuple[int, int]:
     terms = [
         (sum(map(float, beats.split("+"))), float(unit))
-        for beats, unit in re.findall(_METER_TERM, match[0])
+        for beats, unit in re.findall(_METER_TERM, meter)
     ]
     if not all(0 < number <= _LARGEST_METER for term in terms for number in term):
-        raise UnreadableError(f"impossible meter {match[0][:40]}")
+        raise UnreadableError(f"impossible meter {meter[:40]}")
     denominator = math.lcm(*(int(unit) for _, unit in terms))
     numerator = sum(int(beats) * denominator // int(unit) for beats, unit in terms)
     if denominator > _LARGEST_METER:
-        raise UnreadableError(f"impossible meter {match[0][:40]}")
-    return Meter(time, numerator, denominator)
+        raise UnreadableError(f"impossible meter {meter[:40]}")
+    return numerator, denominator
 
 
 def score_source(data: bytes) -> str:
@@ -118,8 +123,7 @@ class ReadingBuilder:
         self._meters: dict[float, Meter] = {}
         self._tempos: dict[float, float] = {}
         self._anchors: dict[float, Place] = {}
-        self._notes: list[list[float]] = []  # onset, duration, pitch and track
-        self._places: list[tuple[Place, Place]] = []
+        self._notes: list[_Note] = []
         self._tie_starts: set[int] = set()
         self._tie_ends: set[int] = set()
 
@@ -142,16 +146,19 @@ class ReadingBuilder:
         ends_tie: bool = False,
     ) -> int:
         """Add a written note. Returns its index, for `tie`."""
-        self.rest(time, duration, place)
-        if ends_tie:
-            self._tie_ends.add(len(self._notes))
+        index = len(self._notes)
         if not 0 <= pitch <= 127:
-            raise UnreadableError(f"note {len(self._notes) + 1} lies outside the MIDI range")
-        self._notes.append([time, duration, pitch, track])
-        self._places.append((place, place))
-        if (count := len(self._notes)) > MAX_NOTES:  # spares a call for each note
-            check_limit(count, MAX_NOTES, "notes")
-        return count - 1
+            raise UnreadableError(f"note {index + 1} lies outside the MIDI range")
+        if index >= MAX_NOTES:  # spares a call for each note
+            check_limit(index + 1, MAX_NOTES, "notes")
+        if ends_tie:
+            self._tie_ends.add(index)
+        self._notes.append((time, duration, pitch, track, place, place))
+        if place is not None:
+            self._anchors.setdefault(time, place)
+        if time + duration > self.end:
+            self.end = time + duration
+        return index
 
     def tie(self, index: int) -> None:
         """Let the same pitch continue this note, if it follows at once."""
@@ -159,7 +166,7 @@ class ReadingBuilder:
 
     def strikes_since(self, count: int) -> list[tuple[float, int]]:
         """The time and track of each note or chord after the first `count` notes."""
-        return list(dict.fromkeys((note[0], int(note[3])) for note in self._notes[count:]))
+        return list(dict.fromkeys((note[0], note[3]) for note in self._notes[count:]))
 
     def rest(self, time: float, duration: float, place: Place = None) -> None:
         if place is not None:
@@ -172,7 +179,8 @@ class ReadingBuilder:
     def bar_line(self, time: float) -> None:
         if not self.bar_lines or time > self.bar_lines[-1] + EPSILON:
             self.bar_lines.append(time)
-            check_limit(len(self.bar_lines) - 1, MAX_BARS, "bars")
+            if len(self.bar_lines) > MAX_BARS:
+                check_limit(len(self.bar_lines) - 1, MAX_BARS, "bars")
 
     def start_phrase(self, track: int, time: float) -> None:
         self.phrase_marks.setdefault(track, []).append(time)
@@ -191,27 +199,35 @@ class ReadingBuilder:
             raise UnreadableError("it holds no notes")
         check_limit(self.end / _LONGEST_BAR, MAX_BARS, "bars")
         continuations = self._join_ties() if self._tie_starts else []
-        notes = np.fromiter(chain.from_iterable(self._notes), float).reshape(-1, 4).round(DECIMALS)
-        order = np.argsort(notes[:, 0], kind="stable")
-        onset, duration, pitch, track = np.ascontiguousarray(notes[order].T)
-        inner_bars = [line for line in self.bar_lines if line < self.end - EPSILON]
+        times, lengths, pitches, tracks, firsts, lasts = zip(*self._notes, strict=True)
+        count, places = len(times), list(zip(firsts, lasts, strict=True))
+        onset = np.fromiter(times, float, count).round(DECIMALS)
+        duration = np.fromiter(lengths, float, count).round(DECIMALS)
+        pitch, track = np.fromiter(pitches, np.int64, count), np.fromiter(tracks, np.int64, count)
+        if (onset[1:] < onset[:-1]).any():
+            order = onset.argsort(kind="stable")
+            onset, duration, pitch, track = (
+                onset[order],
+                duration[order],
+                pitch[order],
+                track[order],
+            )
+            places, ranks = [places[index] for index in order.tolist()], order.argsort().tolist()
+            continuations = [(place, ranks[index]) for place, index in continuations]
         piece = Piece(
             onset=onset,
             duration=duration,
-            pitch=pitch.astype(np.int64),
-            velocity=np.full(len(onset), DEFAULT_VELOCITY),
-            track=track.astype(np.int64),
+            pitch=pitch,
+            velocity=np.full(count, DEFAULT_VELOCITY),
+            track=track,
             end=round(self.end, DECIMALS),
-            bar_starts=np.unique(np.round([0.0, *inner_bars] if inner_bars else [], DECIMALS)),
+            bar_starts=self._bar_starts(),
             meters=self._meter_changes(),
             key=self.key or self._key_from_signature(onset, pitch),
             tempos=tuple(Tempo(*item) for item in sorted(self._tempos.items())),
             tracks=tuple(self.tracks),
             title=self.title,
         )
-        places = [self._places[index] for index in order.tolist()]
-        ranks = np.argsort(order).tolist() if continuations else []
-        tied = [(place, ranks[index]) for place, index in continuations]
         piece, signs, order_played = self.form.finish(piece)
         return Reading(
             piece,
@@ -221,7 +237,7 @@ class ReadingBuilder:
             places,
             self._anchors,
             self.mark_places,
-            tied,
+            continuations,
             signs=signs,
             playing_order=order_played,
             lyrics=Deferred(partial(from_hyphenated, self.syllables)),
@@ -229,14 +245,21 @@ class ReadingBuilder:
 
     def _join_ties(self) -> list[tuple[Place, int]]:
         """Returns the place of each held note, with the new index of the note that it lengthens."""
-        notes, places, held = self._notes, self._places, {}
+        notes, held = self._notes, {}
         for struck, index in tied_notes(notes, self._tie_starts, self._tie_ends):
-            notes[struck][1] = notes[index][0] + notes[index][1] - notes[struck][0]
-            places[struck] = places[struck][0], places[index][1]
+            (onset, _, pitch, track, place, _), last = notes[struck], notes[index]
+            notes[struck] = onset, last[0] + last[1] - onset, pitch, track, place, last[5]
             held[index] = struck
-        kept = [index for index in range(len(notes)) if index not in held]
-        self._notes, self._places = [notes[i] for i in kept], [places[i] for i in kept]
-        return [(places[index][0], bisect_left(kept, struck)) for index, struck in held.items()]
+        gone = sorted(held)
+        self._notes = [note for index, note in enumerate(notes) if index not in held]
+        return [
+            (notes[index][4], struck - bisect_left(gone, struck)) for index, struck in held.items()
+        ]
+
+    def _bar_starts(self) -> Floats:
+        inner = self.bar_lines[: bisect_left(self.bar_lines, self.end - EPSILON)]
+        lines = np.array([0.0, *inner] if inner else []).round(DECIMALS)
+        return lines[1:] if inner and not lines[1] else lines
 
     def _meter_changes(self) -> tuple[Meter, ...]:
         changes = [Meter(0.0)]
@@ -245,7 +268,7 @@ class ReadingBuilder:
                 changes.append(meter)
         return tuple(changes[1:])
 
-    def _key_from_signature(self, onset: Floats, pitch: Floats) -> Key | None:
+    def _key_from_signature(self, onset: Floats, pitch: Ints) -> Key | None:
         """Major, unless the lowest closing note is the tonic of the relative minor."""
         if self.sharps is None:
             return None

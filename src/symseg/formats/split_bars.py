@@ -1,7 +1,6 @@
 """Bars that a score writes as two, as it does around a repeat sign."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,13 +50,18 @@ def join_split_bars(piece: Piece) -> Piece:
 
 def without_splits_at(signs: Sequence[Sign], piece: Piece) -> Piece:
     """Join the two parts of each bar that a sign splits. Two endings never share a bar."""
-    starts = piece.bar_starts
+    starts, lines = piece.bar_starts, [*piece.bar_starts.tolist(), piece.end]
     apart = {s.quarter for s in signs if s.kind == "ending" and s.numbers[:1] != (1,)}
     signed = {sign.quarter for sign in signs} - apart
-    pairs = [pair for pair, line in enumerate(starts[1:].tolist()) if line in signed]
+    pairs = [
+        pair
+        for pair, line in enumerate(lines[1:-1])
+        if line in signed and _may_fill(piece, lines[pair], lines[pair + 2])
+    ]
     if not pairs:
         return piece
-    lengths, wholes = np.diff(starts, append=piece.end), np.zeros(len(starts) - 1)
+    lengths = np.array(lines[1:]) - starts
+    wholes = np.zeros(len(starts) - 1)
     for pair in pairs:
         first = max(pair - 4, 0)
         around = lengths[first : pair + 5]
@@ -68,8 +72,14 @@ def without_splits_at(signs: Sequence[Sign], piece: Piece) -> Piece:
     return _without_lines(piece, splits_among(lengths, wholes))
 
 
+def _may_fill(piece: Piece, start: float, end: float) -> bool:
+    """Whether the span is a bar of its meter, or has none."""
+    whole = piece.meter_at(start).bar_length
+    return not whole or abs(end - start - whole) < EPSILON
+
+
 def _without_lines(piece: Piece, is_split: NDArray[np.bool_]) -> Piece:
     if not is_split.any():
         return piece
     numbers = piece.bar_numbers[~is_split[: len(piece.bar_numbers)]]
-    return replace(piece, bar_starts=piece.bar_starts[~is_split], bar_numbers=numbers)
+    return piece.but(bar_starts=piece.bar_starts[~is_split], bar_numbers=numbers)

@@ -15,14 +15,18 @@ def tied_notes(
 ) -> Iterator[tuple[int, int]]:
     """In order of time, each note that is held, after the struck note that it prolongs.
 
-    Notes are onset, duration, pitch and track. A tie leads to the same pitch right after it in
-    its track. A note that says that it `ends` a tie has first claim, and may also be on another
+    Notes begin with onset, duration, pitch and track. A tie leads to the same pitch right after it
+    in its track. A note that says that it `ends` a tie has first claim, and may also be on another
     staff or follow a gap.
     """
     # Besides the marked notes, only one that starts where a tie ends can be held.
     reached = {int((notes[index][0] + notes[index][1]) * _GRID + 0.5) for index in starts}
-    unmarked = (index for index, note in enumerate(notes) if int(note[0] * _GRID + 0.5) in reached)
     pitches = {notes[index][2] for index in starts}
+    unmarked = [
+        index
+        for index, note in enumerate(notes)
+        if note[2] in pitches and int(note[0] * _GRID + 0.5) in reached
+    ]
     order = sorted(
         (round(notes[index][0], 6), index not in ends, index)
         for index in {*starts, *ends, *unmarked}
@@ -30,7 +34,7 @@ def tied_notes(
     )
     open_ties: dict[float, list[tuple[float, float, int]]] = defaultdict(list)
     for _, is_unmarked, index in order:
-        onset, duration, pitch, track = notes[index]
+        onset, duration, pitch, track = notes[index][:4]
         waiting, options, struck = open_ties[pitch], [], index
         for place, (end, own_track, _) in enumerate(waiting):
             gap = onset - end

@@ -46,7 +46,7 @@ def _by_number(code: int) -> str:
 
 
 def unescaped(text: str) -> str:
-    return _ESCAPE.sub(_character, text)
+    return _ESCAPE.sub(_character, text) if "\\" in text or "&" in text else text
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -48,8 +48,16 @@ class Clef(NamedTuple):
 
 def parse_key(text: str, current: dict[str, int]) -> tuple[Key | None, dict[str, int]]:
     """The key, and the signature as the alteration of each capital letter."""
+    key, signature = _parsed_key(text, tuple(current.items()))
+    return key, dict(signature)
+
+
+@lru_cache(maxsize=256)
+def _parsed_key(
+    text: str, current: tuple[tuple[str, int], ...]
+) -> tuple[Key | None, dict[str, int]]:
     name = re.sub(r"^H[Pp]\b", "Amix", text)  # the Highland pipes' scale
-    key, signature = None, {} if not name or name.lower().startswith("none") else current
+    key, signature = None, {} if not name or name.lower().startswith("none") else dict(current)
     if match := _KEY.match(name):
         mode, alteration = (match[3] or "").strip()[:3].lower(), _TONIC_SIGNS[match[2]]
         sharps = _FIFTHS.index(match[1]) - 1 + 7 * alteration + _MODES[mode]
@@ -66,6 +74,7 @@ def parse_key(text: str, current: dict[str, int]) -> tuple[Key | None, dict[str,
     return key, own if is_explicit else signature | own
 
 
+@lru_cache(maxsize=256)
 def parse_clef(text: str, clef: Clef) -> Clef:
     """The clef after a K: or V: field."""
     if not text or _KEY.fullmatch(text):
@@ -96,12 +105,14 @@ def parse_integer(text: str) -> int | None:
     return int(match[0]) if (match := re.match(r"[+-]?\d{1,3}", text)) else None
 
 
+@lru_cache(maxsize=256)
 def parse_meter(text: str) -> str:
     """The meter in figures, or the text as it is."""
     text = re.sub(r" ?([/+|()]) ?", r"\1", " ".join(text.split()))
     return _METER_SIGNS.get(text.upper(), text)
 
 
+@lru_cache(maxsize=256)
 def parse_unit(text: str) -> float:
     """The unit note length, in quarter notes."""
     if not (match := _FRACTION.fullmatch(text.replace(" ", ""))):
@@ -109,6 +120,7 @@ def parse_unit(text: str) -> float:
     return 4 * int(match[1]) / int(match[2] or 1)
 
 
+@lru_cache(maxsize=256)
 def parse_tempo(text: str, unit: float) -> float | None:
     """Quarter notes a minute, or None for a tempo in words. A bare number counts units."""
     figures = re.sub(r'"[^"]*"', " ", text).strip()

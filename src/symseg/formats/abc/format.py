@@ -2,7 +2,6 @@
 
 from symseg.core.text import decode, encode_like
 from symseg.formats.abc.book import book_contents
-from symseg.formats.abc.marker import mark_abc
 from symseg.formats.abc.reader import read_abc
 from symseg.formats.marks import Marks
 from symseg.formats.reading import Reading, score_source
@@ -16,4 +15,6 @@ def read(data: bytes) -> Reading:
 
 
 def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:
+    from symseg.formats.abc.marker import mark_abc
+
     return encode_like(data, mark_abc(decode(data), reading, marks))

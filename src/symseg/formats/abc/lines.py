@@ -65,7 +65,7 @@ class TuneLines:
         for raw_line in lines_of(text):
             offset, end = end, end + len(raw_line)
             field = _FIELD.match(raw_line)
-            if field and in_body and (voice := _VOICE_WITH_MUSIC.match(raw_line)):
+            if in_body and field and (voice := _VOICE_WITH_MUSIC.match(raw_line)):
                 self._add_field("V", voice[1])
                 raw_line, field = " " * voice.end() + raw_line[voice.end() :], None
             if field and not (in_body and _is_repeat_sign(field)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from symseg.formats.abc.escapes import escaped
 from symseg.formats.abc.lines import MusicLine, TuneLines
-from symseg.formats.abc.tokens import TOKEN
+from symseg.formats.abc.tokens import all_tokens
 from symseg.formats.marks import Edit, Marks, edited, phrase_places, section_places
 from symseg.formats.reading import Reading
 
@@ -28,7 +28,7 @@ def mark_abc(text: str, reading: Reading, marks: Marks) -> str:
 
 def _remarks(music: list[MusicLine], kinds: list[str]) -> Iterator[Edit]:
     for line in music:
-        for token in TOKEN.finditer(line.text):
+        for token in all_tokens(line.text):
             if (kind := token.lastgroup) and kind in kinds:
                 start, last = line.offsets[token.start(kind)], line.offsets[token.end() - 1]
                 words = token[kind][1:-1].lstrip("^_").replace("]", ")").replace("%", "")
@@ -40,7 +40,7 @@ def _notes_after_bang(music: list[MusicLine]) -> set[int]:
     places = set()
     for line in music:
         is_open = False
-        for token in TOKEN.finditer(line.text) if "!" in line.text else ():
+        for token in all_tokens(line.text) if "!" in line.text else ():
             is_open = bool(token["bang"] or (is_open and not token["bar"]))
             if is_open and token["note"]:
                 places.add(line.offsets[token.start("note")])

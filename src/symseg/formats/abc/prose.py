@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from symseg.formats.abc.tokens import DECORATION, INLINE_FIELD, QUOTED, TOKEN
+from symseg.formats.abc.tokens import DECORATION, INLINE_FIELD, QUOTED, TELLING_TOKEN
 
 _BLOCK = "(?:text|ps|svg|ml|js)"
 _TEXT_BLOCK = re.compile(rf"%%begin{_BLOCK}(?:[^%]+|%(?!%(?:begin|end){_BLOCK}))*+%%end")
@@ -31,9 +31,8 @@ def _bare(line: str, symbols: Container[str]) -> str:
 
 def without_words(line: str, symbols: Container[str]) -> str:
     """A line of the tune with spaces for its stray words, such as "Fine" or "Play twice"."""
-    if not _HINT.search(line):
+    if not _HINT.search(line) or not _HINT.search(bare := _bare(line, symbols)):
         return line
-    bare = _bare(line, symbols)
     last_bar = bare.rfind("|") + 1
     if word := _LIKELY_WORD.search(bare, last_bar):
         holds_notes = last_bar or re.search(r"[A-Ga-g][,']*[\d/]", bare[: word.start()])
@@ -52,7 +51,8 @@ def is_free_text(line: str, symbols: Container[str], last_music: str) -> bool:
     bare = _bare(line, symbols)
     if "|" in bare:
         return len(_SURE_WORD.findall(bare)) > 1
-    if _FOREIGN.search(bare) or any(token.lastgroup == "stray" for token in TOKEN.finditer(line)):
+    tokens = TELLING_TOKEN.finditer(line)
+    if _FOREIGN.search(bare) or any(token.lastgroup == "stray" for token in tokens):
         return True
     # What is left, such as "AABB", could be notes, but not once the tune has come to its end.
     has_lengths = re.search(r"[A-Ga-g][,']*[\d/]", bare)

@@ -27,7 +27,7 @@ from symseg.formats.abc.form import (
     with_implied_starts,
 )
 from symseg.formats.abc.lines import FieldLine, MusicLine, TuneLines
-from symseg.formats.abc.tokens import TOKEN
+from symseg.formats.abc.tokens import NOTE, TELLING_TOKEN
 from symseg.formats.abc.voice import AbcVoice, VoiceSettings
 from symseg.formats.directions import Meaning
 from symseg.formats.reading import Reading, ReadingBuilder
@@ -35,6 +35,7 @@ from symseg.formats.signs import Sign
 from symseg.piece import Track
 
 _DRUM_CHANNEL = 10
+_READ_FIELDS = frozenset("wTNMLQPKVI")
 _VOICE_DIRECTIVE = re.compile(r"MIDI[\s=]+(?:channel|program|r?transpose)")
 
 
@@ -85,6 +86,8 @@ class TuneReader:
         return self.reading.finish()
 
     def read_field(self, name: str, value: str) -> None:
+        if name not in _READ_FIELDS:
+            return
         reading, voice = self.reading, self._voice
         settings, time = (voice.settings, voice.time) if voice else (self._header, 0.0)
         if name == "w" and voice:
@@ -131,7 +134,7 @@ class TuneReader:
         settings.key = key or settings.key
         settings.clef = parse_clef(value, settings.clef)
         if key and self._voice:
-            self._voice.accidentals = {}
+            self._voice.cancel_accidentals()
         if not self._in_body:
             self._in_body = True
             is_short = settings.meter and settings.meter.bar_length < 3
@@ -173,8 +176,9 @@ class TuneReader:
         voice.settings.clef = parse_clef(properties, voice.settings.clef)
         track = self.reading.tracks[voice.track]
         word = label if label.isalpha() and len(label) > 2 else ""  # such as V:Melody
-        name = parse_voice_name(properties) or track.name or word
-        self.reading.tracks[voice.track] = track._replace(name=name)
+        name = (properties and parse_voice_name(properties)) or track.name or word
+        if name != track.name:
+            self.reading.tracks[voice.track] = track._replace(name=name)
 
     def _new_voice(self) -> AbcVoice:
         if "" in self._voices and len(self._voices) == 1:  # the music so far was this voice's
@@ -191,14 +195,19 @@ class TuneReader:
         return self._voice
 
     def _tokens(self, line: MusicLine) -> Iterator[re.Match[str]]:
-        return TOKEN.finditer(line.text)
+        return TELLING_TOKEN.finditer(line.text)
 
     def read_music(self, line: MusicLine) -> None:
+        offsets = line.offsets
         for token in self._tokens(line):
-            kind = token.lastgroup
-            if kind == "note" and (voice := self._voice) and not voice.opens_line:  # most tokens
-                voice.read_note(token, line.offsets[token.start(kind)])
-                continue
+            kind = token.lastgroup or ""
+            if (voice := self._voice) and not voice.opens_line:  # as it is for most tokens
+                if kind == "note":
+                    voice.read_note(token, offsets[token.start(NOTE)])
+                    continue
+                if token[kind] == "|":
+                    voice.read_bar_line()
+                    continue
             if kind in ("silent", "bang"):
                 if meaning := meaning_of_token(token[kind]):
                     self._add_direction(meaning)
@@ -248,7 +257,7 @@ class TuneReader:
             self.reading.form.direction(voice.time, "final bar")
 
     def _read_sign(self, voice: AbcVoice, token: re.Match[str], line: MusicLine) -> None:
-        kind, text = token.lastgroup, token[0].lstrip(" ")
+        kind, text = token.lastgroup, token[token.lastgroup or 0]
         if kind == "tie":
             voice.tie()
         elif kind == "ending":

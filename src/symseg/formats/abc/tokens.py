@@ -1,6 +1,8 @@
 """The grammar of a line of ABC music."""
 
 import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 
 # \"o is an umlaut, and word processors curl quotation marks.
 QUOTED = r'(?<!\\)"(?:[^"\\]+|\\"(?=[AEIOUaeiouy])|\\)*+"|"[^"]*"|“[^“”]*”'
@@ -22,8 +24,7 @@ _SILENT = rf"""
 """
 _BEFORE_BROKEN = rf"(?:{_SILENT}|{_GRACES}|[-$]|\+[a-z]*[h-w][a-z]*\+)*+"
 
-TOKEN = re.compile(
-    rf"""\ *+(?:
+_TOKEN = rf"""(?:
       (?P<note>(?:{_PITCH}|(?P<chord>{_CHORD}))(?P<length>\d*/*\d*)
           (?:(?=\ ?[A-Ga-g|])|(?=(?:{_BEFORE_BROKEN}(?P<broken>>+|<+))?)))
     | (?P<field>{INLINE_FIELD})
@@ -41,13 +42,28 @@ TOKEN = re.compile(
     | (?P<tie>-[,']?)
     | (?P<bars_rest>[ZX]\d{{0,6}})
     | (?P<stray>.)
-    )""",
-    re.VERBOSE,
+    )"""
+# Slurs, bowings and the like change nothing that is read, and many tunes have one at every note.
+TELLING_TOKEN = re.compile(rf"(?:[\ ).~uv]|\((?![\d&,'])){{0,20}}+{_TOKEN}", re.VERBOSE)
+# The numbers of groups, by which they are found faster than by name.
+NOTE, SIGN, NAME, CHORD, LENGTH, BROKEN = (
+    TELLING_TOKEN.groupindex[part] for part in ("note", "sign", "name", "chord", "length", "broken")
 )
 _GROUP_NOTE = re.compile(rf"{_PITCH}(?P<length>\d*/*\d*)(?P<tie>-?)")
 _GROUP_SILENT = re.compile(rf"{_PLUS_DECORATION}|{_GRACES}|{_SILENT}", re.VERBOSE)
 
 
-def notes_within(group: str) -> list[tuple[str, str, str, str]]:
+@cache
+def _any_token() -> re.Pattern[str]:
+    return re.compile(rf"\ *+{_TOKEN}", re.VERBOSE)
+
+
+def all_tokens(line: str) -> Iterator[re.Match[str]]:
+    """With the slurs and signs that `TELLING_TOKEN` passes over, in the same groups."""
+    return _any_token().finditer(line)
+
+
+@lru_cache(maxsize=1024)
+def notes_within(group: str) -> Sequence[tuple[str, str, str, str]]:
     """The accidental, name, length and tie of each note in a chord or a run of grace notes."""
     return _GROUP_NOTE.findall(_GROUP_SILENT.sub("", group[1:-1]))

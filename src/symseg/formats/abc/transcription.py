@@ -14,6 +14,7 @@ from symseg.formats.abc.mei import to_mei
 from symseg.formats.abc.reader import TuneReader
 from symseg.formats.abc.signatures import clef, clef_name, key_signature, meter_signature
 from symseg.formats.abc.staff import PrintedVoice
+from symseg.formats.abc.tokens import all_tokens
 from symseg.formats.abc.voice import AbcVoice
 from symseg.formats.reading import Reading
 
@@ -64,7 +65,7 @@ class _Transcriber(TuneReader):
 
     def _tokens(self, line: MusicLine) -> Iterator[re.Match[str]]:
         is_new_line = True
-        for token in super()._tokens(line):
+        for token in all_tokens(line.text):
             kind = token.lastgroup or ""
             if kind in ("field", "line_break", "bang"):
                 yield token

@@ -6,12 +6,11 @@ from functools import lru_cache
 
 from symseg.core.errors import UnreadableError
 from symseg.formats.abc.fields import Clef, parse_length, parse_sign
-from symseg.formats.abc.tokens import TOKEN, notes_within
+from symseg.formats.abc.tokens import BROKEN, CHORD, LENGTH, NAME, SIGN, notes_within
 from symseg.formats.abc.words import Underlay
 from symseg.formats.reading import PITCH_CLASSES, ReadingBuilder
 from symseg.piece import EPSILON, Key, Meter
 
-_NOTE_PARTS = [TOKEN.groupindex[part] for part in ("sign", "name", "chord", "length", "broken")]
 _MOST_JOINED_BARS = 64
 _DEEPEST_TUPLET = 4
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
@@ -47,7 +46,8 @@ class AbcVoice:
         self.time = 0.0
         self.opens_line = True
         self.ends_phrase = False
-        self.accidentals: dict[str, int] = {}
+        self._accidentals: dict[str, int] = {}
+        self._pitches: dict[str, int] = {}  # of names without a sign, until something changes them
         self._shift = 0  # semitones from written to sounding
         self._is_settled = False
         self._own_tracks: dict[bool, int] = {}  # by whether they are drums
@@ -68,6 +68,11 @@ class AbcVoice:
     def unsettle(self) -> None:
         """Have changed settings take effect, but only once a note is struck."""
         self._is_settled = False
+        self._pitches = {}
+
+    def cancel_accidentals(self) -> None:
+        if self._accidentals:
+            self._accidentals, self._pitches = {}, {}
 
     def _settle(self) -> None:
         settings, reading = self.settings, self.reading
@@ -86,8 +91,25 @@ class AbcVoice:
 
     def read_note(self, token: re.Match[str], place: int) -> None:
         """A note, a rest or a chord."""
-        sign, name, chord, length_text, broken = token.group(*_NOTE_PARTS)
-        length = self.settings.unit * parse_length(length_text) * self._broken_ratio
+        sign, name, length_text, broken = token.group(SIGN, NAME, LENGTH, BROKEN)
+        length = self.settings.unit
+        if length_text:
+            length *= parse_length(length_text)
+        if broken or self._broken_ratio != 1.0 or self.tuplets:
+            length = self._in_rhythm(length, broken)
+        self._last_notes = []
+        if name:
+            self._strike(sign, name, length, place)
+        else:
+            length = self._read_chord(token[CHORD], length, place)
+        self.time += length
+        if self.ends_phrase:
+            self.reading.start_phrase(self.track, self.time)
+            self.ends_phrase = False
+
+    def _in_rhythm(self, length: float, broken: str | None) -> float:
+        """Under a broken rhythm on either side of the note, and its tuplets."""
+        length *= self._broken_ratio
         self._broken_ratio = 1.0
         if broken:
             shortened = 0.5 ** min(len(broken), 4)
@@ -99,15 +121,7 @@ class AbcVoice:
                 length *= tuplet.ratio
                 tuplet.notes_left -= 1
             self.tuplets = [tuplet for tuplet in self.tuplets if tuplet.notes_left]
-        self._last_notes = []
-        if chord:
-            length = self._read_chord(chord, length, place)
-        else:
-            self._strike(sign, name, length, place)
-        self.time += length
-        if self.ends_phrase:
-            self.reading.start_phrase(self.track, self.time)
-            self.ends_phrase = False
+        return length
 
     def _read_chord(self, chord: str, unit: float, place: int) -> float:
         """Returns the chord's length, which is that of its first note."""
@@ -120,27 +134,30 @@ class AbcVoice:
         return unit * parse_length(members[0][2])
 
     def _strike(self, sign: str | None, name: str, duration: float, place: int) -> None:
-        if name in "zx":
-            self.reading.rest(self.time, duration, place)
-            return
-        if not self._is_settled:
-            self._settle()
-        tied = self._tied.get(name)
-        if tied and not sign and abs(tied[1] - self.time) < EPSILON:
-            pitch = tied[0]
-        else:
+        time, pitch = self.time, None if sign else self._pitches.get(name)
+        if pitch is None:
+            if name in "zx":
+                self.reading.rest(time, duration, place)
+                return
+            if not self._is_settled:
+                self._settle()
             pitch = self._pitch(sign, name)
-        index = self.reading.note(self.track, self.time, duration, pitch, place)
-        self._last_notes.append((name, pitch, index, self.time + duration))
+            if not sign:
+                self._pitches[name] = pitch
+        if name in self._tied and not sign:
+            held, until = self._tied[name]
+            pitch = held if abs(until - time) < EPSILON else pitch
+        index = self.reading.note(self.track, time, duration, pitch, place)
+        self._last_notes.append((name, pitch, index, time + duration))
 
     def _pitch(self, sign: str | None, name: str) -> int:
         natural, letter = _natural_pitch(name)
         alteration = self.settings.signature.get(letter, 0)
-        if sign or self.accidentals:
+        if sign or self._accidentals:
             reach = letter if self.settings.propagation == "pitch" else str(natural)
-            alteration = parse_sign(sign) if sign else self.accidentals.get(reach, alteration)
+            alteration = parse_sign(sign) if sign else self._accidentals.get(reach, alteration)
             if sign and self.settings.propagation != "not":
-                self.accidentals[reach] = alteration
+                self._accidentals[reach], self._pitches = alteration, {}
         return natural + alteration + self._shift
 
     def read_graces(self, graces: str) -> None:
@@ -157,10 +174,10 @@ class AbcVoice:
         del self._last_notes[first:]
 
     def read_bar_line(self) -> None:
-        self.accidentals = {}
+        self.cancel_accidentals()
         if self._overlaid_bars > 1 or self._long_overlay_start is not None:
             self._overlaid_bars -= 1
-        else:
+        elif self._overlaid_bars or self._overlaid_until > self.time:
             self.time, self._overlaid_bars = max(self.time, self._overlaid_until), 0
         start, meter = self._bar_starts[-1], self.settings.meter
         # Essen leaves out the bar line at the end of a line. Restore it from the meter alone:
