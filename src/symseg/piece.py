@@ -8,7 +8,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import chain
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,8 +71,20 @@ class Track(NamedTuple):
     programs: tuple[ProgramChange, ...] = ()
 
 
+class Record:
+    """A frozen dataclass that holds nothing but its fields."""
+
+    def but(self, **changes: Any) -> Self:
+        """As `dataclasses.replace`, in a sixth of the time: a tune is copied a dozen times."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), **changes)
+        if len(vars(copy)) > len(vars(self)):
+            raise TypeError(f"no field {', '.join(vars(copy).keys() - vars(self))}")
+        return copy
+
+
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Piece(Record):
     """Notes in order of onset, with ties merged and without rests or grace notes."""
 
     onset: Floats
@@ -101,14 +113,6 @@ class Piece:
 
     def __len__(self) -> int:
         return len(self.onset)
-
-    def but(self, **changes: Any) -> "Piece":
-        """As `dataclasses.replace`, in a sixth of the time: a tune is copied a dozen times."""
-        copy = object.__new__(type(self))
-        vars(copy).update(vars(self), **changes)
-        if len(vars(copy)) > len(vars(self)):
-            raise TypeError(f"a piece has no {', '.join(vars(copy).keys() - vars(self))}")
-        return copy
 
     @property
     def is_drum(self) -> NDArray[np.bool_]:

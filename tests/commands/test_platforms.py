@@ -108,6 +108,38 @@ def test_kernels_compile_where_no_cache_can_be_written(tmp_path):
     assert json.loads(python(tmp_path, script, **settings)) == [1, 1, 1]
 
 
+_COLD_KERNEL = """
+import sys
+from numba.core import event
+from symseg.core import time_limit
+from symseg.core.compiled import compiled
+from symseg.core.short_lived import claim_process
+
+class Watch(event.Listener):
+    def on_start(self, _):
+        deadlines.append(time_limit._deadline)
+
+    def on_end(self, _):
+        pass
+
+@compiled
+def double(number):
+    return 2 * number
+
+deadlines = []
+claim_process()
+event.register("numba:compile", Watch())
+time_limit.allow(200)
+assert double(4) == 8 and time_limit._deadline and "scipy.linalg" not in sys.modules
+import scipy.linalg.cython_blas
+print(deadlines)
+"""
+
+
+def test_a_kernel_compiles_outside_the_time_limit_and_scipy_is_only_put_off(tmp_path):
+    assert python(tmp_path, _COLD_KERNEL).split() == [b"[None]"]
+
+
 def test_every_kernel_is_compiled_that_way():
     package = Path(symseg.__file__).parent
     users = [path.name for path in package.rglob("*.py") if "njit" in path.read_text("utf-8")]

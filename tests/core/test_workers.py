@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from symseg.core.errors import SymsegError
+from symseg.core.time_limit import not_counted
 from symseg.core.workers import Failure, map_isolated
 
 
@@ -46,6 +47,24 @@ def test_a_bad_item_costs_only_itself(workers):
         *(2, Failure("KeyError: 'lost'"), 4, crash, crash, 6),
         *(Failure("timed out after 1 s"), Failure("a clear cause"), 8),
     ]
+
+
+def test_a_bad_item_among_quick_ones_costs_only_itself():
+    items = [*range(90), "crash", *range(20), "raise", *range(20)]
+    answers = [answer for _, answer in map_isolated(moody(), items, reuse=False)]
+    failed = [place for place, answer in enumerate(answers) if isinstance(answer, Failure)]
+    assert failed == [90, 111] and answers[:90] + answers[91:111] == [
+        2 * item for item in items[:90] + items[91:111]
+    ]
+
+
+def test_each_item_has_the_whole_time_and_a_pause_is_not_counted():
+    def work(paused):
+        with not_counted():
+            time.sleep(paused)
+        time.sleep(0.2)
+
+    assert [answer for _, answer in map_isolated(work, [0, 0.6, 0], timeout=0.5)] == [None] * 3
 
 
 def test_an_item_is_not_blamed_for_what_an_earlier_one_broke():

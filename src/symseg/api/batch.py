@@ -19,7 +19,6 @@ from symseg.formats.documents import Book, Document, find_books, find_documents
 from symseg.methods import Method, Task
 from symseg.prepare.melody.style import notes_wanted
 from symseg.prepare.music import from_document
-from symseg.results.folder import OutputFolder
 from symseg.results.names import Stems
 from symseg.results.outline import Found, Layered, Outline
 from symseg.results.result import Result
@@ -27,6 +26,7 @@ from symseg.results.table import FILE_FORMATS
 
 if TYPE_CHECKING:
     from symseg.formats.labels.label_file import Labels
+    from symseg.results.folder import OutputFolder
 
 Kept = Outline | Layered  # what comes back from a worker
 
@@ -111,6 +111,7 @@ def run_batch(
     if not formats:
         return find_each(finder, inputs, kept, jobs)
     from symseg.results.files import render_files
+    from symseg.results.folder import OutputFolder
 
     def work(document: Document) -> _Rendered:
         result = finder(from_document(document))
@@ -131,7 +132,7 @@ def run_batch(
 class _Saver:
     """Writes each piece's files as they come, and a book's marked copy after its last piece."""
 
-    def __init__(self, name: str, folder: OutputFolder) -> None:
+    def __init__(self, name: str, folder: "OutputFolder") -> None:
         self._name = name
         self._folder = folder
         self._stems = Stems()

@@ -14,7 +14,7 @@ from numba import njit
 from numba.core import event
 
 from symseg.core import time_limit
-from symseg.core.short_lived import owns_process
+from symseg.core.short_lived import owns_process, spare_from_collection
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
@@ -45,7 +45,11 @@ _holds = _Holds()
 class _OnLock(event.Listener):
     def on_start(self, _: Any) -> None:
         _holds.stacks.append(ExitStack())
-        if len(_holds.stacks) == 1 and owns_process() and _SCIPY_BLAS not in sys.modules:
+        if len(_holds.stacks) > 1 or not owns_process():
+            return
+        spare_from_collection()
+        _holds.stacks[0].callback(spare_from_collection)
+        if _SCIPY_BLAS not in sys.modules:
             sys.modules[_SCIPY_BLAS] = None  # type: ignore[assignment]  # its import now fails
             _holds.stacks[0].callback(_reveal_scipy)
 

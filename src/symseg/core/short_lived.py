@@ -14,6 +14,12 @@ def claim_process() -> None:
     atexit.register(gc.freeze)
 
 
+def spare_from_collection() -> None:
+    """For when many lasting objects have been made, such as modules."""
+    if _is_claimed:
+        gc.freeze()
+
+
 def owns_process() -> bool:
     """False inside another program, whose libraries we must leave as they are."""
     return _is_claimed

@@ -16,7 +16,7 @@ from typing import IO, Any, NamedTuple, NoReturn
 
 from symseg.core import time_limit
 from symseg.core.errors import SymsegError
-from symseg.core.short_lived import claim_process
+from symseg.core.short_lived import claim_process, spare_from_collection
 
 # The work is spread over processes, and library threads would only compete with them.
 ONE_THREAD = dict.fromkeys(
@@ -55,6 +55,7 @@ class _Fork:
     def __init__(self) -> None:
         (requests, self.stdin), (self.stdout, replies) = _pipe(), _pipe()
         self.returncode: int | None = None
+        spare_from_collection()  # or the copy would duplicate each page that it looks through
         self.pid = os.fork()
         if not self.pid:
             try:
@@ -103,24 +104,23 @@ class Worker:
         self._assignment: Assignment | None = None
         self._process: Any = _Fork() if forked else _new_interpreter()
 
-    def ask(self, assignment: Assignment, items: list[Any], take: Callable[[Any], None]) -> None:
-        """Hand over each result or `Failure`. Raises `WorkerLost` at an item that is fatal."""
+    def ask(self, assignment: Assignment, items: list[Any]) -> list[Any]:
+        """Each item's result or `Failure`. Raises `WorkerLost` if the process dies."""
         request = pickle.dumps((None if assignment is self._assignment else assignment, items))
         self._assignment, began = assignment, time.monotonic()
         try:
             self._process.stdin.write(request)
             self._process.stdin.flush()
-            for _ in items:
-                take(pickle.load(self._process.stdout))
-                self.is_fresh, began = False, time.monotonic()
+            replies = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             code, limit = self._process.wait(), assignment.timeout
-            # This process may have seen the last answer late, and so the item's start.
-            if limit and code == time_limit.EXIT_STATUS and time.monotonic() - began > limit / 2:
+            if limit and code == time_limit.EXIT_STATUS and time.monotonic() - began >= limit:
                 self.is_fresh = True  # a second try would only wait as long again
                 raise WorkerLost(f"timed out after {limit:g} s") from None
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
             raise WorkerLost(f"crashed the interpreter ({cause})") from None
+        self.is_fresh = False
+        return list(map(pickle.loads, replies))
 
     def kill(self) -> None:
         """Makes an `ask` in another thread give up."""
@@ -160,11 +160,11 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
             new_assignment, items = pickle.load(requests)
             if new_assignment:
                 job = _Job(new_assignment)
-            for item in items:
-                replies.write(job.reply(item))
-                replies.flush()  # so that the parent knows which item was the last
+            answers = [job.reply(item) for item in items]
             time_limit.allow(None)
             os.chdir(os.sep)  # Windows can't remove a folder that a waiting worker is in
+            pickle.dump(answers, replies)
+            replies.flush()
     os._exit(0)
 
 

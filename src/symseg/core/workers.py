@@ -22,7 +22,7 @@ DEFAULT_TIMEOUT = 120.0
 # How far the others may run ahead of a slow item, for each worker. This bounds the memory.
 _LOOKAHEAD = 32
 # Quick items travel together, as many as take this long, since each trip costs a tenth of a tune.
-_BATCH_SECONDS, _LARGEST_BATCH = 0.02, 10
+_BATCH_SECONDS, _LARGEST_BATCH = 0.04, 16
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -60,7 +60,7 @@ def map_isolated(
         while batch := list(islice(upcoming, pool.batch_size)):
             started.append((batch, threads.submit(pool.answers, batch)))
             ahead += len(batch)
-            while started and (started[0][1].done() or ahead >= _LOOKAHEAD * workers):
+            while started and (started[0][1].done() or ahead > _LOOKAHEAD * workers):
                 batch, answers = started.popleft()
                 ahead -= len(batch)
                 yield from zip(batch, answers.result(), strict=True)
@@ -89,22 +89,21 @@ class _Pool:
         while len(self._idle) < size:
             self._idle.insert(0, Worker(forked))
 
-    def answers(self, items: list[Any]) -> list[Any]:
-        answers: list[Any] = []
-        began, fresh = time.perf_counter(), False
-        while len(answers) < len(items) and (worker := self._take(fresh)):
-            try:
-                worker.ask(self._assignment, items[len(answers) :], answers.append)
-            except WorkerLost as lost:
-                with self._lock:
-                    self._busy.remove(worker)
-                worker.close()
-                # An earlier item may have corrupted the process, so only a fresh one lays blame.
-                fresh = not worker.is_fresh
-                if worker.is_fresh:
-                    answers.append(Failure(str(lost)))
-            else:
-                self._give_back(worker)
+    def answers(self, items: list[Any], fresh: bool = False) -> list[Any]:
+        if not (worker := self._take(fresh)):
+            return []
+        began = time.perf_counter()
+        try:
+            answers = worker.ask(self._assignment, items)
+        except WorkerLost as lost:
+            with self._lock:
+                self._busy.remove(worker)
+            worker.close()
+            if len(items) > 1:  # any of them may be to blame
+                return [answer for item in items for answer in self.answers([item])]
+            # An earlier item may have corrupted the process.
+            return [Failure(str(lost))] if worker.is_fresh else self.answers(items, fresh=True)
+        self._give_back(worker)
         each = max(time.perf_counter() - began, 1e-6) / len(items)
         self.batch_size = min(max(int(_BATCH_SECONDS / each), 1), _LARGEST_BATCH)
         return answers

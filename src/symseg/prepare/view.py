@@ -1,13 +1,13 @@
 """What a method sees of a piece, with the map to and from the file's notes and times."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from symseg.core.choices import LINE, TEXTURE
 from symseg.formats.lyrics import Lyrics
-from symseg.piece import Floats, Ints, Piece
+from symseg.piece import Floats, Ints, Piece, Record
 from symseg.prepare.time_map import TimeMap
 
 FILE_GRID = "file"
@@ -25,7 +25,7 @@ class Turn(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class View(Record):
     """Methods, labels and writers all cross between the two pieces through this map.
 
     Views stack: each but the whole file is derived from another.
@@ -49,11 +49,11 @@ class View:
 
     def derive(self, piece: Piece, notes: Ints, time: TimeMap) -> "View":
         """A view on top of this one. `notes` and `time` lead from `piece` to this view's."""
-        return replace(self, piece=piece, base_notes=notes, base=self, time=time)
+        return self.but(piece=piece, base_notes=notes, base=self, time=time)
 
     def with_grid(self, piece: Piece, time: TimeMap, grid: str) -> "View":
         """The same notes in the same order, under the bars that are reported from now on."""
-        return replace(self.derive(piece, np.arange(len(piece)), time), grid=grid)
+        return self.derive(piece, np.arange(len(piece)), time).but(grid=grid)
 
     @property
     def notes(self) -> Ints:

@@ -1,6 +1,5 @@
 """A piece's melody or its texture, in a form that doesn't depend on the file's format."""
 
-from dataclasses import replace
 from itertools import dropwhile
 from typing import TypeVar
 
@@ -52,7 +51,7 @@ def extract_melody(view: View, track: TrackChoice = None) -> View:
         line = line.but(accompaniment=_beside(line, piece.only(others), onset[0]))
     melody = view.derive(line, notes, TimeMap.shift(float(onset[0])))
     choice = describe_route(piece, route, notes)
-    return replace(melody, track=route.track, turns=route.turns, choice=choice)
+    return melody.but(track=route.track, turns=route.turns, choice=choice)
 
 
 def _extract_texture(view: View, track: int) -> View:
@@ -65,7 +64,7 @@ def _extract_texture(view: View, track: int) -> View:
     line = _as_line(piece, notes, onset, duration, piece.bar_starts, piece.meters, track)
     line = line.but(texture=_beside(line, piece.only(pitched), onset[0]))
     whole = view.derive(line, notes, TimeMap.shift(float(onset[0])))
-    return replace(whole, track=track, choice="the whole texture")
+    return whole.but(track=track, choice="the whole texture")
 
 
 def _as_line(
