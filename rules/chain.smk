@@ -23,6 +23,7 @@ rule build_corpus:
         "logs/build_corpus/{task}/{corpus}.log",
     conda:
         ENV
+    threads: corpus_threads
     params:
         code=corpus_code,
         settings=corpus_settings,

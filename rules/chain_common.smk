@@ -55,6 +55,11 @@ def corpus_settings(wildcards):
     return plan.settings(wildcards.corpus)
 
 
+def corpus_threads(wildcards):
+    """One process unpacks and stores the files, and it can keep three readers busy."""
+    return 3 if load_corpus(wildcards.corpus).is_parallel else 1
+
+
 def held_out_corpora(wildcards):
     pairs = plan.held_out(wildcards.task, wildcards.corpus)
     return [CORPUS.format(task=task, corpus=corpus) for task, corpus in pairs]

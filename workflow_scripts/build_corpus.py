@@ -8,7 +8,7 @@ from symseg.workflow.job import log_to
 log_to(snakemake.log[0])
 outputs, wildcards = snakemake.output, snakemake.wildcards
 archives = {name: Path(path) for name, path in snakemake.input.items()}
-request = Request(wildcards.task, archives, snakemake.params.settings)
+request = Request(wildcards.task, archives, snakemake.params.settings, snakemake.threads)
 census = build_corpus(wildcards.corpus, request, outputs.corpus, outputs.files)
 census.write(outputs.census)
 summary = [{"outcome": name, "files": count} for name, count in census.outcomes.items()]

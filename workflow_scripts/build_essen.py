@@ -1,7 +1,6 @@
 from dataclasses import replace
 
-import pandas as pd
-
+from symseg.core.tables import read_rows, write_table
 from symseg.corpora.duplicates import HeldOutTunes
 from symseg.corpora.essen import MAIN_GROUP
 from symseg.corpora.store import read_corpus, write_corpus
@@ -17,6 +16,6 @@ songs = [
 ]
 write_corpus(outputs.songs, (song for song in songs if song.group == MAIN_GROUP))
 write_corpus(outputs.traditions, (song for song in songs if song.group != MAIN_GROUP))
-files = pd.read_csv(inputs.files, dtype=str, keep_default_na=False)
-skipped = files[files["outcome"] != "kept"].rename(columns={"file": "tune", "detail": "reason"})
-skipped[["tune", "group", "reason"]].to_csv(outputs.skipped, index=False)
+left_out = (row for row in read_rows(inputs.files) if row["outcome"] != "kept")
+skipped = (row | {"tune": row["file"], "reason": row["detail"]} for row in left_out)
+write_table(outputs.skipped, skipped, ["tune", "group", "reason"])

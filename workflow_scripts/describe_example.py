@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from symseg.core.errors import SymsegError
-from symseg.core.tables import csv_cell, write_table
+from symseg.core.tables import write_table
 from symseg.corpora.census import Census
 from symseg.results.figure_style import save_figure
 from symseg.sections.thesis.change_points import SEARCHES
@@ -16,7 +16,7 @@ inputs, outputs, params = snakemake.input, snakemake.output, snakemake.params
 census = Census.read(inputs.census)
 name = example.choose_example(inputs.files, params.example)
 tokenized = read_all_tokenized(inputs.corpus, inputs.tokens)
-entry, tokens = next(pair for pair in tokenized if csv_cell(pair[0].id) == name)
+entry, tokens = next(pair for pair in tokenized if pair[0].id == name)
 if not len(tokens.ids):
     raise SymsegError(f"{name} has no note in MidiTok's range; name another in sections.examples")
 shown = f"Piece: {entry.id}. Corpus: {census.corpus} ({census.title})."

@@ -1,5 +1,4 @@
-import csv
-
+from symseg.core.tables import read_rows
 from symseg.results.figure_style import save_figure
 from symseg.studies.phrases import figures, inspection
 from symseg.studies.phrases.scoring import labelled_songs, load_models, write_scores
@@ -11,8 +10,7 @@ models = load_models(inputs)
 test = labelled_songs(inputs.songs, "test")
 for table in (inspection.missing_notation, inspection.granularity, inspection.calibration):
     write_scores(outputs[table.__name__], table(test, models), params.corpus, "test")
-with open(inputs.curve, newline="", encoding="utf-8") as file:
-    curve = figures.label_curve_figure(list(csv.DictReader(file)))
+curve = figures.label_curve_figure(list(read_rows(inputs.curve)))
 save_figure(curve, outputs.curve, f"Corpus: {params.corpus}. Split: test.")
 # These pictures suggest improvements, so they must not show test songs.
 songs = labelled_songs(inputs.songs, "validation")

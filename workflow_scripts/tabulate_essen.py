@@ -1,7 +1,6 @@
-import csv
 from collections import Counter
 
-from symseg.core.tables import write_table
+from symseg.core.tables import read_rows, write_table
 from symseg.corpora.store import read_corpus
 from symseg.phrases.meters import meter_group
 from symseg.studies.paper.published import METER_SHARES
@@ -22,6 +21,5 @@ rows = [
     for meter, published in METER_SHARES.items()
 ]
 write_table(snakemake.output.table1, rows)
-with open(snakemake.input.skipped, newline="", encoding="utf-8") as file:
-    skipped = (tune | corpus for tune in csv.DictReader(file))
-    write_table(snakemake.output.skipped, skipped, ["tune", "group", "reason", *corpus])
+skipped = (tune | corpus for tune in read_rows(snakemake.input.skipped))
+write_table(snakemake.output.skipped, skipped, ["tune", "group", "reason", *corpus])

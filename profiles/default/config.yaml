@@ -1,4 +1,6 @@
 cores: all
+# The default starts a solver before each job, while a core waits.
+scheduler: greedy
 # A file that a killed job left behind is made again.
 rerun-incomplete: true
 # Without `code`, which goes by a script's file time, so that a branch switch would retrain every

@@ -52,9 +52,8 @@ group-components:
   shards: 12
   section_tables: 8
 
-# Every job has one thread, which keeps its results repeatable. Memory (MB) and run time (minutes)
-# are at least twice what the logs show for Essen and the Lakh samples, with the time scaled up to
-# the whole Lakh archives. Both grow with each attempt.
+# Memory (MB) and run time (minutes) are at least twice what the logs show for Essen and the Lakh
+# samples, with the time scaled up to the whole Lakh archives. Both grow with each attempt.
 set-resources:
   build_essen: &small {mem_mb: attempt * 1000, runtime: attempt * 5}
   split_by_meter: *small
@@ -80,7 +79,7 @@ set-resources:
   vary_label_count: *long
   ablate_phrase_cues: *long
   compare_traditions: *long
-  build_corpus: {mem_mb: attempt * 2000, runtime: attempt * 40}
+  build_corpus: {mem_mb: attempt * 3000, runtime: attempt * 40}
   tokenize_shard: *medium
   sweep_penalties: *medium
   detect_change_points: *medium

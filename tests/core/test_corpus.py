@@ -6,11 +6,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from folk_songs import kern_song
+from hypothesis import given
+from hypothesis import strategies as st
 
 from symseg.core.errors import SymsegError
 from symseg.core.tables import write_table
 from symseg.corpora.entry import Entry
-from symseg.corpora.store import read_corpus, write_corpus
+from symseg.corpora.store import Shard, read_corpus, write_corpus
 from symseg.formats.kern.reader import read_kern
 from symseg.piece import Tempo
 
@@ -24,6 +26,27 @@ def test_entries_come_back_as_they_were_written(tmp_path):
     for written, read in zip(entries * 100, read_corpus(tmp_path / "corpus"), strict=True):
         np.testing.assert_equal(vars(read.piece), vars(written.piece))
         np.testing.assert_equal(vars(read) | {"piece": 0}, vars(written) | {"piece": 0})
+
+
+@given(st.lists(st.sampled_from(["train", "test"]), max_size=12), st.integers(1, 4))
+def test_shards_and_splits_give_each_entry_its_own_arrays(tmp_path_factory, splits, total):
+    path = tmp_path_factory.mktemp("store") / "corpus"
+    references = [[None, np.empty(0), np.arange(n + 1.0)][n % 3] for n in range(len(splits))]
+    entries = [
+        Entry(str(n), replace(TUNE.piece, pitch=TUNE.piece.pitch + n), references[n], split)
+        for n, split in enumerate(splits)
+    ]
+    write_corpus(path, entries)
+    read = [entry for n in range(total) for entry in read_corpus(Shard(path, n, total), ["test"])]
+    wanted = [entry for entry in entries if entry.split == "test"]
+    np.testing.assert_equal(
+        *([(e.id, e.piece.pitch, e.reference) for e in x] for x in (read, wanted))
+    )
+
+
+def test_an_entry_that_cannot_be_stored_fails_the_writing(tmp_path):
+    with pytest.raises(pa.ArrowException):
+        write_corpus(tmp_path / "corpus", [Entry("a", TUNE.piece, melody_track="first")])
 
 
 def test_a_foreign_parquet_file_is_refused(tmp_path):

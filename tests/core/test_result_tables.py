@@ -38,4 +38,4 @@ def test_names_that_look_like_numbers_or_gaps_come_back(tmp_path):
     rows = [{"file": name, "outcome": "kept", "notes": notes} for name, notes in kept.items()]
     write_table(tmp_path / "report", [*rows, {"file": "1", "outcome": "meter"}])
     chosen = [choose_example(tmp_path / "report", wanted) for wanted in (None, "007", "=1")]
-    assert chosen == ["NA", "007", "'=1"]
+    assert chosen == ["NA", "007", "=1"]

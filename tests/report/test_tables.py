@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from projects import ROOT
 from tunes import read
 
-from symseg.core.tables import cell_text, csv_cell, write_table
+from symseg.core.tables import cell_text, csv_cell, read_rows, write_table
 from symseg.corpora.entry import Entry
 from symseg.phrases.references import reference_notes
 from symseg.studies.paper import published
@@ -21,7 +21,6 @@ from symseg.workflow.report.captions import Caption
 from symseg.workflow.report.html_table import to_html
 from symseg.workflow.report.latex import latex_text, to_latex
 from symseg.workflow.report.layouts import printed_tables
-from symseg.workflow.report.plain_layout import read_records
 from symseg.workflow.report.table import Best
 
 ODD_NAMES = [
@@ -36,7 +35,7 @@ ODD_NAMES = [
 def printed(tmp_path):
     def tables(name, rows, **options):
         write_table(path := tmp_path / f"{name}.csv", rows, **options)
-        return printed_tables(path, read_records(path))
+        return printed_tables(path, list(read_rows(path)))
 
     return tables
 

@@ -4,6 +4,7 @@ from band import band_midi
 from folk_songs import tar_gz
 from symusic import Note, Score, Track
 
+from symseg.corpora.census import build_corpus
 from symseg.corpora.corpus import Request, load_corpus
 from symseg.corpora.entry import Entry
 from symseg.corpora.lakh import judge_files, midi_sources
@@ -36,6 +37,18 @@ def test_every_file_gets_its_verdict(tmp_path):
     assert verdicts[5].outcome == "unreadable"
     assert "truncated" in verdicts[5].detail
     assert isinstance(list(judge_files(midi_sources(path), None, 60))[2], Entry)
+
+
+def test_several_workers_store_the_same_bytes(tmp_path):
+    files = {f"{number}.mid": one_note(5 + number % 140) for number in range(150)}
+    settings = {"own_midi": write_archive(tmp_path / "x.tar.gz", files | {"bad.mid": b"no"})}
+    built = []
+    for workers in (1, 3):
+        paths = [tmp_path / f"{name}{workers}" for name in ("corpus", "report")]
+        census = build_corpus("own", Request("sections", {}, settings, workers), *paths)
+        built.append([census, *(path.read_bytes() for path in paths)])
+    assert built[0] == built[1]
+    assert [*census.outcomes.values()] == [135, 10, 0, 5, 1]
 
 
 def test_slms_markers_become_inner_boundaries(tmp_path):

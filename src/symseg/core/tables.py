@@ -1,14 +1,13 @@
 """Result tables as CSV."""
 
+import csv
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 Row = Mapping[str, Any]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_ROWS_IN_MEMORY = 2048
 
 
 def csv_cell(value: Any, decimals: int = 2) -> Any:
@@ -29,15 +28,17 @@ def write_table(
     path: str | Path, rows: Iterable[Row], columns: Sequence[str] = (), decimals: int = 2
 ) -> None:
     """Write the rows. Given `columns` they are streamed; otherwise their keys are the columns."""
-    import pandas as pd  # late, since the commands need only `csv_cell`
-
     if not columns:
         rows = list(rows)
         columns = list(dict.fromkeys(name for row in rows for name in row))
-    cells = ({name: csv_cell(value, decimals) for name, value in row.items()} for row in rows)
     with open(path, "w", newline="", encoding="utf-8", errors="backslashreplace") as file:
-        pd.DataFrame(columns=columns).to_csv(file, index=False, lineterminator="\n")
-        while chunk := list(islice(cells, _ROWS_IN_MEMORY)):
-            # As objects, or a gap would turn a column of integers into floats.
-            table = pd.DataFrame(chunk, columns=columns, dtype=object)
-            table.to_csv(file, header=False, index=False, lineterminator="\n")
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([csv_cell(row.get(name), decimals) for name in columns] for row in rows)
+
+
+def read_rows(path: str | Path) -> Iterator[dict[str, str]]:
+    """The rows that `write_table` was given, with every value as text."""
+    with open(path, newline="", encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            yield {name: cell_text(cell) for name, cell in row.items()}

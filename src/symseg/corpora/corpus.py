@@ -24,6 +24,7 @@ class Request(NamedTuple):
     task: str
     archives: Mapping[str, Path]  # verified, under the names that the corpus gave them
     settings: Mapping[str, Any] = {}  # the config's values for the corpus's `settings`
+    workers: int = 1  # processes that may read, which changes no result
 
 
 class Protocol(NamedTuple):
@@ -62,6 +63,7 @@ class Corpus:
     size: int | str | None = None  # the files in the whole corpus, where a part may stand in
     may_train: bool = True  # False where its terms allow only scoring
     adapts: bool = False  # too small to train on from scratch, so the shipped models are adapted
+    is_parallel: bool = False  # its `read` makes use of several workers
     main_group: str | None = None  # if given, the only one to train on
     published: tuple[Published, ...] = ()
 

@@ -23,8 +23,8 @@ MIN_QUARTERS = 10
 
 
 def read_filtered(location: str | Path, request: Request) -> Iterator[Entry | LeftOut]:
-    settings = request.settings
-    return judge_files(midi_sources(location), settings.get("meters"), settings.get("timeout"))
+    meters, timeout = map(request.settings.get, ("meters", "timeout"))
+    return judge_files(midi_sources(location), meters, timeout, request.workers)
 
 
 def midi_sources(location: str | Path, wanted: Collection[str] | None = None) -> Iterator[Source]:
@@ -37,7 +37,10 @@ def midi_sources(location: str | Path, wanted: Collection[str] | None = None) ->
 
 
 def judge_files(
-    sources: Iterable[Source], meters: Collection[str] | None, timeout: float | None
+    sources: Iterable[Source],
+    meters: Collection[str] | None,
+    timeout: float | None,
+    workers: int = 1,
 ) -> Iterator[Entry | LeftOut]:
     """A verdict on every file, in order. `meters=None` accepts any meter."""
     from symseg.formats.midi.reader import read_midi
@@ -50,7 +53,7 @@ def judge_files(
             return LeftOut(item.relative, *rejection)
         return Entry(item.relative, piece, played=True)
 
-    for item, answer in map_isolated(judge, _distinct(sources), timeout=timeout):
+    for item, answer in map_isolated(judge, _distinct(sources), workers, timeout):
         name = item.id if isinstance(item, LeftOut) else item.relative
         yield LeftOut(name, "unreadable", answer.reason) if isinstance(answer, Failure) else answer
 

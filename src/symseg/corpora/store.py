@@ -1,6 +1,7 @@
 """Corpora as Parquet: one row for each piece, with its reference beside it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from symseg.core.errors import SymsegError
+from symseg.core.list_columns import list_column, row_arrays
 from symseg.corpora.entry import Entry
 from symseg.formats.signs import Passage, Sign
 from symseg.piece import Key, Meter, Piece, ProgramChange, Tempo, Track
@@ -29,6 +31,7 @@ def _records(**fields: pa.DataType) -> pa.DataType:
 
 _FLOAT_ARRAYS = ("onset", "duration", "bar_starts")
 _INT_ARRAYS = ("pitch", "velocity", "track")
+_ARRAYS = _FLOAT_ARRAYS + _INT_ARRAYS
 _RECORDS = {"meters": Meter, "tempos": Tempo, "tracks": Track}
 _PIECE_SCALARS = ("title", "end", "ticks_per_quarter")
 _ENTRY_FIELDS = ("id", "reference", "split", "group", "level", "played", "melody_track", "style")
@@ -80,25 +83,51 @@ def _row(entry: Entry) -> dict[str, Any]:
     return vars(entry) | vars(entry.piece) | {"reference_spans": spans, "other_levels": levels}
 
 
+def _table(entries: list[Entry]) -> pa.Table:
+    rows = list(map(_row, entries))
+    columns = [
+        (list_column if field.name in _ARRAYS else pa.array)(
+            [row[field.name] for row in rows], field.type
+        )
+        for field in _SCHEMA
+    ]
+    return pa.Table.from_arrays(columns, schema=_SCHEMA)
+
+
 @contextmanager
 def corpus_writer(path: str | Path) -> Iterator[Callable[[Entry], None]]:
-    """Gives a function that adds one entry."""
+    """Gives a function that adds one entry.
+
+    Packing the notes takes about as long as reading them, so a thread does it meanwhile.
+    """
     waiting: list[Entry] = []
+    notes = 0
+    written: Future[None] | None = None
 
     def flush() -> None:
-        if waiting:
-            writer.write_table(pa.Table.from_pylist(list(map(_row, waiting)), _SCHEMA))
+        nonlocal notes, written
+        if written:
+            written.result()
+        entries = waiting.copy()
+        written = packer.submit(lambda: writer.write_table(_table(entries))) if entries else None
         waiting.clear()
+        notes = 0
 
     def add(entry: Entry) -> None:
+        nonlocal notes
         waiting.append(entry)
-        notes = sum(len(held.piece) for held in waiting)
+        notes += len(entry.piece)
         if len(waiting) == _ROWS_IN_MEMORY or notes > _NOTES_IN_MEMORY:
             flush()
 
-    with pq.ParquetWriter(path, _SCHEMA, compression="zstd") as writer:
+    with (
+        pq.ParquetWriter(path, _SCHEMA, compression="zstd", write_statistics=False) as writer,
+        ThreadPoolExecutor(1) as packer,
+    ):
         yield add
         flush()
+        if written:
+            written.result()
 
 
 def write_corpus(path: str | Path, entries: Iterable[Entry]) -> None:
@@ -110,13 +139,19 @@ def write_corpus(path: str | Path, entries: Iterable[Entry]) -> None:
 def read_corpus(source: str | Path | Shard, splits: Collection[str] = ("all",)) -> Iterator[Entry]:
     """Stream the entries, so that memory doesn't grow with the corpus."""
     shard = source if isinstance(source, Shard) else Shard(source)
-    arrays = [*_FLOAT_ARRAYS, *_INT_ARRAYS, "reference"]
+    arrays = [*_ARRAYS, "reference"]
     for table in _row_groups(shard):
         if "all" not in splits:
-            table = table.filter([split in splits for split in table["split"].to_pylist()])
-        columns = {name: table[name].to_numpy() for name in arrays}
+            table = _in_splits(table, splits)
+        columns = {name: row_arrays(table[name]) for name in arrays}
         for index, row in enumerate(table.drop_columns(arrays).to_pylist()):
             yield _entry(row | {name: column[index] for name, column in columns.items()})
+
+
+def _in_splits(table: pa.Table, splits: Collection[str]) -> pa.Table:
+    """As slices, which copy no notes."""
+    rows = [row for row, split in enumerate(table["split"].to_pylist()) if split in splits]
+    return pa.concat_tables([table.slice(0, 0), *(table.slice(row, 1) for row in rows)])
 
 
 def _row_groups(shard: Shard) -> Iterator[pa.Table]:
@@ -134,7 +169,7 @@ def _row_groups(shard: Shard) -> Iterator[pa.Table]:
 def _entry(row: dict[str, Any]) -> Entry:
     for track in row["tracks"]:  # the programs are optional
         track["programs"] = tuple(ProgramChange(**item) for item in track.get("programs", ()))
-    fields: dict[str, Any] = {name: np.array(row[name]) for name in _FLOAT_ARRAYS + _INT_ARRAYS}
+    fields: dict[str, Any] = {name: np.array(row[name]) for name in _ARRAYS}
     fields |= {name: tuple(kind(**item) for item in row[name]) for name, kind in _RECORDS.items()}
     fields |= {name: row[name] for name in _PIECE_SCALARS}
     fields["bar_numbers"] = np.array(row.get("bar_numbers", ()), np.int64)

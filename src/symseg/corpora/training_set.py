@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import pandas as pd
-
-from symseg.core.tables import csv_cell
+from symseg.core.tables import read_rows
 from symseg.corpora.entry import Entry
 from symseg.corpora.store import read_corpus
 
 
 def without_duplicates(entries: Iterable[Entry], table: str | Path) -> Iterator[Entry]:
     """`table` lists the pieces that share their melody with a test piece."""
-    listed = set(pd.read_csv(table, dtype=str, keep_default_na=False)["piece"])
-    return (entry for entry in entries if csv_cell(entry.id) not in listed)
+    listed = {row["piece"] for row in read_rows(table)}
+    return (entry for entry in entries if entry.id not in listed)
 
 
 def training_set(corpus: str | Path, duplicates: str | Path) -> Iterator[Entry]:

@@ -11,4 +11,5 @@ CORPUS = Corpus(
     archives={"clean_midi": lakh.CLEAN_MIDI},
     settings=lakh.FILTER_SETTINGS,
     size=lakh.CLEAN_MIDI_FILES,
+    is_parallel=True,
 )

@@ -21,7 +21,8 @@ def _read(request: Request) -> Iterator[Entry | LeftOut]:
     def judge(file: tuple[str, bytes] | LeftOut) -> Entry | LeftOut:
         return file if isinstance(file, LeftOut) else karaoke_entry(*file)
 
-    for (name, *_), result in map_isolated(judge, distinct_files(request.archives["clean_midi"])):
+    files = distinct_files(request.archives["clean_midi"])
+    for (name, *_), result in map_isolated(judge, files, request.workers):
         if isinstance(result, Failure):
             yield LeftOut(name, "unreadable", result.reason)
         elif isinstance(result, LeftOut):
@@ -52,4 +53,5 @@ CORPUS = Corpus(
     tasks={"phrases": Protocol(("strict", "paper"))},
     archives={"clean_midi": CLEAN_MIDI},
     size=CLEAN_MIDI_FILES,
+    is_parallel=True,
 )

@@ -24,7 +24,8 @@ def _read(request: Request) -> Iterator[Entry | LeftOut]:
             return LeftOut(file[0], "in SLMS", "that corpus has the same file")
         return sectioned_entry(*file)
 
-    for (name, *_), result in map_isolated(judge, distinct_files(request.archives["clean_midi"])):
+    files = distinct_files(request.archives["clean_midi"])
+    for (name, *_), result in map_isolated(judge, files, request.workers):
         if isinstance(result, Failure):
             yield LeftOut(name, "unreadable", result.reason)
         else:
@@ -39,4 +40,5 @@ CORPUS = Corpus(
     tasks={"sections": Protocol(("exact", "one_bar"), form=FORM, known_names_only=True)},
     archives={"clean_midi": CLEAN_MIDI, "slms": slms.CORPUS.archives["slms"]},
     size=CLEAN_MIDI_FILES,
+    is_parallel=True,
 )

@@ -18,4 +18,5 @@ CORPUS = Corpus(
     },
     settings=lakh.FILTER_SETTINGS,
     size=116_189,
+    is_parallel=True,
 )

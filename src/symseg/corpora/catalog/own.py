@@ -10,4 +10,5 @@ CORPUS = Corpus(
     tasks={"sections": None},
     settings={"own_midi": "sections.own_midi", **lakh.FILTER_SETTINGS},
     paths=("own_midi",),
+    is_parallel=True,
 )

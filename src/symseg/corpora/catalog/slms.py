@@ -30,7 +30,7 @@ def read(request: Request) -> Iterator[Entry | LeftOut]:
     part_of = parts_by_digest(request.archives["slms"])
     sources = lakh.midi_sources(request.archives["lmd_full"], part_of)
     # The protocol has no filter by meter.
-    for item in lakh.judge_files(sources, None, request.settings.get("timeout")):
+    for item in lakh.judge_files(sources, None, request.settings.get("timeout"), request.workers):
         if isinstance(item, Entry):
             digest = PurePosixPath(item.id).stem
             group, _, split = part_of[digest].rpartition("_")
@@ -76,6 +76,7 @@ CORPUS = Corpus(
     },
     settings={"timeout": "sections.timeout"},
     size=6134,
+    is_parallel=True,
     published=tuple(
         Published("sections", method, "exact", f_score, _PAPER, group, labels, files)
         for method, labels, scores in (

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from symseg.core.list_columns import row_arrays
 from symseg.piece import Floats, Ints
 
 
@@ -22,5 +23,5 @@ def write_curves(path: str | Path, curves: Mapping[str, Curve]) -> None:
 
 def read_curves(path: str | Path) -> dict[str, Curve]:
     table = pq.ParquetFile(path).read()
-    columns = [table[name].to_numpy() for name in ("id", *Curve._fields)]
+    columns = [table["id"].to_pylist(), *(row_arrays(table[name]) for name in Curve._fields)]
     return {song_id: Curve(*fields) for song_id, *fields in zip(*columns, strict=True)}

@@ -9,12 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from symseg.core.list_columns import row_arrays
 from symseg.corpora.entry import Entry
 from symseg.piece import EPSILON, Ints, Piece
 
 REST = 128
 # Longer notes and rests are cut to this, so that a huge duration can't exhaust memory.
 _MOST_FRAMES_PER_EVENT = 256
+_ARRAYS = ("pitch", "state", "note_frames")
 
 
 class State(IntEnum):
@@ -67,7 +69,7 @@ def write_frames(path: str | Path, entries: Iterable[Entry], grid: int) -> None:
         tokenize(entry.piece, grid)._asdict() | {"id": entry.id, "split": entry.split}
         for entry in entries
     ]
-    arrays = dict.fromkeys(("pitch", "state", "note_frames"), pa.list_(pa.int64()))
+    arrays = dict.fromkeys(_ARRAYS, pa.list_(pa.int64()))
     schema = pa.schema(arrays | {"tonic": pa.int64(), "id": pa.string(), "split": pa.string()})
     pq.write_table(pa.Table.from_pylist(rows, schema), path)
 
@@ -77,7 +79,10 @@ def read_frames(paths: Iterable[str | Path], *splits: str) -> dict[str, Frames]:
     songs = {}
     for path in paths:
         table = pq.ParquetFile(path).read()
-        columns = [table[name].to_numpy() for name in ("id", "split", *Frames._fields)]
+        columns = [
+            row_arrays(table[name]) if name in _ARRAYS else table[name].to_pylist()
+            for name in ("id", "split", *Frames._fields)
+        ]
         for song_id, split, *fields in zip(*columns, strict=True):
             if split in splits:
                 songs[song_id] = Frames(*fields)

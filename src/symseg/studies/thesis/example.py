@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from symseg.core.errors import SymsegError
-from symseg.core.tables import csv_cell
+from symseg.core.tables import read_rows
 from symseg.piece import Floats
 from symseg.sections.thesis.novelty import FEATURES, Projection
 
@@ -17,17 +16,15 @@ NOISE_LEVELS = (0.0, 0.05, 0.1, 0.2, 0.5)
 
 def choose_example(file_report: str | Path, wanted: str | None) -> str:
     """The kept file that is named, or else the one at the 90th percentile of length."""
-    # Names stay text, even those such as "NA" or "007".
-    report = pd.read_csv(file_report, dtype=str, keep_default_na=False)
-    rows = report[report["outcome"] == "kept"].astype({"notes": int})
-    kept: list[str] = rows.sort_values(["notes", "file"])["file"].tolist()
+    rows = (row for row in read_rows(file_report) if row["outcome"] == "kept")
+    kept = [name for _, name in sorted((int(row["notes"]), row["file"]) for row in rows)]
     if not kept:
         raise SymsegError(f"no file was kept to show; see {file_report} and sections.meters")
     if wanted is None:
         return kept[len(kept) * 9 // 10]
-    if csv_cell(wanted) not in kept:
+    if wanted not in kept:
         raise SymsegError(f"sections.examples: '{wanted}' is no kept file of {file_report}")
-    return str(csv_cell(wanted))
+    return wanted
 
 
 def loading_rows(projection: Projection) -> Iterator[dict[str, Any]]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from symseg.core.errors import SymsegError
+from symseg.core.list_columns import row_arrays
 from symseg.corpora.entry import Entry
 from symseg.corpora.store import Shard, read_corpus
 from symseg.sections.thesis.tokenizers import Tokenizer
@@ -28,7 +29,7 @@ _SCHEMA = pa.schema(
 
 def write_tokens(path: str | Path, shard: str | Path | Shard, tokenize: Tokenizer) -> None:
     rows = (_row(entry.id, tokenize(entry.piece)) for entry in read_corpus(shard))
-    with pq.ParquetWriter(path, _SCHEMA, compression="zstd") as writer:
+    with pq.ParquetWriter(path, _SCHEMA, compression="zstd", write_statistics=False) as writer:
         while chunk := list(islice(rows, _ROWS_IN_MEMORY)):
             writer.write_table(pa.Table.from_pylist(chunk, _SCHEMA))
 
@@ -52,8 +53,8 @@ def _read_tokens(path: str | Path) -> Iterator[Tokens]:
     with pq.ParquetFile(path, pre_buffer=False) as file:
         if file.schema_arrow.metadata != _VERSION:
             raise SymsegError(f"{path}: not a token file of this version of symseg")
-        for batch in file.iter_batches(_ROWS_IN_MEMORY, use_threads=False):
-            names = ("note", *TOKEN_TYPES)
-            columns = [batch[name].to_numpy(zero_copy_only=False) for name in names]
+        for group in range(file.num_row_groups):
+            table = file.read_row_group(group, use_threads=False)
+            columns = [row_arrays(table[name]) for name in ("note", *TOKEN_TYPES)]
             for notes, *ids in zip(*columns, strict=True):
                 yield Tokens(np.column_stack(ids), notes)

@@ -11,12 +11,13 @@ from urllib.parse import quote
 from PIL import Image
 
 from symseg.core.markup import escaped
+from symseg.core.tables import read_rows
 from symseg.workflow.report.assets import asset
 from symseg.workflow.report.captions import Exhibit
 from symseg.workflow.report.html_table import to_html
 from symseg.workflow.report.latex import to_latex
 from symseg.workflow.report.layouts import LAYOUTS, printed_tables
-from symseg.workflow.report.plain_layout import read_records, whole_table
+from symseg.workflow.report.plain_layout import whole_table
 
 _OPENING = "leaderboard_compact.csv"
 _PIXELS_PER_INCH = 115  # on the page, so that the figures' type is as large as the tables'
@@ -106,7 +107,7 @@ def _paragraphs(exhibit: Exhibit) -> Iterator[str]:
 
 def _table(exhibit: Exhibit, latex: Path) -> tuple[str, str]:
     """Writes the LaTeX, and returns the HTML and the note."""
-    records = read_records(exhibit.path)
+    records = list(read_rows(exhibit.path))
     tables = printed_tables(exhibit.path, records)
     latex.write_text(to_latex(tables, exhibit.caption, latex.stem), encoding="utf-8")
     content = "".join(map(to_html, tables))

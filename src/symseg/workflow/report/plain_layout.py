@@ -1,11 +1,8 @@
 """Any CSV file of results as a printed table, with headings in words."""
 
-import csv
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-from symseg.core.tables import cell_text
 from symseg.workflow.report.table import Block, Heading, PrintedTable
 
 Record = dict[str, str]
@@ -33,11 +30,6 @@ _SCORE_NAMES = [
     re.compile(rf"(?P<convention>paper|strict)_(?P<measure>{_MEASURE})"),
     re.compile(rf"(?P<measure>{_MEASURE})_(?P<convention>(?!score)\w+)"),
 ]
-
-
-def read_records(path: Path) -> list[Record]:
-    with path.open(newline="", encoding="utf-8") as file:
-        return [{name: cell_text(row[name]) for name in row} for row in csv.DictReader(file)]
 
 
 def in_words(name: str) -> str:
