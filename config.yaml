@@ -13,14 +13,14 @@ phrases:
     embedding_size: 32
     hidden_size: 128
     dropout: 0.2
-  epochs: 6
+  epochs: 2
   request_gpu: false  # ask the cluster for a GPU to train on; a local one is used anyway
   # Every combination is trained, and the lowest validation loss wins.
   search:
     songs: 500  # the training songs that the search uses; null takes all
     learning_rate: [0.01, 0.02]
     batch_size: [16, 32]
-    sequence_length: [128, 256]
+    sequence_length: [64, 128]
   # Every combination is tried, and the best validation F wins. Distances are in bars.
   peaks:
     a: [0, 0.5, 1]  # the weight of the next frame in the paper's Eq. 2

@@ -18,7 +18,7 @@ from symseg.phrases.paper.training import LstmRecipe, train_epochs
 
 ARCHITECTURE = Architecture(embedding_size=32, hidden_size=128, dropout=0.2)
 RECIPE = LstmRecipe(learning_rate=0.01, batch_size=32, sequence_length=128)
-MOST_EPOCHS = 30
+MOST_EPOCHS = 10
 
 
 def plain_epochs(sequences):
@@ -38,16 +38,15 @@ def plain_epochs(sequences):
         yield model
 
 
-def timed(name, epochs, validation):
-    """The training time so far and the validation loss, after each epoch."""
-    seconds = 0.0
-    for epoch in range(1, MOST_EPOCHS + 1):
-        start = time.process_time()
-        model = next(epochs)
+def timed(name, models, validation):
+    """The training time so far and the validation loss, after each of the models."""
+    seconds, start = 0.0, time.process_time()
+    for model in models:
         seconds += time.process_time() - start
         loss = mean_loss(model, validation)
-        print(f"{name}: epoch {epoch}, {seconds:.1f} s, validation loss {loss:.4f}", flush=True)
+        print(f"{name}: {seconds:.1f} s, validation loss {loss:.4f}", flush=True)
         yield seconds, loss
+        start = time.process_time()
 
 
 def main() -> None:
@@ -62,8 +61,10 @@ def main() -> None:
 
     plain = timed("plain", plain_epochs([encode(song, "one_key") for song in songs]), held_out)
     plain_seconds, target = min((next(plain) for _ in range(args.epochs)), key=lambda at: at[1])
-    ours = timed("ours", train_epochs(songs, ARCHITECTURE, RECIPE, "one_key", 0), held_out)
-    for seconds, loss in ours:
+    # Our learning rate falls towards the last epoch, so each number of epochs is a run of its own.
+    for epochs in range(1, MOST_EPOCHS + 1):
+        models = train_epochs(songs, ARCHITECTURE, RECIPE, "one_key", 0, epochs)
+        *_, (seconds, loss) = timed(f"ours, {epochs} epochs", models, held_out)
         if loss <= target:
             print(f"{plain_seconds / seconds:.1f} times as fast to a loss of {target:.4f}")
             return

@@ -3,7 +3,7 @@
 phrases:
   edition: kern
   seeds: [0, 1, 2, 3, 4, 5]
-  epochs: 10
+  epochs: 4
   search:
     songs: 1200  # about the size of one meter group
     learning_rate: [0.005, 0.01, 0.02]

@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from folk_songs import kern_song
 from hypothesis import given
 from hypothesis import strategies as st
 
+from symseg.core.adam import Adam
 from symseg.core.errors import SymsegError
 from symseg.formats.kern.reader import read_kern
 from symseg.phrases.paper.frames import REST, State, tokenize
@@ -85,6 +87,17 @@ def test_the_search_puts_the_best_recipe_first():
     grid = {"songs": 30, "learning_rate": [1e-6, 0.03], "batch_size": [8], "sequence_length": [32]}
     results = search_grid(SONGS[:50], SONGS[50:], SMALL, grid, 1)
     assert [result["recipe"]["learning_rate"] for result in results] == [0.03, 1e-6]
+
+
+def test_our_adam_takes_the_steps_of_torchs():
+    ours, theirs = (torch.linspace(-1, 1, 7).requires_grad_() for _ in range(2))
+    adam = Adam([ours], 0.1, (0.7, 0.98))
+    reference = torch.optim.AdamW([theirs], 0.05, (0.7, 0.98), weight_decay=0.1)
+    for _ in range(5):
+        ours.grad, theirs.grad = (weight.detach().cos() for weight in (ours, theirs))
+        adam.step(0.05)
+        reference.step()
+    torch.testing.assert_close(ours, theirs)
 
 
 def test_an_empty_group_is_named():

@@ -10,13 +10,13 @@ phrases:
     embedding_size: 32
     hidden_size: 128
     dropout: 0.2
-  epochs: 6
+  epochs: 2
   request_gpu: false
   search:
     songs: 500
     learning_rate: [0.01, 0.02]
     batch_size: [16, 32]
-    sequence_length: [128, 256]
+    sequence_length: [64, 128]
   peaks:
     a: [0, 0.5, 1]
     b: [0, 0.5, 1, 2]

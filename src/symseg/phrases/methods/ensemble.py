@@ -15,6 +15,6 @@ def build(options: Options) -> Segmenter:
         )
     if options.granularity:
         raise SymsegError("the method 'ensemble' has no granularity")
-    from symseg.phrases.paper.ensemble import Ensemble  # imports torch
+    from symseg.phrases.paper.ensemble import Ensemble  # imports SciPy
 
     return Ensemble(options.model)

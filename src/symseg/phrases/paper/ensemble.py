@@ -1,16 +1,20 @@
 """The whole trained ensemble in one file: each meter's models and peak settings."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symseg.core.weights import Arrays, load_weights, save_weights
 from symseg.phrases.meters import meter_group
 from symseg.phrases.paper.frames import tokenize
-from symseg.phrases.paper.model_files import Predictor, build_predictor, read_model
+from symseg.phrases.paper.model_files import build_predictor, read_model
 from symseg.phrases.paper.peaks import PeakSettings, segment
 from symseg.piece import Piece
 from symseg.segmentation import Segmentation
+
+if TYPE_CHECKING:
+    from symseg.phrases.paper.lstm import Predictor
 
 _KIND, FORMAT_VERSION = "phrases/ensemble", 1
 
@@ -32,14 +36,19 @@ def bundle(
 
 class Ensemble:
     def __init__(self, path: str | Path) -> None:
-        arrays, settings = load_weights(path, _KIND, FORMAT_VERSION)
-        self._grid = settings["grid"]
+        self._arrays, settings = load_weights(path, _KIND, FORMAT_VERSION)
+        self._grid, self._members = settings["grid"], settings["members"]
         self._peaks = {group: PeakSettings(**peaks) for group, peaks in settings["peaks"].items()}
-        self._predictors: dict[str, list[Predictor]] = {group: [] for group in self._peaks}
-        for number, member in enumerate(settings["members"]):
-            prefix = f"{number}/"
+
+    @cached_property
+    def _predictors(self) -> dict[str, list["Predictor"]]:
+        """Built late, so that a process which only hands the ensemble to a worker has no torch."""
+        predictors: dict[str, list[Predictor]] = {group: [] for group in self._peaks}
+        for number, member in enumerate(self._members):
+            prefix, arrays = f"{number}/", self._arrays
             own = {name[len(prefix) :]: arrays[name] for name in arrays if name.startswith(prefix)}
-            self._predictors[member["meter"]].append(build_predictor(own, member))
+            predictors[member["meter"]].append(build_predictor(own, member))
+        return predictors
 
     def __call__(self, pieces: Sequence[Piece]) -> list[Segmentation]:
         results: dict[Piece, Segmentation] = {}

@@ -1,6 +1,6 @@
 """The model that predicts a melody's next frame, and the loss curve that it gives a song."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from symseg.phrases.paper.curve_files import Curve
 from symseg.phrases.paper.frames import REST, Frames, State
 from symseg.piece import Floats, Ints
 
@@ -19,7 +20,7 @@ _LOWEST_PITCH, _PITCHES = 43, 48
 _CENTRE = _LOWEST_PITCH + _PITCHES // 2
 VOCABULARY = (_PITCHES + 1) * len(State)
 PADDING = -100  # the target that cross_entropy ignores
-_FRAMES_PER_BATCH = 1 << 14
+_FRAMES_PER_BATCH = 1 << 12
 
 
 class Architecture(NamedTuple):
@@ -28,13 +29,20 @@ class Architecture(NamedTuple):
     dropout: float
 
 
+class _SongDropout(nn.Dropout):
+    """One mask for all the frames of a song. One for each would be a tenth of training's time."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input * super().forward(torch.ones_like(input[:1])) if self.training else input
+
+
 class NextFrameModel(nn.Module):
     def __init__(self, architecture: Architecture, vocabulary: int = VOCABULARY) -> None:
         super().__init__()
         self.start_token = vocabulary
         self.embedding = nn.Embedding(vocabulary + 1, architecture.embedding_size)
         self.lstm = nn.LSTM(architecture.embedding_size, architecture.hidden_size)
-        self.dropout = nn.Dropout(architecture.dropout)
+        self.dropout = _SongDropout(architecture.dropout)
         self.output = nn.Linear(architecture.hidden_size, vocabulary)
 
     def forward(self, tokens: Tensor) -> Tensor:
@@ -46,6 +54,15 @@ class NextFrameModel(nn.Module):
         hidden, _ = self.lstm(self.embedding(torch.cat([start, tokens[:-1].clamp(min=0)])))
         logits = self.output(self.dropout(hidden)).flatten(0, 1).float()
         return cross_entropy(logits, tokens.flatten(), reduction="none").view_as(tokens)
+
+
+class Predictor(NamedTuple):
+    model: NextFrameModel
+    pipeline: Pipeline
+
+    def curves(self, songs: Collection[Frames]) -> list[Curve]:
+        losses = loss_curves(self.model, [encode(song, self.pipeline) for song in songs])
+        return [Curve(loss, song.note_frames) for loss, song in zip(losses, songs, strict=True)]
 
 
 def best_device() -> torch.device:

@@ -1,6 +1,5 @@
 """Train a next-frame model. No phrase label is in reach of this code."""
 
-import itertools
 import logging
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from symseg.core.adam import Adam
 from symseg.core.errors import SymsegError
 from symseg.phrases.paper.frames import Frames
 from symseg.phrases.paper.lstm import (
@@ -26,6 +26,10 @@ logger = logging.getLogger(__name__)
 
 TRANSPOSITION = 5  # semitones, up or down
 _GRADIENT_NORM = 1.0
+# A model gets only some hundred steps, for which Adam's usual memory is too long.
+_BETAS = (0.7, 0.98)
+# The shares of training over which the learning rate rises from 0 and falls to it again.
+_WARM_UP, _COOL_DOWN = 0.05, 0.4
 # The CPU backend compiles a kernel for each shape, so batches come in few lengths.
 _LENGTH_STEP = 16
 
@@ -44,31 +48,43 @@ def train_epochs(
     recipe: LstmRecipe,
     pipeline: Pipeline,
     seed: int,
+    epochs: int,
 ) -> Iterator[NextFrameModel]:
-    """Yield the same model after each further epoch, without end."""
+    """Yield the same model after each epoch."""
     torch.manual_seed(seed)
     generator = np.random.default_rng(seed)
     device = best_device()
     model = NextFrameModel(architecture).to(device)
-    optimizer = torch.optim.Adam(model.parameters(), recipe.learning_rate, fused=True)
+    optimizer = Adam(model.parameters(), betas=_BETAS)
     # Without native bfloat16, autocast would be far slower than float32.
     use_bfloat16 = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     reach = TRANSPOSITION if pipeline == "transpose" else 0
-    while True:
+    for epoch in range(epochs):
         shifts = generator.integers(-reach, reach + 1, len(songs))
         sequences = [
             encode(song, pipeline, shift) for song, shift in zip(songs, shifts, strict=True)
         ]
+        if not epoch:
+            _start_from_frequencies(model, sequences)
         model.train()
-        for batch in _batches(sequences, recipe, generator):
+        batches = list(_batches(sequences, recipe, generator))
+        for step, batch in enumerate(batches):
             tokens = batch.to(device)
             with torch.autocast("cpu", torch.bfloat16, enabled=use_bfloat16):
                 loss = model(tokens).sum() / (tokens != PADDING).sum()
-            optimizer.zero_grad()
+            model.zero_grad()
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), _GRADIENT_NORM)
-            optimizer.step()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), _GRADIENT_NORM, foreach=True)
+            done = (epoch + (step + 0.5) / len(batches)) / epochs
+            optimizer.step(recipe.learning_rate * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN))
         yield model
+
+
+@torch.no_grad()
+def _start_from_frequencies(model: NextFrameModel, sequences: Sequence[Ints]) -> None:
+    """So that no steps go on learning which tokens are rare."""
+    counts = 1 + np.bincount(np.concatenate(sequences), minlength=len(model.output.bias))
+    model.output.bias.copy_(torch.from_numpy(np.log(counts / counts.sum())))
 
 
 def _batches(
@@ -101,7 +117,7 @@ def train(
         raise SymsegError("a meter group has no training or no validation songs: use more songs")
     held_out = [encode(song, pipeline) for song in validation]
     best_loss, best = np.inf, NextFrameModel(architecture)
-    models = itertools.islice(train_epochs(songs, architecture, recipe, pipeline, seed), epochs)
+    models = train_epochs(songs, architecture, recipe, pipeline, seed, epochs)
     for epoch, model in enumerate(models, 1):
         loss = mean_loss(model, held_out)
         logger.info("epoch %d: validation loss %.4f", epoch, loss)
