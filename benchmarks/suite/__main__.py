@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.suite [PART...] [--midi PATH...] [--scale 0.2]
 
-It needs no corpus. Without PART it runs all but `release` and `large`.
+It needs no corpus. Without PART it runs all but `release`, `cold-make` and `large`.
 """
 
 import os
@@ -15,7 +15,7 @@ import sys  # noqa: E402
 import tempfile  # noqa: E402
 from pathlib import Path  # noqa: E402
 
-from benchmarks.suite import features, large_corpus, limits, peers, release, scaling  # noqa: E402
+from benchmarks.suite import cold_make, features, large_corpus, limits, peers, release, scaling  # noqa: E402
 from benchmarks.suite.inputs import Inputs  # noqa: E402
 
 PARTS = {
@@ -29,8 +29,10 @@ PARTS = {
     "limits": limits.limits,
     "peers": peers.peers,
     "release": release.release,
+    "cold-make": cold_make.cold_make,
     "large": large_corpus.large_corpus,
 }
+_BESIDE_A_RELEASE = ("release", "cold-make")
 
 
 def main():
@@ -44,16 +46,19 @@ def main():
     parser.add_argument("--ensemble", help="a model from the workflow, to time that method too")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of files")
     parser.add_argument("--only", default="", help="a pattern for the rows of a part")
-    parser.add_argument("--jobs", type=int, default=1, help="for `large`")
+    parser.add_argument("--jobs", type=int, default=1, help="for `large` and `cold-make`")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no part '{unknown.pop()}'; choose from {', '.join(PARTS)}")
-    if "release" in args.parts and not (args.release and (args.release / "src/symseg").is_dir()):
-        parser.error("`release` needs --release, with the folder of an earlier release's checkout")
+    has_release = args.release and (args.release / "src/symseg").is_dir()
+    if (needing := set(args.parts) & set(_BESIDE_A_RELEASE)) and not has_release:
+        parser.error(f"`{min(needing)}` needs --release, with the folder of an earlier checkout")
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(Path(folder), args.midi)
-        for part in args.parts or [part for part in PARTS if part not in ("release", "large")]:
+        for part in args.parts or [
+            part for part in PARTS if part not in (*_BESIDE_A_RELEASE, "large")
+        ]:
             print(f"\n== {part}")
             PARTS[part](inputs, args)
 

@@ -10,6 +10,7 @@ import resource
 import subprocess
 import sys
 import time
+from functools import partial
 from typing import NamedTuple
 
 
@@ -24,19 +25,27 @@ class Run(NamedTuple):
         return f"{self.wall:7.2f} s {self.cpu:7.2f} CPU s {self.megabytes:6.0f} MB"
 
 
-def python(*words, codes=(0,), cwd=None, env=None, capped=False):
-    """Run Python with these arguments. `capped` allows it 4 GB and 30 CPU seconds."""
+def python(*words, codes=(0,), cwd=None, env=None, capped=False, cores=None):
+    """Run Python with these arguments. `capped` allows it 4 GB and 30 CPU seconds.
+
+    On Linux, it and all its workers share so many `cores`.
+    """
     launched = subprocess.run(
         [sys.executable, "-S", __file__, "capped" * capped, sys.executable, *map(str, words)],
         capture_output=True,
         check=True,
         cwd=cwd,
         env=os.environ | (env or {}),
+        preexec_fn=partial(_pin, cores) if cores and hasattr(os, "sched_setaffinity") else None,
     )
     run = Run(*json.loads(launched.stdout), launched.stderr.decode(errors="replace"))
     if run.code not in codes:
         raise SystemExit(f"exit code {run.code} from {words}:\n{run.errors[-2000:]}")
     return run
+
+
+def _pin(cores):
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
 
 
 def symseg(*words, **options):

@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from benchmarks.suite.measure import python, symseg
@@ -11,8 +12,12 @@ from symseg.methods import method_table
 _SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 _CORPORA = {"phrases": ("abc", 400), "sections": ("mid", 150)}  # a second or two of work
 _SOME_SKIPPED = (0, 1)
-
-CENSUS = "results/work/sections/own/census.json"
+_CENSUS = "results/work/sections/own/census.json"
+_BOUNDARIES = "results/sections/own/boundaries_{}.jsonl"
+_WORKFLOWS = {
+    "workflow, filter and sections": [*map(_BOUNDARIES.format, ("pelt", "binseg", "supervised"))],
+    "workflow, analysis": ["analysis"],
+}
 
 
 def startup(inputs, args):
@@ -36,14 +41,33 @@ def _batch(inputs, task, archive, jobs):
 
 
 def files(inputs, args):
+    """Ten times the same files, through the commands and the workflow, on one core."""
+
+    def tenfold(name, size, run):
+        size = max(round(size * args.scale), 2)
+        run(2, 2)  # compiles the kernels
+        few, many = run(size, size), run(10 * size, size)
+        print(f"{name}\n{size:7} files {few}\n{10 * size:7} files {many}")
+        print(f"  {many.cpu / few.cpu:.1f} times the CPU time")
+
+    def command(task, suffix, count, distinct):
+        return _batch(inputs, task, inputs.corpus(suffix, count, distinct), 1)
+
     for task, (suffix, size) in _CORPORA.items():
-        size = max(round(size * args.scale), 1)
-        runs = {
-            n: _batch(inputs, task, inputs.corpus(suffix, n, size), 1) for n in (size, 10 * size)
-        }
-        for count, run in runs.items():
-            print(f"{task:9}{count:7} files {run}")
-        print(f"{runs[10 * size].cpu / runs[size].cpu:.1f} times the CPU time")
+        tenfold(task, size, partial(command, task, suffix))
+    tenfold("evaluate --labels, all files of one name", 200, partial(_namesakes, inputs))
+    for name, targets in _WORKFLOWS.items():
+        tenfold(name, 100, lambda *sizes, own=targets: _workflow(inputs, *sizes)(1, *own))
+
+
+def _namesakes(inputs, count, _):
+    folder, tune = Path(tempfile.mkdtemp(dir=inputs.folder)), inputs.tune("abc").read_bytes()
+    for number in range(count):
+        (folder / str(number)).mkdir()
+        (folder / str(number) / "tune.abc").write_bytes(tune)
+    labels = folder / "labels.csv"
+    labels.write_text("source,quarter\n" + "".join(f"{n}/tune.abc,8\n" for n in range(count)))
+    return symseg("evaluate", "phrases", folder, "--labels", labels, "-m", "rests", "-j", 1)
 
 
 def cores(inputs, args):
@@ -55,13 +79,12 @@ def cores(inputs, args):
 
 
 def workflow_cores(inputs, args):
+    """One cold call from an archive to the results, with Snakemake's start and the filter in it."""
     count = max(round(3000 * args.scale), 2)
-    snakemake = _workflow(inputs, count)
-    filtering = [snakemake(jobs, "-f", CENSUS) for jobs in (1, 2)]
-    _compare(f"workflow, filtering {count} files", *filtering)
-    target = _boundaries("supervised")
-    segmenting = [snakemake(jobs, target, "-R", "predict_sections") for jobs in (1, 2)]
-    _compare(f"workflow, segmenting {count} files", *segmenting)
+    for name, targets in _WORKFLOWS.items():
+        _workflow(inputs, 2)(1, *targets)  # compiles the kernels
+        one, two = (_workflow(inputs, count)(cores, *targets) for cores in (1, 2))
+        _compare(f"{name}, {count} files", one, two)
 
 
 def _compare(name, one, two):
@@ -75,19 +98,17 @@ def workflow(inputs, args):
     size = max(round(100 * args.scale), 2)
     for count in (size, 10 * size):
         snakemake = _workflow(inputs, count, size)
-        print(f"{count:6} files, {'filtering':13}{snakemake(1, CENSUS)}")
+        print(f"{count:6} files, {'filtering':13}{snakemake(1, _CENSUS)}")
         for method in method_table("sections"):  # the first of pelt and binseg also tokenizes
-            print(f"{count:6} files, {method:13}{snakemake(1, _boundaries(method))}")
-
-
-def _boundaries(method):
-    return f"results/sections/own/boundaries_{method}.jsonl"
+            print(f"{count:6} files, {method:13}{snakemake(1, _BOUNDARIES.format(method))}")
 
 
 def _workflow(inputs, count, distinct=None):
     """A function that runs Snakemake in a new folder, with so many files as the corpus `own`."""
     folder = Path(tempfile.mkdtemp(dir=inputs.folder))
-    settings = {"own_midi": str(inputs.corpus("mid", count, distinct)), "meters": None}
-    (folder / "own.json").write_text(json.dumps({"sections": settings}))
+    music = str(inputs.corpus("mid", count, distinct))
+    settings = {"sections": {"own_midi": music, "meters": None}, "analysis": {"music": music}}
+    (folder / "own.json").write_text(json.dumps(settings))
     options = ["-m", "snakemake", "--configfile", "own.json", "-s", _SNAKEFILE, "-d", folder]
-    return lambda jobs, *words: python(*options, "--cores", jobs, *words, cwd=folder)
+    # A job overlaps with its worker, so without pinning `--cores 1` would get more than one core.
+    return lambda cores, *words: python(*options, "--cores", cores, *words, cwd=folder, cores=cores)
