@@ -22,17 +22,19 @@ REPORT_RULES = {"all", "record_provenance", "build_overview", "build_report"}
 
 
 class Project:
-    def __init__(self, folder):
+    def __init__(self, folder, source=ROOT):
+        """The copy keeps the files' times, so the kernels that `source` has compiled stay valid."""
         self.folder = folder
         folder.mkdir(exist_ok=True)
         for name in SOURCES:
-            copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy2
-            copy(ROOT / name, folder / name)
+            copy = shutil.copytree if (source / name).is_dir() else shutil.copy2
+            copy(source / name, folder / name)
         self.config = yaml.safe_load((ROOT / "tests" / "small.yaml").read_text())
         self.configure()
         self.environment = os.environ | {
             "PYTHONPATH": str(folder / "src"),
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONDONTWRITEBYTECODE": "",
             "NO_PROXY": "127.0.0.1",
         }
 

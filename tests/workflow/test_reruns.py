@@ -1,6 +1,7 @@
 """One project through a cold run and a series of edits, then against a cold run that is killed."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -17,6 +18,7 @@ pytestmark = pytest.mark.xdist_group("reruns")
 
 PAPER = "src/symseg/phrases/paper"
 MODEL = "results/work/essen_kern/models/4-4/seed1.safetensors"
+FIGURE = "results/figure2.png"
 TRAINING = {"search_grid", "train_lstm"}
 PEAK_EDIT = (f"{PAPER}/curves.py", "np.maximum(0, rise)", "np.maximum(0, rise - 0.1)")
 MODEL_EDIT = (f"{PAPER}/lstm.py", "self.dropout(hidden)", "self.dropout(2 * hidden)")
@@ -38,39 +40,48 @@ def history(server, tmp_path_factory):
     project.configure(phrases={"edition": "kern"}, data={"archives": {"essen": essen}})
     (folder / "cache").mkdir()
     project.environment["SNAKEMAKE_OUTPUT_CACHE"] = str(folder / "cache")
-    jobs, results, outputs = {}, {}, {}
+    jobs, outputs = {}, {}
 
     def step(name):
         outputs[name] = project.run("--cores", 2, "--cache")
-        jobs[name], results[name] = jobs_in(outputs[name]), project.results()
+        jobs[name] = jobs_in(outputs[name])
+
+    def paper_step(name):
+        """Plans everything, but leaves the leaderboards and the report to the last step."""
+        jobs[name] = project.planned("--cache")
+        project.run("results/table4.csv", FIGURE, "--cores", 2, "--cache")
 
     step("cold")
-    step("again")
-    for source in (project.folder / name for name in SOURCES):
-        for path in [source, *source.rglob("*")]:
-            path.touch()
+    cold = project.results()
+    sources = [project.folder / name for name in SOURCES]
+    times = {path: path.stat() for source in sources for path in [source, *source.rglob("*")]}
+    for path in times:
+        path.touch()
     step("touched")
+    for path, before in times.items():  # or Numba would compile every kernel again
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     project.edit(f"{PAPER}/lstm.py", "class Architecture", "# A remark.\nclass Architecture")
     jobs["remark"] = project.planned()
-    project.configure(phrases={"seeds": [1, 2]})
-    step("seed")
     project.configure(sections={"penalty": 3})
     step("penalty")
+    project.configure(phrases={"seeds": [1, 2]})
+    paper_step("seed")
     project.configure(phrases={"peaks": {"a": [0.5]}})
-    step("peak setting")
+    paper_step("peak setting")
     project.edit(*PEAK_EDIT)
-    step("peak code")
+    paper_step("peak code")
+    figure = (project.folder / FIGURE).read_bytes()
     project.configure(phrases={"seeds": [2]})
     project.edit(*MODEL_EDIT)
     step("model code")
+    results = {"cold": cold, "peak code": {FIGURE: figure}, "model code": project.results()}
     return SimpleNamespace(project=project, jobs=jobs, results=results, outputs=outputs)
 
 
 def final_project(history, folder):
-    project = Project(folder)
+    """With the edited sources and config, but no results."""
+    project = Project(folder, history.project.folder)
     project.configure(**history.project.config)
-    project.edit(*PEAK_EDIT)
-    project.edit(*MODEL_EDIT)
     return project
 
 
@@ -93,7 +104,6 @@ def test_a_damaged_tune_is_listed_and_the_run_goes_on(history):
 
 
 def test_a_second_run_does_nothing_even_after_every_source_is_touched(history):
-    assert "Nothing to be done" in history.outputs["again"]
     assert "Nothing to be done" in history.outputs["touched"]
     assert not history.jobs["remark"]
 
@@ -113,7 +123,7 @@ def test_an_edit_to_the_model_retrains_in_spite_of_the_cache(history):
     assert history.jobs["model code"]["train_lstm"] == 7
     assert "tokenize_songs" not in history.jobs["model code"]
     before, after = (history.results[step] for step in ("peak code", "model code"))
-    assert before["results/figure2.png"] != after["results/figure2.png"]
+    assert before[FIGURE] != after[FIGURE]
 
 
 def test_the_penalty_repeats_no_tokenizing_and_nothing_of_phrases(history):
