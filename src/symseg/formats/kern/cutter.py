@@ -9,7 +9,7 @@ from symseg.core.text import lines_of
 from symseg.formats.cuts import NEEDS_JUMP, Cuts
 from symseg.formats.directions import meaning_of
 from symseg.formats.kern.form import EXPANSION_LIST, bar_style, parse_bar_line, words_in
-from symseg.formats.kern.records import Column, Head, Record, read_records
+from symseg.formats.kern.records import Column, Head, KernRecord, read_records
 from symseg.formats.kern.writer import rest_token
 from symseg.formats.reading import Reading
 from symseg.piece import DECIMALS, EPSILON
@@ -65,7 +65,7 @@ class _Excerpt:
             )
             self.rows.append([token for tokens in splits for token in tokens])
 
-    def add_notes(self, row: list[str], record: Record) -> None:
+    def add_notes(self, row: list[str], record: KernRecord) -> None:
         """Slurs, phrase marks and beams are kept only if both of their ends are."""
         self.columns = record.columns
         self.rows.append(row)
@@ -103,7 +103,7 @@ class _Cutter:
     def __init__(self, cuts: Cuts, endings: set[float]) -> None:
         self._endings = endings  # their times
         self.excerpts = [_Excerpt() for _ in cuts.starts]
-        self.between: list[Record] = []  # the lines since the last line of data
+        self.between: list[KernRecord] = []  # the lines since the last line of data
         self._cuts = cuts
         self._running: list[int] = []
         self._bar_number = ""
@@ -158,14 +158,14 @@ class _Cutter:
             return bar_line
         return _BAR_LINE.sub(r"=\1", bar_line) + bar_style(repeats, repeats)
 
-    def _comment(self, record: Record, segment: int) -> list[list[str]]:
+    def _comment(self, record: KernRecord, segment: int) -> list[list[str]]:
         """Without words such as "Fine", unless the segment holds their whole jump."""
         if self._cuts.has_jumps[segment]:
             return [record.tokens]
         tokens = ["!" if _needs_jump(token) else token for token in record.tokens]
         return [tokens] if tokens == record.tokens or not record.is_global else []
 
-    def add_data(self, record: Record) -> None:
+    def add_data(self, record: KernRecord) -> None:
         owner = self._cuts.at(record.time)
         self.pass_on(record.time)
         if not self.excerpts[owner].rows:
@@ -184,7 +184,7 @@ class _Cutter:
             for row in self._comment(record, segment)
         ]
 
-    def _tokens(self, record: Record, segment: int) -> Iterator[str]:
+    def _tokens(self, record: KernRecord, segment: int) -> Iterator[str]:
         excerpt, end = self.excerpts[segment], self._cuts.ends[segment]
         is_first = not excerpt.has_started and record.is_timed
         excerpt.has_started |= is_first

@@ -38,7 +38,7 @@ class Head(NamedTuple):
     follows_tied_grace: bool
 
 
-class Record(NamedTuple):
+class KernRecord(NamedTuple):
     tokens: list[str]
     columns: list[Column]  # of each token, before any change of spines on this line
     time: float  # of the next note, on a line without one
@@ -60,7 +60,7 @@ class Record(NamedTuple):
         return self.tokens[0].startswith("!!")
 
 
-def read_records(lines: list[str], reading: Reading, cuts: Cuts) -> Iterator[Record]:
+def read_records(lines: list[str], reading: Reading, cuts: Cuts) -> Iterator[KernRecord]:
     """Each note is given to its segment in `cuts` on the way."""
     line_times = {line: time for (line, _), time in known_times(reading).items()}
     upcoming = sorted(line_times, reverse=True)
@@ -78,7 +78,7 @@ def read_records(lines: list[str], reading: Reading, cuts: Cuts) -> Iterator[Rec
         if line.startswith("**") and not columns:
             columns, busy_until = [Column() for _ in tokens], [0.0] * len(tokens)
         if line[0] in "!*=":
-            yield Record(tokens, columns, time, {}, busy_until)
+            yield KernRecord(tokens, columns, time, {}, busy_until)
             reached = time if line[0] == "=" else reached
             if line[0] == "*":
                 for column, token in zip(columns, tokens, strict=True):
@@ -105,7 +105,7 @@ def read_records(lines: list[str], reading: Reading, cuts: Cuts) -> Iterator[Rec
                 heads[place].append(Head(text, own, note.is_timed, (time, note.pitch) in graces))
                 if note.opens_tie and not own.sounds:
                     graces.add((time, note.pitch))
-        yield Record(tokens, columns, time, heads, busy_until)
+        yield KernRecord(tokens, columns, time, heads, busy_until)
         busy_until = [
             heads[place][0].note.end if place in heads else end
             for place, end in enumerate(busy_until)
