@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -35,6 +36,14 @@ def test_a_map_with_jumps_knows_every_pass():
     playing = Playing(endings, 16)
     assert playing.passes(written) == [(0, 0), (3, 1), (6, 2), (8, 0), (11, 1), (14, 3)]
     assert playing.returns() == [8]
+
+
+def test_a_changed_copy_leaves_its_original_and_refuses_unknown_fields():
+    piece = scale(np.arange(4.0), 4)
+    copy = piece.but(title="New")
+    assert (piece.title, copy.title, copy.onset is piece.onset) == ("", "New", True)
+    with pytest.raises(TypeError, match="no field tittle"):
+        piece.but(tittle="New")
 
 
 def test_a_melody_under_a_new_grid_has_that_grids_bars_and_the_files_times():

@@ -11,6 +11,7 @@ from symseg.core.errors import SymsegError
 from symseg.formats.abc.book import split_tunebook
 from symseg.formats.abc.marker import mark_abc
 from symseg.formats.abc.reader import read_abc
+from symseg.formats.abc.tokens import TELLING_TOKEN, all_tokens
 from symseg.formats.documents import find_documents, read_document
 from symseg.formats.marks import Marks
 from symseg.piece import Key, Track
@@ -286,3 +287,21 @@ def test_marks_go_into_the_music_alone(texts, last, newline, as_sections):
     again = read_abc(copy)
     assert again.piece.pitch.tolist() == PITCHES
     assert (list(again.section_marks) if as_sections else again.reference.tolist()) == [onset]
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.text("Ac3,'/ ().~uv&|:[]>-^=S\"!", max_size=30))
+def test_reading_passes_over_only_what_is_silent(line):
+    def telling(tokens):
+        found = [(t.start(t.lastgroup), t[t.lastgroup], t["broken"]) for t in tokens]
+        return [token for token in found if token[1] not in tuple(" ().~uv")]
+
+    assert telling(TELLING_TOKEN.finditer(line.rstrip())) == telling(all_tokens(line.rstrip()))
+
+
+@pytest.mark.parametrize(
+    ("music", "pitches"),
+    [("F ^F F f|F", [65, 66, 66, 78, 65]), ("F [K:G] F {=F}F [K:C octave=1] F", [65, 66, 65, 77])],
+)
+def test_a_note_that_was_read_before_follows_what_has_changed_since(music, pitches):
+    assert read_abc(f"X:1\nK:C\n{music}\n").piece.pitch.tolist() == pitches

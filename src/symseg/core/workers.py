@@ -42,7 +42,8 @@ def map_isolated(
     """Yield each item with its answer, in order and about as soon as it is known.
 
     An item that raises, crashes the interpreter or takes more than `timeout` seconds yields a
-    `Failure`. `items` is read lazily. The function may be a closure, and is copied to the workers.
+    `Failure`; the quick items that were sent with a fatal one are tried again, and it is too.
+    `items` is read lazily. The function may be a closure, and is copied to the workers.
     Without `reuse`, no worker serves another call, where it would keep the modules that it loaded.
     """
     if workers < 1:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from symseg.core.errors import UnreadableError
@@ -37,6 +38,7 @@ class Document:
         return load_format(self.format)
 
 
+@lru_cache(maxsize=64)  # each piece is asked several times
 def _suffix(path: str) -> str:
     return os.path.splitext(path)[1].lower()
 

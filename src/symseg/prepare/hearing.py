@@ -37,10 +37,9 @@ class Hearing(NamedTuple):
         # The start is a sure boundary, and an order of parts may put it amid the written music.
         inner = found.quarters.tolist()
         heard = np.array([min([_opening(self.heard), *inner]), *inner])
-        trust = [
-            1.0,
-            *([1.0] * len(inner) if found.confidence is None else found.confidence.tolist()),
-        ]
+        trust = [1.0] * len(heard)
+        if found.confidence is not None:
+            trust[1:] = found.confidence.tolist()
         played = self.heard.time.to_source(heard) if self.heard.is_melody else heard
         kept = _elected(playing, piece, played.tolist(), self.heard.is_melody)
         places = self.heard.to_file(heard[kept]).tolist()
@@ -138,13 +137,10 @@ def _elected(playing: Playing, piece: Piece, played: list[float], has_upbeats: b
             bar = piece.meter_at(time).bar_length or _FREE_BAR
             weight = min((time - landing) / bar, (jump - time) / bar, _NEAR_JUMP)
             weight += _TIE_BREAK / number
-            own = bisect_left(later, time - EPSILON)
-            if later[own] >= time + EPSILON:
-                votes[index] -= weight
-            elif not (
-                has_upbeats and jump - time < bar - EPSILON and later[own + 1] > jump + EPSILON
-            ):
-                votes[index] += weight
+            is_for = later[bisect_left(later, time - EPSILON)] < time + EPSILON
+            leads_on = later[bisect_left(later, time + EPSILON)] > jump + EPSILON
+            if not (has_upbeats and is_for and leads_on and jump - time < bar - EPSILON):
+                votes[index] += weight if is_for else -weight
     return [boundary for boundary, vote in zip(boundaries, votes, strict=True) if vote > 0]
 
 

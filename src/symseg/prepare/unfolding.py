@@ -51,8 +51,8 @@ def _played_notes(written: Piece, playing: Playing) -> tuple[Ints, Floats, Float
 
 
 def _in_force(quarters: Sequence[float], stretch: Stretch) -> tuple[int, list[float]]:
-    """How many of these written times precede a stretch or open it, and when the rest of its own
-    are played. Its start comes first."""
+    """How many of the sorted written times come before a stretch or open it, and when it plays its
+    start and each later one."""
     start, _, written_start, written_end = stretch
     begun = bisect_left(quarters, written_start + EPSILON)
     inner = quarters[begun : bisect_left(quarters, written_end - EPSILON)]
@@ -62,7 +62,7 @@ def _in_force(quarters: Sequence[float], stretch: Stretch) -> tuple[int, list[fl
 def _replayed(changes: tuple[Change, ...], default: Change, playing: Playing) -> tuple[Change, ...]:
     """A jump restores the meter or tempo that holds where it lands."""
     if not changes or (len(changes) == 1 and not changes[0].quarter and changes[0] != default):
-        return changes
+        return changes  # the same holds throughout
     quarters, held = [change.quarter for change in changes], [default]
     states = held + list(changes)
     for stretch in playing.stretches:

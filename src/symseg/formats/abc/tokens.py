@@ -12,7 +12,7 @@ DECORATION = r"![^!\s|]+!|!(?=[^!|]{0,40}(?:[h-tw]|D\.[CS]\.))[\w.,'() -]{1,40}(
 _PLUS_DECORATION = r"\+[\w.<>()/][\w.,'<>()/ -]{0,40}\+"
 # "=3D" is a natural sign that once went by mail.
 _SIGN = r"(?:\^\^?|__?)(?:\d{0,3}/\d{0,3})?|=(?:3D)?"
-_PITCH = rf"(?P<sign>{_SIGN})?(?P<name>[A-Ga-g][,']*|[zx])"
+_PITCH = rf"(?:(?P<sign>{_SIGN})|)(?P<name>[A-Ga-g][,']*|[zx])"
 # In brackets or, in old books, between plus signs, where "+ff+" means loud.
 _CHORD = r"""
     \[ (?![A-Za-z]:|[\d|":\]]) [^\]|]* \]
@@ -26,7 +26,7 @@ _BEFORE_BROKEN = rf"(?:{_SILENT}|{_GRACES}|[-$]|\+[a-z]*[h-w][a-z]*\+)*+"
 
 _TOKEN = rf"""(?:
       (?P<note>(?:{_PITCH}|(?P<chord>{_CHORD}))(?P<length>\d*/*\d*)
-          (?:(?=\ ?[A-Ga-g|])|(?=(?:{_BEFORE_BROKEN}(?P<broken>>+|<+))?)))
+          (?:(?=[\ ().~uv]*+[A-Ga-g|^_=])|(?=(?:{_BEFORE_BROKEN}(?P<broken>>+|<+))?)))
     | (?P<field>{INLINE_FIELD})
     | (?P<bar>(?!\](?![|:\[\]]|\s*$))(?:[|:\]]|\[(?=[|:\]]))+(?:\d[\d,-]*)?)
     | (?P<tuplet>\((?:[1-9]\d|[2-9])(?::\d{{0,3}}){{0,2}})
@@ -44,7 +44,8 @@ _TOKEN = rf"""(?:
     | (?P<stray>.)
     )"""
 # Slurs, bowings and the like change nothing that is read, and many tunes have one at every note.
-TELLING_TOKEN = re.compile(rf"(?:[\ ).~uv]|\((?![\d&,'])){{0,20}}+{_TOKEN}", re.VERBOSE)
+_PASSED_OVER = r"[\ ).~uv]{0,20}+(?:\((?![\d&,'])[.~uv]?+)?+"
+TELLING_TOKEN = re.compile(_PASSED_OVER + _TOKEN, re.VERBOSE)
 # The numbers of groups, by which they are found faster than by name.
 NOTE, SIGN, NAME, CHORD, LENGTH, BROKEN = (
     TELLING_TOKEN.groupindex[part] for part in ("note", "sign", "name", "chord", "length", "broken")
