@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from symseg.methods import build_segmenter
 from symseg.phrases.learned.design import SMALL
 from symseg.phrases.learned.echoes import find_echoes
+from symseg.phrases.learned.groups import likely_edges
 from symseg.phrases.learned.melody import hear
+from symseg.phrases.learned.repeats import find_repeats
 from symseg.phrases.learned.span_scores import head_count, head_gradient, score_spans
 from symseg.phrases.learned.spans import find_spans
 from symseg.piece import Track
@@ -18,21 +20,50 @@ from symseg.prepare.tasks import view_for
 def test_a_repeat_is_noticed_however_far_back_it_lies(seed, distance):
     notes = np.random.default_rng(seed).permutation(distance + 40)
     notes[distance + 5 : distance + 30] = notes[5:30]
-    heard = np.flatnonzero(find_echoes(notes[None], np.zeros(len(notes))).any(axis=0))
+    heard = np.flatnonzero(find_echoes(notes[None], np.zeros(len(notes))).any(axis=1))
     np.testing.assert_array_equal(heard, np.union1d(np.r_[5:31], np.r_[5:31] + distance))
+
+
+@given(st.integers(0, 10**6), st.integers(1, 24))
+def test_likeness_fades_with_the_distance_from_the_place(seed, count):
+    views = np.random.default_rng(seed).integers(3, size=(3, count))
+    after, before = np.zeros((2, 3, count + 1, count + 1))
+    for one, other in zip(*np.nonzero(1 - np.eye(count + 1)), strict=True):
+        for step in range(count - max(one, other)):
+            after[:, one, other] += 0.77**step * (views[:, one + step] == views[:, other + step])
+        for step in range(min(one, other)):
+            same = views[:, one - 1 - step] == views[:, other - 1 - step]
+            before[:, one, other] += 0.77**step * same
+    ending, after, before = before[:, :-1, -1], after[:, :-1, :-1], before[:, :-1, :-1]
+    contrast = (after - before).mean(axis=0)
+    rows = [after.max(2), before.max(2), after[:, 0], ending, contrast.max(1), -contrast.min(1)]
+    repeats = find_repeats(views)
+    np.testing.assert_allclose(repeats.rows, 0.23 * np.vstack(rows), atol=1e-5)
+    np.testing.assert_allclose(repeats.pairs, 0.23 * (after + before).mean(axis=0) / 2, atol=1e-5)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 600), st.floats(-30, 10))
+def test_the_scout_keeps_the_likeliest_units_and_leaves_no_long_gap(seed, count, mean):
+    odds = np.random.default_rng(seed).normal(mean, 3, count).astype(np.float32)
+    edges = likely_edges(odds)
+    assert (edges[0], edges[-1]) == (0, count) and np.diff(edges).max() < 32
+    assert set(np.argsort(odds)[-20:]) <= set(edges)
+    assert len(edges) <= 22 + 0.37 * count
 
 
 @given(st.integers(0, 10**6), st.integers(1, 30))
 def test_the_gradient_of_the_scores_is_their_slope(compose, seed, phrases):
     generator = np.random.default_rng(seed)
-    spans = find_spans(hear(compose(seed, phrases).piece).elapsed, SMALL.longest)
+    elapsed = hear(compose(seed, phrases).piece).elapsed
+    edges = likely_edges(generator.normal(size=len(elapsed) - 1).astype(np.float32))
+    spans = find_spans(elapsed[edges], SMALL.most_groups, edges)
     count = len(spans.twin)
     heads, step = generator.normal(size=(2, count, head_count(SMALL))).astype(np.float32)
     by_score, by_bonus = generator.normal(size=spans.twin.shape), generator.normal(size=count)
 
     def total(size):
         scores, links = score_spans(SMALL, heads + np.float32(size) * step, spans)
-        return np.sum(by_score * scores) + by_bonus @ links.bonus
+        return np.sum(by_score * np.nan_to_num(scores, neginf=0)) + by_bonus @ links.bonus
 
     slope = np.sum(head_gradient(SMALL, heads, spans, by_score, by_bonus) * step)
     np.testing.assert_allclose(slope, (total(0.01) - total(-0.01)) / 0.02, rtol=1e-3, atol=0.05)

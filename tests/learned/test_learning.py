@@ -16,7 +16,7 @@ from symseg.phrases.learned.melody import hear, pauses_before
 from symseg.phrases.learned.shipping import distinct_songs
 from symseg.phrases.learned.spans import find_spans
 from symseg.phrases.learned.teacher import MelodyEvidence, habits_of
-from symseg.phrases.learned.variation import songs_of, vary, within_limit
+from symseg.phrases.learned.variation import songs_of, vary
 from symseg.phrases.learned.windows import windows
 from symseg.phrases.methods import supervised, unsupervised
 from symseg.phrases.references import reference_notes
@@ -96,10 +96,9 @@ def test_variations_keep_valid_phrases(compose, seed, phrases, marked_every):
     boundaries = reference_notes(entry)[marked_every - 1 :: marked_every]
     for song in songs_of(entry.piece, boundaries, FORMAT_1):
         melody, source, starts = vary(song, generator)
-        starts = within_limit(starts, np.roll(melody.gap, 1), FORMAT_1.longest)
         assert len(source) == len(melody)
         assert (starts[0], starts[-1]) == (0, len(melody))
-        assert 0 < np.diff(starts).min() <= np.diff(starts).max() <= FORMAT_1.longest
+        assert np.diff(starts).min() > 0
         assert melody.gap[starts[1:] - 1].min() >= 2 * 96  # each still closes on its long note
 
 

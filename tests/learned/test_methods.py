@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from symseg.core.errors import SymsegError
 from symseg.evaluation.metrics import count_songs, strict
 from symseg.methods import Options, build_segmenter
+from symseg.phrases.learned.design import LINE
 from symseg.phrases.learned.melody import without_bars
 from symseg.phrases.learned.model import PhraseModel
 from symseg.phrases.learned.model_file import SHIPPED, load_model, save_model
@@ -158,8 +159,9 @@ def test_damaged_weights_are_refused(tmp_path, damage):
         {"heard_whole": 10**9},
         {"heard_whole": "all"},
         {"usual_phrase": -1},
-        {"reaches": (-1,)},
-        {"reaches": (1.5,)},
+        {"judge": LINE.judge._replace(reaches=(-1,))},
+        {"judge": LINE.judge._replace(reaches=(1.5,))},
+        {"scout": LINE.judge},
         {"knots": (1,) * 16},
         {"knots": (*range(1, 16), 10**12)},
     ],

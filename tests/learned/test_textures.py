@@ -110,3 +110,11 @@ def test_labelled_movements_adapt_only_the_network_for_textures(tmp_path, moveme
     np.testing.assert_array_equal(found_in(adapted, entries[0].piece)[0], entries[0].reference)
     shipped = load_model(SHIPPED / "phrases-supervised.safetensors", "supervised")
     np.testing.assert_equal(adapted.model.line.weights, shipped.line.weights)
+
+
+def test_unbroken_figuration_is_not_one_endless_phrase(movement, monkeypatch):
+    piece = view_for("phrases", movement(0, 10, bars=8).piece, Style.TEXTURE).piece
+    monkeypatch.setattr(Opinion, "starts", lambda *_: np.full(len(piece), 1e-4))
+    (result,) = build_segmenter("phrases", "supervised")([piece])
+    lengths = np.diff(piece.bar_at(np.array([0, *result.quarters, piece.end])))
+    assert 3 <= lengths.min() <= lengths.max() <= 24

@@ -14,6 +14,8 @@ import numpy as np
 from symseg.core.compiled import compiled
 from symseg.piece import Floats, Ints
 
+_NEGLIGIBLE = 36.0  # a log weight so far below the best is lost in rounding
+
 
 class Links(NamedTuple):
     """A bonus for a segment that follows one particular other, such as one of equal duration."""
@@ -79,7 +81,7 @@ def _forward_backward(
         for column in range(min(longest, count - start)):
             through[start, column] = total + scores[start, column]
             link = previous[start, column]
-            if link:
+            if link and share[start - link, link - 1]:
                 extra[start, column] = gain * share[start - link, link - 1]
                 through[start, column] += math.log1p(extra[start, column])
         total = -np.inf
@@ -88,8 +90,10 @@ def _forward_backward(
         if total > -np.inf:
             weight = 0.0
             for column in range(min(longest, start + 1)):
-                share[start - column, column] = math.exp(through[start - column, column] - total)
-                weight += share[start - column, column]
+                if through[start - column, column] > total - _NEGLIGIBLE:
+                    own = math.exp(through[start - column, column] - total)
+                    share[start - column, column] = own
+                    weight += own
             for column in range(min(longest, start + 1)):
                 share[start - column, column] /= weight
             total += math.log(weight)
@@ -100,6 +104,8 @@ def _forward_backward(
     unlinked[count] = 1.0
     for start in range(count - 1, -1, -1):
         for column in range(min(longest, count - start)):
+            if not share[start, column]:
+                continue
             segments[start, column] += unlinked[start + column + 1] * share[start, column]
             plain = segments[start, column] / (1.0 + extra[start, column])
             unlinked[start] += plain

@@ -1,8 +1,11 @@
 """What the other parts do around each note of a melody."""
 
-import numpy as np
+from typing import Any
 
-from symseg.phrases.learned.cue_rows import one_hot
+import numpy as np
+from numpy.typing import NDArray
+
+from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.sound import change_across, keys_of, sound_in, sums_around, unlikeness
 from symseg.piece import Floats, Ints, Piece
 
@@ -12,14 +15,15 @@ _DRUM_KINDS = np.zeros(128, np.int64)
 _DRUM_KINDS[[49, 52, 55, 57]] = 1  # General MIDI's cymbals that mark a start
 _DRUM_KINDS[[41, 43, 45, 47, 48, 50]] = 2  # its toms, which lead up to one
 _PARTS_TOLD_APART = 16
+_SILENCE_AND_CLASSES, _ROOT_AND_FIFTH = np.arange(-1, 12)[:, None], np.array([[0], [7]])
 
 
-def accompaniment_cues(line: Piece) -> Floats:
-    """Rows with a value for each note. They are all 0 for a melody that is alone."""
+def accompaniment_cues(line: Piece) -> Singles:
+    """A row for each note. They are all 0 for a melody that is alone."""
     others, lines = line.accompaniment, line.bar_starts
     if others is None or len(lines) < 3:
-        return np.zeros((ACCOMPANIMENT_CUES, len(line)))
-    usual = np.median(np.diff(lines[1:]))
+        return np.zeros((len(line), ACCOMPANIMENT_CUES), np.float32)
+    usual = _median(lines[2:] - lines[1:-1])
     opening, closing = lines[1] - usual * np.arange(3, 0, -1), usual * np.arange(1, 4)
     opening = np.minimum(opening, np.arange(-2, 1) * usual)
     lines = np.concatenate([opening, lines[1:], max(lines[-1], line.end - usual) + closing])
@@ -32,22 +36,31 @@ def accompaniment_cues(line: Piece) -> Floats:
     bar = cell // 2 * 2
     tonic = keys_of(chroma.sum(axis=0), int(line.pitch[0])) % 12
     bass = sound.lowest[cell]
-    struck = np.diff(np.searchsorted(others.onset, np.append(line.onset, line.end) - 0.05))
-    pace = len(others) * np.diff(line.onset, append=line.end) / max(line.end, 1.0)
-    return np.vstack(
-        [
-            np.ones(len(line)),
-            at_edges[:, bar],
-            at_edges[:, np.minimum(bar + 2, len(chroma) - 1)],
-            at_edges[:2, cell],
-            bass < 0,
-            one_hot((bass - tonic) % 12, 0, 11) * (bass >= 0),
-            ((line.pitch - bass) % 12 == np.array([[0], [7]])) & (bass >= 0),
-            chroma[cell, line.pitch % 12] / (chroma[cell].max(axis=1) + 0.1),
-            np.clip(np.log((struck + 1) / (pace + 1)), -2, 2),
-            struck == 0,
-        ]
-    )
+    times = np.append(line.onset, line.end)
+    reached = others.onset.searchsorted(times - 0.05)
+    struck = reached[1:] - reached[:-1]
+    pace = len(others) * (times[1:] - times[:-1]) / max(line.end, 1.0)
+    rows = [
+        np.ones((1, len(line))),
+        at_edges[:, bar],
+        at_edges[:, np.minimum(bar + 2, len(chroma) - 1)],
+        at_edges[:2, cell],
+        np.where(bass < 0, -1, (bass - tonic) % 12) == _SILENCE_AND_CLASSES,
+        ((line.pitch - bass) % 12 == _ROOT_AND_FIFTH) & (bass >= 0),
+        [chroma[cell, line.pitch % 12] / (chroma.max(axis=1)[cell] + 0.1)],
+        [np.log((struck + 1) / (pace + 1)).clip(-2, 2), struck == 0],
+    ]
+    return np.concatenate(rows, dtype=np.float32).T
+
+
+def _median(values: Floats) -> float:
+    ranked = np.sort(values)
+    return float(ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
+
+
+def _rolled(values: NDArray[Any], rows: int) -> NDArray[Any]:
+    """As `np.roll` along the first axis, which takes ten times as long."""
+    return values.take(np.arange(-rows, len(values) - rows), axis=0, mode="wrap")
 
 
 def _changes(others: Piece, edges: Floats, chroma: Floats, bass: Ints) -> Floats:
@@ -66,17 +79,17 @@ def _changes(others: Piece, edges: Floats, chroma: Floats, bass: Ints) -> Floats
     busy = parts.sum(axis=1)
     following = sums_around(chroma, 0, 2)
     # Where the chords stop following those of some bars before or after, a section has turned.
-    returns = [1 - unlikeness(following, np.roll(following, lag, 0)) ** 0.5 for lag in (8, -8, 16)]
+    returns = [1 - unlikeness(following, _rolled(following, lag)) ** 0.5 for lag in (8, -8, 16)]
     return np.array(
         [
             3 * change_across(chroma, 1),
-            root != np.roll(root, 1),
+            root != _rolled(root, 1),
             3 * change_across(chroma, 4),
             *(3 * change_across(parts, reach) ** 0.5 for reach in (2, 4, 8)),
             drums[:, 1] > 0,
-            np.roll(drums[:, 2], 1) > 0,
+            _rolled(drums[:, 2], 1) > 0,
             np.log((sums_around(busy, 0, 2) + 1) / (sums_around(busy, 2, 0) + 1)),
-            np.log((np.roll(busy, 1) + 1) / (sums_around(busy, 8, 0) / 8 + 1)),
+            np.log((_rolled(busy, 1) + 1) / (sums_around(busy, 8, 0) / 8 + 1)),
             *(sums_around(like, 0, 4) / 2 - sums_around(like, 4, 0) / 2 for like in returns),
         ]
     )

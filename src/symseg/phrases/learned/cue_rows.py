@@ -1,44 +1,38 @@
 """What the network is told about a stretch of music, and ways to write numbers for it."""
 
-from collections.abc import Collection
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from symseg.phrases.learned.relations import find_relations
 from symseg.phrases.learned.repeats import Singles
-from symseg.phrases.learned.spans import Spans
 from symseg.piece import Floats, Ints
 
 TURN = 2 * np.pi
-Groups = list[tuple[str, list[Any]]]
 
 
 class Cues(NamedTuple):
     units: Singles  # a row for each note or beat
-    relations: Singles  # (RELATIONS, n, n): whom each listens to
-    spans: Spans
+    elapsed: Floats  # the bars before each unit, and then before the end
+    likeness: Singles  # of each two units' passages
+    has_bars: bool  # if not, they are withheld
+    bars_in_measure: int  # by which the duration of a phrase is measured
 
 
 def gather_cues(
-    groups: Groups,
+    kinds: Iterable[tuple[str, Singles]],
     elapsed: Floats,
     likeness: Singles,
-    spans: Spans,
     without: Collection[str],
+    bars_in_measure: int = 1,
 ) -> Cues:
-    """Each group has a name, and rows with a value for each unit. `without` names blank ones."""
-    rows = [
-        (np.zeros_like(cue) if name in without else cue).reshape(-1, len(likeness))
-        for name, cues in groups
-        for cue in cues
-    ]
-    relations = find_relations(elapsed, likeness)
+    """Each kind has a name, and a row of values for each unit. `without` names blank ones."""
+    shown = [np.zeros_like(cues) if name in without else cues for name, cues in kinds]
+    units = np.concatenate(shown, axis=1, dtype=np.float32)
     if "repeats" in without:
-        relations[0] = 0
-    if "bars" in without:
-        relations[1:3] = spans.duration_class[:] = spans.twin[:] = 0
-    return Cues(np.concatenate(rows, dtype=np.float32).T, relations, spans)
+        likeness = np.zeros_like(likeness)
+    return Cues(units, elapsed, likeness, "bars" not in without, bars_in_measure)
 
 
 def one_hot(values: Floats | Ints, low: int, high: int) -> Floats:
@@ -51,7 +45,9 @@ def previous(values: Floats) -> Floats:
     return np.concatenate([[0.0], values[:-1]])
 
 
-def outline(count: int) -> list[Floats]:
-    """How near each unit is to either end, and how many there are."""
-    nearness = np.exp(-np.arange(count) / np.array([[0.2], [4], [16]]))
-    return [nearness, nearness[:, ::-1], np.full(count, np.log(count / 48))]
+@lru_cache(512)
+def outline(count: int) -> Singles:
+    """For each unit, how near it is to either end, and how many there are."""
+    nearness = np.exp(-np.arange(count)[:, None] / [0.2, 4, 16])
+    size = np.full((count, 1), np.log(count / 48))
+    return np.hstack([nearness, nearness[::-1], size], dtype=np.float32)

@@ -1,4 +1,6 @@
-"""Exact repeats, however far apart they lie. Sorting finds them without comparing every pair."""
+"""Exact repeats, however far apart they lie. Hashing finds them without comparing every pair."""
+
+import math
 
 import numpy as np
 
@@ -9,52 +11,89 @@ from symseg.piece import Floats, Ints
 _FIGURES = (4, 8, 20)  # their lengths, in units
 _CUES_FOR_EACH = 8
 _HASH_BASE = 1_000_003
+_SCATTER = 0x2545F4914F6CDD1D
 
 
 def find_echoes(views: Ints, pauses: Floats) -> Singles:
-    """Rows of cues for the place before each unit.
+    """A row of cues for the place before each unit.
 
     A view has a number for each unit, which is equal where the music is. `pauses` says how much
     each place looks like a boundary: places that open or close the same figure share it.
     """
-    echoes = np.zeros((len(views), len(_FIGURES), _CUES_FOR_EACH, len(pauses)), np.float32)
-    for view, cues in zip(views, echoes, strict=True):
-        for length, rows in zip(_FIGURES, cues, strict=True):
-            if length < len(view):
-                _listen(view, length, pauses, rows)
-    return echoes.reshape(-1, len(pauses))
+    count = len(pauses)
+    cues = np.zeros((count, len(views) * len(_FIGURES) * _CUES_FOR_EACH), np.float32)
+    table, scratch = np.empty(4 << count.bit_length(), np.int64), np.empty((3, count), np.int64)
+    _listen(views, np.concatenate([pauses, pauses.max(keepdims=True)]), table, scratch, cues)
+    return cues
 
 
 @compiled
-def _listen(view: Ints, length: int, pauses: Floats, rows: Singles) -> None:
-    count = len(view)
-    figures = np.zeros(count - length + 1, np.int64)
-    for offset in range(length):
-        figures = figures * _HASH_BASE + view[offset : offset + len(figures)]
-    order = np.argsort(figures, kind="mergesort")
-    first = 0
-    for end in range(1, len(order) + 1):
-        if end < len(order) and figures[order[end]] == figures[order[first]]:
-            continue
-        starts, first = order[first:end], end
-        others = len(starts) - 1
-        if not others:
-            continue
-        opening = closing = led = followed = 0.0
-        for index, start in enumerate(starts):
-            stop, earlier = start + length, starts[index - 1]
-            opening += pauses[start] if start else pauses.max()
-            closing += pauses[stop] if stop < count else pauses.max()
-            led += min(start, earlier) > 0 and view[start - 1] == view[earlier - 1]
-            followed += max(stop, earlier + length) < count and view[stop] == view[earlier + length]
-        often = 1 + np.log(others) / 2
-        for index, start in enumerate(starts):
-            rows[0, start] = often
-            rows[1, start] = 2 - 2 * led / len(starts)  # it is reached in different ways
-            rows[2, start] = opening / len(starts) - pauses[start]
-            rows[3, start] = index > 0
-            rows[4, start + length // 2] = often
-            if start + length < count:
-                rows[5, start + length] = often
-                rows[6, start + length] = 2 - 2 * followed / len(starts)
-                rows[7, start + length] = closing / len(starts) - pauses[start + length]
+def _listen(views: Ints, pauses: Floats, table: Ints, scratch: Ints, cues: Singles) -> None:
+    figures, following, last = scratch[0], scratch[1], scratch[2]
+    count, column = len(cues), 0
+    for row in range(len(views)):
+        view, hashed = views[row], 0
+        figures[:] = 0
+        for length in _FIGURES:
+            for offset in range(hashed, length):
+                for start in range(count - length + 1):
+                    figures[start] = figures[start] * _HASH_BASE + view[start + offset]
+            hashed = length
+            _chain(figures, count - length + 1, table, following, last)
+            for first in range(count - length + 1):
+                if last[first] > first:
+                    _describe(view, length, pauses, following, first, last[first], cues, column)
+            column += _CUES_FOR_EACH
+
+
+@compiled
+def _chain(figures: Ints, count: int, table: Ints, following: Ints, last: Ints) -> None:
+    """Give each figure the start of the next like one, or -1, and each first one its last."""
+    table[:] = -1
+    for start in range(count):
+        slot = (figures[start] * _SCATTER >> 32) & (len(table) - 1)
+        while table[slot] >= 0 and figures[table[slot]] != figures[start]:
+            slot = (slot + 1) & (len(table) - 1)
+        following[start] = last[start] = -1
+        if table[slot] < 0:
+            table[slot] = start
+        else:
+            following[last[table[slot]]] = start
+        last[table[slot]] = start
+
+
+@compiled
+def _describe(
+    view: Ints,
+    length: int,
+    pauses: Floats,
+    following: Ints,
+    first: int,
+    last: int,
+    cues: Singles,
+    at: int,
+) -> None:
+    """The cues of one figure that returns. Either end of the piece counts as the longest pause."""
+    count, times = len(view), 0
+    opening = closing = led = followed = 0.0
+    start, earlier = first, last
+    while start >= 0:
+        stop = start + length
+        opening += pauses[start if start else count]
+        closing += pauses[stop]
+        led += min(start, earlier) > 0 and view[start - 1] == view[earlier - 1]
+        followed += max(stop, earlier + length) < count and view[stop] == view[earlier + length]
+        start, earlier, times = following[start], start, times + 1
+    often, start = 1 + math.log(times - 1) / 2, first
+    while start >= 0:
+        stop = start + length
+        cues[start, at] = often
+        cues[start, at + 1] = 2 - 2 * led / times  # it is reached in different ways
+        cues[start, at + 2] = opening / times - pauses[start]
+        cues[start, at + 3] = start != first
+        cues[start + length // 2, at + 4] = often
+        if stop < count:
+            cues[stop, at + 5] = often
+            cues[stop, at + 6] = 2 - 2 * followed / times
+            cues[stop, at + 7] = closing / times - pauses[stop]
+        start = following[start]

@@ -12,15 +12,15 @@ from symseg.corpora.entry import Entry
 from symseg.phrases.learned.calibration import Trial, calibrated
 from symseg.phrases.learned.design import SMALL, Design
 from symseg.phrases.learned.listener import Listener
-from symseg.phrases.learned.melody import hear, pauses_before
+from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.model import PhraseModel, likely_starts
 from symseg.phrases.learned.model_file import shapes_of
 from symseg.phrases.learned.network import initial_weights
 from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, teach
 from symseg.phrases.learned.texture_lessons import passages_of
-from symseg.phrases.learned.training import BATCH_UNITS, PhraseLesson, Pool, Schedule, fit
+from symseg.phrases.learned.training import PhraseLesson, Pool, Schedule, fit
 from symseg.phrases.learned.variation import songs_of
-from symseg.phrases.learned.windows import windows
+from symseg.phrases.learned.windows import line_windows
 from symseg.phrases.references import reference_notes
 from symseg.piece import Floats, Piece
 
@@ -116,7 +116,7 @@ def rule_trials(pieces: Sequence[Piece]) -> list[Trial]:
     places = [
         (index, window)
         for index, piece in enumerate(pieces)
-        for window in windows(pauses_before(piece), SMALL)
+        for window in line_windows(piece, SMALL)
     ]
     songs = [MelodyEvidence(hear(pieces[index], window.heard)) for index, window in places]
     results: list[Floats] = [np.zeros(len(piece)) for piece in pieces]
@@ -146,7 +146,7 @@ def _learn(
     if start is None:
         return learn_anew(style, SMALL, [Pool(lessons)], schedule, without)
     units = sum(lesson.size for lesson in lessons)
-    warranted = _FEWEST_ADAPTING_STEPS + _ADAPTING_EPOCHS * units // BATCH_UNITS
+    warranted = _FEWEST_ADAPTING_STEPS + _ADAPTING_EPOCHS * units // schedule.units
     gentle = schedule._replace(
         steps=min(schedule.steps, warranted), rate=_ADAPTING_RATE, adapts=True
     )

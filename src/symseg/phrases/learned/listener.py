@@ -10,12 +10,14 @@ from symseg.core.decoding import Links, marginals
 from symseg.core.weights import Arrays
 from symseg.phrases.learned.cue_rows import Cues
 from symseg.phrases.learned.design import Design
-from symseg.phrases.learned.melody import hear, pauses_before
+from symseg.phrases.learned.groups import describe_groups, likely_edges, relate_groups
+from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.melody_cues import melody_cues, song_context
-from symseg.phrases.learned.network import run_network
+from symseg.phrases.learned.network import Network
+from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.span_scores import head_count, score_spans
 from symseg.phrases.learned.texture import SLOTS, hear_texture, texture_cues
-from symseg.phrases.learned.windows import Window, windows
+from symseg.phrases.learned.windows import Window, line_windows, windows
 from symseg.piece import Floats, Ints, Piece
 
 _RULED_OUT = -1e4
@@ -32,8 +34,18 @@ class Listener:
 
 class _Scored(NamedTuple):
     window: Window
+    firsts: Ints  # the first unit of each group, within the window
+    units: Ints  # in each possible phrase
     scores: Floats
     links: Links
+    extras: Singles  # the network's further outputs for each group
+
+    def for_kept_units(self, values: Floats | Singles) -> Floats:
+        """From values for the groups. A unit that starts none gets 0."""
+        heard = self.window.heard
+        spread = np.zeros((heard.stop - heard.start, *values.shape[1:]))
+        spread[self.firsts] = values
+        return self.window.keep(spread)
 
 
 class Opinion(NamedTuple):
@@ -46,47 +58,66 @@ class Opinion(NamedTuple):
     def starts(self, temperature: float, tilt: Floats | None = None) -> Floats:
         """For each note, the probability that it starts a phrase. `tilt` scores each length."""
         found = [np.zeros(0)]
-        for window, scores, (twins, bonus) in self.parts:
-            scores = scores / temperature + (0 if tilt is None else tilt[: scores.shape[1]])
-            found.append(window.keep(marginals(scores, Links(twins, bonus / temperature)).starts))
+        for part in self.parts:
+            scores, (twins, bonus) = part.scores / temperature, part.links
+            if tilt is not None:
+                scores += tilt.take(part.units - 1, mode="clip")
+            starts = marginals(scores, Links(twins, bonus / temperature)).starts
+            found.append(part.for_kept_units(starts))
         return np.asarray(np.concatenate(found)[self.unit] * self.share)
 
 
 def listen(listener: Listener, piece: Piece) -> Opinion:
     if not len(piece):
         return Opinion([], np.zeros(0, np.int64), 1.0)
-    longest, without = listener.design.longest, listener.without
-    if piece.texture is None:
-        context = song_context(piece)
-        parts, _ = _score(
-            listener,
-            windows(pauses_before(piece), listener.design),
-            lambda notes: melody_cues(hear(piece, notes), context[:, notes], longest, without),
-        )
-        return Opinion(parts, np.arange(len(piece)), 1.0)
+    return _to_line(listener, piece) if piece.texture is None else _to_texture(listener, piece)
+
+
+def _to_line(listener: Listener, piece: Piece) -> Opinion:
+    whole = hear(piece)
+    context = song_context(piece, whole)
+
+    def cues_of(notes: slice) -> Cues:
+        melody = whole if notes == slice(0, len(piece)) else hear(piece, notes)
+        return melody_cues(melody, context[notes], listener.without)
+
+    parts = _score(listener, line_windows(piece, listener.design), cues_of)
+    return Opinion(parts, np.arange(len(piece)), 1.0)
+
+
+def _to_texture(listener: Listener, piece: Piece) -> Opinion:
+    assert piece.texture
     texture = hear_texture(piece.texture)
-    parts, extras = _score(
+    parts = _score(
         listener,
         windows(texture.pauses, listener.design),
-        lambda beats: texture_cues(texture, beats, longest, without),
+        lambda beats: texture_cues(texture, beats, listener.without),
     )
     slots = texture.slots_of(piece.onset)
     beat = slots // SLOTS
     is_silent = np.bincount(beat, minlength=len(texture)) == 0
-    for window, scores, _ in parts:
-        scores[1:][is_silent[window.heard][1:]] += _RULED_OUT
+    for part in parts:
+        part.scores[1:][is_silent[part.window.heard][part.firsts[1:]]] += _RULED_OUT
+    extras = np.concatenate([part.for_kept_units(part.extras) for part in parts])
     weight = np.exp(extras[beat, slots % SLOTS].clip(-30, 30)) * (np.diff(slots, prepend=-1) > 0)
     return Opinion(parts, beat, weight / np.bincount(beat, weight)[beat])
 
 
 def _score(
     listener: Listener, parts: Iterable[Window], cues_of: Callable[[slice], Cues]
-) -> tuple[list[_Scored], Floats]:
-    """Also returns the network's further outputs for each unit."""
-    design, scored, extras = listener.design, [], []
-    for window in parts:
-        units, relations, spans = cues_of(window.heard)
-        (heads,) = run_network(np, design, listener.weights, units[None], relations[None], 1.0)
-        scored.append(_Scored(window, *score_spans(design, heads, spans)))
-        extras.append(window.keep(heads[:, head_count(design) :]))
-    return scored, np.concatenate(extras)
+) -> list[_Scored]:
+    return [_judged(listener, window, cues_of(window.heard)) for window in parts]
+
+
+def _judged(listener: Listener, window: Window, cues: Cues) -> _Scored:
+    design, network = listener.design, Network(np, listener.design, listener.weights)
+    told, edges = cues.units[None], np.arange(len(cues.units) + 1)
+    if design.scout:
+        heard, (odds,) = network.scout(told, 1.0)
+        edges = likely_edges(odds)
+        ends, group_cues = describe_groups(edges, odds)
+        told = network.briefing(told, heard, ends[None], group_cues[None])
+    firsts, relations, spans = relate_groups(design, cues, edges)
+    (heads,) = network.judge(told, relations[None], 1.0)
+    scores, links = score_spans(design, heads, spans)
+    return _Scored(window, firsts, spans.units, scores, links, heads[:, head_count(design) :])

@@ -1,5 +1,6 @@
 """A melody as the learned methods hear it: free of key, leading silence and resolution."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -29,30 +30,24 @@ class HeardMelody:
     def log_gap(self) -> Floats:
         """Gaps in octaves of duration above the song's average."""
         logs = np.log2(self.gap)
-        return np.asarray(logs - logs.mean())
+        return np.asarray(logs - logs.sum() / len(logs))
 
     @cached_property
     def elapsed(self) -> Floats:
         """Bars since the first note. The end fills the last bar up to the opening's upbeat."""
         elapsed = self.bars - self.bars[0]
-        filled = np.ceil(elapsed[-2] + 0.05)
-        elapsed[-1] = max(filled, np.floor(elapsed[-1] + 0.5))
+        elapsed[-1] = max(math.ceil(elapsed[-2] + 0.05), math.floor(elapsed[-1] + 0.5))
         return np.asarray(elapsed)
 
-
-def at_whole(bars: Floats) -> Floats:
-    """1 at whole numbers, falling to 0 around them."""
-    return np.asarray(np.maximum(1 - ((bars - np.rint(bars)) / (2 * SAME_TIME)) ** 2, 0))
-
-
-def views_of(melody: HeardMelody) -> Ints:
-    """The respects in which a passage may return: pitch, interval and rhythm."""
-    views = np.empty((3, len(melody)), np.int64)
-    views[:2] = melody.pitch
-    views[1, 1:] -= melody.pitch[:-1]
-    views[1, 0] = 1000  # the first note has no interval to match
-    views[2] = np.rint(3 * np.log2(melody.gap))
-    return views
+    @cached_property
+    def views(self) -> Ints:
+        """The respects in which a passage may return: pitch, interval and rhythm."""
+        views = np.empty((3, len(self)), np.int64)
+        views[:2] = self.pitch
+        views[1, 1:] -= self.pitch[:-1]
+        views[1, 0] = 1000  # the first note has no interval to match
+        views[2] = np.rint(3 * np.log2(self.gap))
+        return views
 
 
 def pauses_before(piece: Piece) -> Ints:
@@ -62,16 +57,15 @@ def pauses_before(piece: Piece) -> Ints:
 
 def hear(piece: Piece, notes: slice = slice(None)) -> HeardMelody:
     onset, duration = piece.onset[notes], piece.duration[notes]
-    times = np.append(onset, onset[-1] + duration[-1])
-    ticks = _ticks(times - times[0])
-    gap = np.maximum(np.diff(ticks), 1)
+    times = np.concatenate([onset, onset[-1:] + duration[-1:]])
+    start, end = float(times[0]), float(times[-1])
+    ticks = _ticks(times - start)
+    gap = np.maximum(ticks[1:] - ticks[:-1], 1)
     pitch = piece.pitch[notes] - piece.pitch[notes][-1]
-    meter = next(
-        (meter for meter in piece.meters[::-1] if meter.quarter <= times[0] + EPSILON), None
-    )
-    lines = _bar_lines(piece, times[0], times[-1])
+    meter = next((meter for meter in piece.meters[::-1] if meter.quarter <= start + EPSILON), None)
+    lines = _bar_lines(piece, start, end)
     if len(lines):
-        bars = np.interp(ticks, _ticks(lines - times[0]), np.arange(len(lines)))
+        bars = np.interp(ticks, _ticks(lines - start), np.arange(len(lines)))
     else:
         bars = _estimate_bars(ticks, gap, meter.bar_length if meter else None)
     rest = _rests(gap, _ticks(duration))
@@ -83,12 +77,14 @@ def without_bars(piece: Piece) -> Piece:
 
 
 def _ticks(quarters: Floats) -> Ints:
-    return np.floor(quarters * TICKS_PER_QUARTER + 0.5 + EPSILON).astype(np.int64)
+    return np.floor(quarters * TICKS_PER_QUARTER + (0.5 + EPSILON)).astype(np.int64)
 
 
 def _rests(gap: Ints, duration: Ints) -> Ints:
     """Silences, less those of MIDI files that release every note early."""
     silence = np.maximum(gap - duration, 0)
+    if not silence.any():
+        return np.asarray(silence)
     share = silence / gap
     usual = np.sort(share)[len(share) // 2]
     return np.where((silence > _SHORTEST_REST) & (share > usual + 0.1), silence, 0)
@@ -96,17 +92,17 @@ def _rests(gap: Ints, duration: Ints) -> Ints:
 
 def _bar_lines(piece: Piece, start: float, end: float) -> Floats:
     """Bar lines from `start` or before to beyond `end`, with outer and split bars made whole."""
-    first, last = np.searchsorted(piece.bar_starts, [start + EPSILON, end - EPSILON])
+    first, last = piece.bar_starts.searchsorted((start + EPSILON, end - EPSILON)).tolist()
     lines = piece.bar_starts[max(first - 1, 0) : last].copy()
     if len(lines) < 3:
         return lines[:0]
-    usual = np.sort(np.diff(lines[1:]))[len(lines) // 2 - 1]
+    usual = float(np.sort(lines[2:] - lines[1:-1])[len(lines) // 2 - 1])
     lines[0] = min(lines[0], lines[1] - usual)
-    splits = np.flatnonzero(np.abs(lines[2:] - lines[:-2] - usual) < EPSILON) + 1
-    if len(splits):
-        lines = np.delete(lines, splits[np.diff(splits, prepend=-1) > 1])
-    closing = lines[-1] + usual * np.arange(1, min((end - lines[-1]) / usual, 1000) + 2)
-    return np.append(lines, closing)
+    is_split = np.zeros(len(lines), bool)
+    is_split[1:-1] = np.abs(lines[2:] - lines[:-2] - usual) < EPSILON
+    is_split[1:] &= ~is_split[:-1]
+    closing = lines[-1] + usual * np.arange(1, min((end - float(lines[-1])) / usual, 1000) + 2)
+    return np.concatenate([lines[~is_split], closing])
 
 
 def _estimate_bars(ticks: Ints, gap: Ints, bar_length: float | None) -> Floats:

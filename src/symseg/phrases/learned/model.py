@@ -13,6 +13,7 @@ from symseg.segmentation import Segmentation
 # Chosen on validation.
 THRESHOLD, _TEXTURE_THRESHOLD = 0.45, 0.5
 _MOST_MISSED_STARTS = 1.5  # that are expected inside one phrase of a texture
+_MOST_BARS, _FEWEST_BARS = 24, 3  # 98 in 100 of the analysts' phrases are no longer
 _SUREST = 1e-5  # from 0 or 1
 TEXTURE_TOLERANCE = 1.0  # quarter notes by which analysts differ about the same start
 
@@ -88,13 +89,19 @@ def _peaks(piece: Piece, starts: Floats) -> Ints:
 
 
 def _with_vague_starts(piece: Piece, starts: Floats, notes: Ints) -> Ints:
-    """A stretch that surely holds further phrases is cut, even if no one place is likely."""
+    """A stretch that is very long, or surely holds further phrases, is cut at its best place."""
     (first, end), near, cuts = _neighbours(piece), chances_near(piece, starts), notes.tolist()
+    bar = piece.bar_at(np.append(piece.onset, piece.end))
     waiting = list(pairwise([0, *cuts, len(piece)]))
     while waiting:
         opening, closing = waiting.pop()
         inside = slice(end[opening], first[closing] if closing < len(piece) else closing)
-        if starts[inside].sum() > _MOST_MISSED_STARTS:
+        if starts[inside].sum() <= _MOST_MISSED_STARTS:
+            if bar[closing] - bar[opening] <= _MOST_BARS:
+                continue
+            limits = bar[opening] + _FEWEST_BARS, bar[closing] - _FEWEST_BARS + 1
+            inside = slice(*bar.searchsorted(limits).tolist())
+        if inside.start < inside.stop:
             cuts.append(cut := inside.start + int(np.argmax(starts[inside] * near[inside])))
             waiting += [(opening, cut), (cut, closing)]
     return np.sort(np.array(cuts, np.int64))

@@ -12,7 +12,7 @@ from symseg.core.choices import LINE, TEXTURE
 from symseg.core.errors import SymsegError
 from symseg.core.weights import Arrays, Weights, load_weights, save_weights
 from symseg.methods import Options
-from symseg.phrases.learned.design import FORMAT_1, Design
+from symseg.phrases.learned.design import FORMAT_1, Design, Stack
 from symseg.phrases.learned.listener import Listener
 from symseg.phrases.learned.melody_cues import MELODY_CUES
 from symseg.phrases.learned.model import PhraseModel
@@ -21,7 +21,7 @@ from symseg.phrases.learned.texture import SLOTS, TEXTURE_CUES
 from symseg.piece import Piece
 from symseg.segmentation import Segmentation
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SHIPPED = Path(__file__).parent / "shipped"
 _WIDEST_GRANULARITY = 100.0
 _SIZES = {LINE: (MELODY_CUES, 0), TEXTURE: (TEXTURE_CUES, SLOTS)}
@@ -45,7 +45,7 @@ def save_model(model: PhraseModel, path: str | Path, method: str) -> None:
 
 def load_model(path: str | Path, method: str) -> PhraseModel:
     try:
-        stored = load_weights(path, f"{method} phrases", FORMAT_VERSION, {1: _from_format_1})
+        stored = load_weights(path, f"{method} phrases", FORMAT_VERSION, _UPGRADES)
         return PhraseModel(**{style: _listener(style, stored) for style in stored.settings})
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise SymsegError(f"{path}: a damaged model file") from error
@@ -74,7 +74,7 @@ def segmenter(method: str, shipped: Path, options: Options) -> LearnedSegmenter:
 
 def _settings(listener: Listener) -> dict[str, Any]:
     return {
-        "design": listener.design._asdict(),
+        "design": listener.design,
         "temperature": listener.temperature,
         "calibration": listener.calibration,
     }
@@ -82,8 +82,8 @@ def _settings(listener: Listener) -> dict[str, Any]:
 
 def _listener(style: str, stored: Weights) -> Listener:
     settings: dict[str, Any] = stored.settings[style]
-    design = Design(**settings["design"])
-    design = design._replace(reaches=tuple(design.reaches), knots=tuple(design.knots))
+    scout, judge, knots, *sizes = settings["design"]
+    design = Design(scout and _stack(*scout), _stack(*judge), tuple(knots), *sizes)
     if not design.is_sound:
         raise ValueError("design")
     weights: Arrays = {}
@@ -98,6 +98,19 @@ def _listener(style: str, stored: Weights) -> Listener:
     return Listener(design, weights, temperature, (slope, offset))
 
 
+def _stack(width: int, hidden: int, message: int, reaches: Sequence[int]) -> Stack:
+    return Stack(width, hidden, message, tuple(reaches))
+
+
+def _from_format_2(old: Weights) -> Weights:
+    """Its networks have no scout."""
+    for settings in old.settings.values():
+        sizes = settings["design"]
+        judge = Stack(*map(sizes.pop, Stack._fields))
+        settings["design"] = Design(None, judge, **sizes)
+    return old
+
+
 def _from_format_1(old: Weights) -> Weights:
     """It is a line's network that gives the later cues no weight, with a layer for each head."""
     arrays = dict(old.arrays)
@@ -107,4 +120,7 @@ def _from_format_1(old: Weights) -> Weights:
         arrays[f"heads{suffix}"] = np.concatenate(heads, axis=-1)
     arrays["input"] = np.pad(arrays["input"], ((0, MELODY_CUES - _FORMAT_1_CUES), (0, 0)))
     line = _settings(Listener(FORMAT_1, arrays, old.settings["temperature"]))
-    return Weights({f"{LINE}.{name}": array for name, array in arrays.items()}, {LINE: line})
+    return Weights({f"{LINE}.{name}": own for name, own in arrays.items()}, {LINE: line})
+
+
+_UPGRADES = {1: _from_format_1, 2: _from_format_2}

@@ -24,7 +24,8 @@ def sound_in(piece: Piece, edges: Floats, early: float) -> Sound:
     """Of the pitched notes. One that is `early` by this share of a cell belongs to the next."""
     pitched = ~piece.is_drum
     onset, cells = piece.onset[pitched], len(edges) - 1
-    starts, ends = np.interp([onset, onset + piece.duration[pitched]], edges, np.arange(cells + 1))
+    places = np.arange(cells + 1.0)
+    starts, ends = (np.interp(at, edges, places) for at in (onset, onset + piece.duration[pitched]))
     sound = Sound(np.zeros((cells, 12)), np.full(cells, -1), np.full(cells, -1))
     _fill(starts, ends, piece.pitch[pitched], early, *sound)
     return sound
@@ -32,12 +33,10 @@ def sound_in(piece: Piece, edges: Floats, early: float) -> Sound:
 
 def sums_around(values: Floats | Ints, before: int, after: int) -> Floats:
     """For each row, the sum of so many rows before it, and of so many from it on."""
-    totals = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0)])
-    index = np.arange(len(values))
-    return np.asarray(
-        totals[np.clip(index + after, 0, len(values))]
-        - totals[np.clip(index - before, 0, len(values))]
-    )
+    rows = np.ascontiguousarray(values, np.float64).reshape(len(values), -1)
+    sums = np.empty_like(rows)
+    _sum_around(rows, before, after, np.zeros((len(rows) + 1, rows.shape[1])), sums)
+    return sums.reshape(values.shape)
 
 
 def change_across(values: Floats, reach: int) -> Floats:
@@ -46,14 +45,26 @@ def change_across(values: Floats, reach: int) -> Floats:
 
 
 def unlikeness(first: Floats, second: Floats) -> Floats:
-    products = (first * first).sum(axis=1) * (second * second).sum(axis=1)
-    return np.asarray(1 - (first * second).sum(axis=1) / np.sqrt(products + 1e-9)).clip(0)
+    products = np.vecdot(first, first) * np.vecdot(second, second)
+    return np.asarray(np.maximum(1 - np.vecdot(first, second) / np.sqrt(products + 1e-9), 0.0))
 
 
 def keys_of(chroma: Floats, origin: int) -> Ints:
     """The likeliest of `KEYS` for each row. Ties are broken from `origin`, to suit any key."""
     nearness = 1e-6 * ((np.arange(len(KEYS)) - origin) % 12)
     return np.asarray(np.argmax(chroma @ KEYS.T - nearness, axis=-1))
+
+
+@compiled
+def _sum_around(rows: Floats, before: int, after: int, totals: Floats, sums: Floats) -> None:
+    count, width = rows.shape
+    for row in range(count):
+        for column in range(width):
+            totals[row + 1, column] = totals[row, column] + rows[row, column]
+    for row in range(count):
+        first, end = max(row - before, 0), min(row + after, count)
+        for column in range(width):
+            sums[row, column] = totals[end, column] - totals[first, column]
 
 
 @compiled

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.decoding import Links, Marginals, marginals
-from symseg.phrases.learned.melody import HeardMelody, at_whole, views_of
-from symseg.phrases.learned.repeats import find_repeats
+from symseg.phrases.learned.melody import HeardMelody
+from symseg.phrases.learned.note_cues import at_whole
+from symseg.phrases.learned.repeats import CONTRASTS, RETURNS, find_repeats
 from symseg.phrases.learned.spans import find_spans
 from symseg.piece import EPSILON, Floats
 
@@ -54,10 +55,10 @@ class MelodyEvidence:
     def __init__(self, melody: HeardMelody) -> None:
         self.melody = melody
         self._spans = find_spans(melody.elapsed, _LONGEST_PHRASE)
-        repeats = find_repeats(views_of(melody))
-        returns = (repeats.opening + repeats.ending).mean(axis=0)
+        repeats = find_repeats(melody.views).rows
         self._rest = np.log2(1 + np.minimum(melody.rest / melody.gap * 2**melody.log_gap, 15))
-        self._repeat = repeats.starts + repeats.stops + returns
+        self._repeat = repeats[RETURNS].sum(axis=0) / 3 + repeats[CONTRASTS].sum(axis=0)
+        self._downbeat = np.array(list(map(at_whole, melody.bars[:-1])))
 
     def weigh(self, settings: PhraseRuleSettings, habits: Habits) -> Marginals:
         melody, bars = self.melody, self._spans.bars
@@ -66,7 +67,7 @@ class MelodyEvidence:
             + (settings.rest + settings.common_rests * habits.rests) * (melody.rest > 0)
             + settings.long_rest * self._rest
             + settings.long_note * (melody.log_gap - 1)
-            + settings.downbeat * at_whole(melody.bars[:-1])
+            + settings.downbeat * self._downbeat
         )
         boundary = np.roll(closing, 1) + settings.repeat * self._repeat
         even = np.maximum(1 - 2 * np.abs(np.abs(bars - 3) - 1), 0)  # near two bars or four

@@ -12,7 +12,6 @@ import numpy as np
 from symseg.phrases.learned.cue_rows import (
     TURN,
     Cues,
-    Groups,
     gather_cues,
     one_hot,
     outline,
@@ -21,7 +20,6 @@ from symseg.phrases.learned.cue_rows import (
 from symseg.phrases.learned.echoes import find_echoes
 from symseg.phrases.learned.repeats import Singles, find_repeats
 from symseg.phrases.learned.sound import Sound, change_across, keys_of, sound_in, sums_around
-from symseg.phrases.learned.spans import find_spans
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.bars import meter_lengths
 
@@ -37,7 +35,7 @@ _CLASSES = np.arange(12)
 class HeardTexture(NamedTuple):
     edges: Floats  # the start of each beat and then the end, in quarter notes
     bars: Floats  # the same times in bars; whole numbers are bar lines
-    groups: list[tuple[str, Singles]]  # rows of cues, with a value for each beat
+    kinds: list[tuple[str, Singles]]  # kinds of cue, with a row for each beat
     views: Ints  # the respects in which a passage may return
     pauses: Floats  # how much the place before each beat looks like a boundary
 
@@ -64,30 +62,28 @@ def hear_texture(piece: Piece, split: float = 1.0) -> HeardTexture:
     views = _views(voices, top, lowest)
     echoes = find_echoes(np.array([views[0], 16 * views[1] + views[2] % 16]), pauses)
     per_bar = max(round(count / (bars[-1] - bars[0])), 1)
-    groups: dict[str, list[Any]] = {
+    kinds: dict[str, list[Any]] = {
         "rhythm": [_by_slot(rhythm), *_turns(voices, top, bass, per_bar)],
         "rests": [_by_slot(_rests(voices, sound, top, bass))],
         "pitch": [_by_slot(_contour(top, bass))],
         "harmony": _harmony(chroma, lowest, top[::SLOTS], per_bar),
         "bars": _meter(piece, edges, bars),
-        "repeats": [echoes],
+        "repeats": [echoes.T],
     }
-    stacked = [(name, np.vstack(rows, dtype=np.float32)) for name, rows in groups.items()]
+    stacked = [(name, np.vstack(rows, dtype=np.float32).T) for name, rows in kinds.items()]
     return HeardTexture(edges, bars, stacked, views, pauses)
 
 
-def texture_cues(
-    texture: HeardTexture, beats: slice, longest: int, without: Collection[str] = ()
-) -> Cues:
+def texture_cues(texture: HeardTexture, beats: slice, without: Collection[str] = ()) -> Cues:
     repeats = find_repeats(texture.views[:, beats])
     bars = texture.bars[beats.start : beats.stop + 1]
-    groups: Groups = [
+    kinds = [
         ("outline", outline(len(bars) - 1)),
-        ("repeats", repeats.rows()),
-        *((name, [rows[:, beats]]) for name, rows in texture.groups),
+        ("repeats", repeats.cues),
+        *((name, cues[beats]) for name, cues in texture.kinds),
     ]
-    spans = find_spans(bars / 2, longest)  # these phrases are twice as long as a song's
-    return gather_cues(groups, bars, repeats.pairs, spans, without)
+    # These phrases are twice as long as a song's.
+    return gather_cues(kinds, bars, repeats.pairs, without, bars_in_measure=2)
 
 
 def _beats(piece: Piece, split: float) -> tuple[Floats, Floats]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.phrases.learned.design import Design
+from symseg.phrases.learned.gradient import Exercise
 from symseg.phrases.learned.texture import SLOTS, HeardTexture, hear_texture, texture_cues
-from symseg.phrases.learned.training import Exercise
-from symseg.phrases.learned.variation import cropped, within_limit
+from symseg.phrases.learned.variation import cropped
 from symseg.phrases.learned.windows import windows
 from symseg.piece import Floats, Piece
 
@@ -26,9 +26,7 @@ class TexturePassage(NamedTuple):
     def size(self) -> int:
         return int(np.ptp(self.plain.slots_of(self.span))) // SLOTS + 1
 
-    def varied(
-        self, generator: np.random.Generator, longest: int, without: Collection[str]
-    ) -> Exercise:
+    def varied(self, generator: np.random.Generator, without: Collection[str]) -> Exercise:
         heard = self._heard(generator)
         slots = heard.slots_of(self.boundaries)
         first, last = heard.slots_of(self.span) // SLOTS
@@ -38,8 +36,7 @@ class TexturePassage(NamedTuple):
         beats = slice(starts[0], starts[-1])
         slot = np.full(len(heard), -1)
         slot[slots // SLOTS] = slots % SLOTS
-        starts = within_limit(starts - starts[0], heard.pauses[beats], longest)
-        return Exercise(texture_cues(heard, beats, longest, without), starts, slot[beats])
+        return Exercise(texture_cues(heard, beats, without), starts - starts[0], slot[beats])
 
     def _heard(self, generator: np.random.Generator) -> HeardTexture:
         """Another meter's beats, a player's touch, or a thinner arrangement."""

@@ -1,35 +1,20 @@
-"""Fit a network as a semi-Markov conditional random field."""
+"""Fit a network to batches of randomly varied pieces."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from symseg.core.decoding import loss_gradient
 from symseg.core.muon import Muon
 from symseg.core.weights import Arrays
-from symseg.phrases.learned.cue_rows import Cues
 from symseg.phrases.learned.design import Design
-from symseg.phrases.learned.network import is_hidden_matrix, run_network
-from symseg.phrases.learned.relations import RELATIONS
-from symseg.phrases.learned.repeats import Singles
-from symseg.phrases.learned.span_scores import head_count, head_gradient, score_spans
-from symseg.piece import Ints
+from symseg.phrases.learned.gradient import Exercise, add_gradient
+from symseg.phrases.learned.network import Network, is_hidden_matrix
 
-BATCH_UNITS = 1000  # with padding
 _WARM_UP = 0.05  # of the steps
 _BLANKED = ("rhythm", "rests", "pitch", "repeats", "harmony")
-_PHRASES_IN_FULL = 10
-_SLOT_WEIGHT = 0.5
-
-
-class Exercise(NamedTuple):
-    cues: Cues
-    starts: Ints  # the first unit of each phrase, and then the end
-    slots: Ints | None = None  # for each beat, the slot in which a phrase starts, or -1
 
 
 class PhraseLesson(Protocol):
@@ -38,9 +23,7 @@ class PhraseLesson(Protocol):
     @property
     def size(self) -> int: ...
 
-    def varied(
-        self, generator: np.random.Generator, longest: int, without: Collection[str]
-    ) -> Exercise: ...
+    def varied(self, generator: np.random.Generator, without: Collection[str]) -> Exercise: ...
 
 
 class Pool(NamedTuple):
@@ -52,6 +35,7 @@ class Schedule(NamedTuple):
     steps: int
     noise: float = 0.2  # the rate of dropout; it also sets how often a group of cues is blanked
     batches: int = 1  # in a step
+    units: int = 1000  # in a batch, with padding
     rate: float = 6e-3
     weight_decay: float = 0.1
     seed: int = 0
@@ -88,26 +72,14 @@ def fit(
 
     def varied(lesson: PhraseLesson) -> Exercise:
         blanked = [group for group in _BLANKED if generator.random() < noise * 4 * noise]
-        return lesson.varied(generator, design.longest, [*without, *blanked])
+        return lesson.varied(generator, [*without, *blanked])
 
-    def learn(examples: Sequence[Exercise], copies: Mapping[str, torch.Tensor]) -> None:
-        units, relations, _ = zip(*(example.cues for example in examples), strict=True)
-        present = [np.ones((len(rows), 1), np.float32) for rows in units]
-        count = _rounded_up(max(map(len, units)))
-        inputs = (
-            _padded(units, (count, units[0].shape[1]), kind),
-            _padded(relations, (RELATIONS, count, count), kind),
-            _padded(present, (count, 1), kind),
-        )
-        heads = run_network(torch, design, copies, *inputs, drop=drop)
-        pairs = zip(examples, heads.detach().float().numpy(), strict=True)
-        heads.backward(_padded([_gradient(design, *pair) for pair in pairs], heads.shape[1:], kind))
-
-    batches = _mixed_batches(pools, generator)
+    batches = _mixed_batches(pools, schedule.units, generator)
     for step in range(steps):
         copies = {name: own.detach().to(kind).requires_grad_() for name, own in weights.items()}
         for _ in range(schedule.batches):
-            learn(list(map(varied, next(batches))), copies)
+            examples = list(map(varied, next(batches)))
+            add_gradient(Network(torch, design, copies, drop), examples, kind)
         for name, tensor in weights.items():
             tensor.grad = copies[name].grad.float()  # type: ignore[union-attr]
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0, foreach=True)
@@ -118,27 +90,11 @@ def fit(
     return {name: tensor.numpy() for name, tensor in weights.items()}
 
 
-def _gradient(design: Design, example: Exercise, heads: Singles) -> Singles:
-    """Short songs weigh the same however many phrases they have, as in the `paper` convention."""
-    spans, starts = example.cues.spans, example.starts
-    heads = heads[: len(spans.twin)]
-    scores, links = score_spans(design, heads, spans)
-    labels = np.full(scores.shape, -np.inf)
-    labels[starts[:-1], np.diff(starts) - 1] = 0
-    by_head = head_gradient(design, heads, spans, *loss_gradient(scores, labels, links))
-    if example.slots is not None:
-        known, own = np.flatnonzero(example.slots >= 0), slice(head_count(design), None)
-        chances = torch.from_numpy(heads[known, own]).softmax(1).numpy()
-        chances[np.arange(len(known)), example.slots[known]] -= 1
-        by_head[known, own] = _SLOT_WEIGHT * chances
-    return by_head / np.float32(min(len(starts), _PHRASES_IN_FULL))
-
-
 def _mixed_batches(
-    pools: Sequence[Pool], generator: np.random.Generator
+    pools: Sequence[Pool], units: int, generator: np.random.Generator
 ) -> Iterator[list[PhraseLesson]]:
     """Each batch is from the pool that is furthest behind its share."""
-    sources = [_batches(pool.lessons, generator) for pool in pools]
+    sources = [_batches(pool.lessons, units, generator) for pool in pools]
     shares, drawn = np.array([pool.share for pool in pools]), np.zeros(len(pools))
     while True:
         index = int(np.argmin((drawn + 0.5) / shares))
@@ -147,30 +103,15 @@ def _mixed_batches(
 
 
 def _batches(
-    lessons: Sequence[PhraseLesson], generator: np.random.Generator
+    lessons: Sequence[PhraseLesson], units: int, generator: np.random.Generator
 ) -> Iterator[list[PhraseLesson]]:
     """Endless shuffled batches, each of lessons of like length."""
     sizes = np.array([lesson.size for lesson in lessons])
     while True:
         batches: list[list[PhraseLesson]] = [[]]
         for index in np.argsort(sizes * generator.uniform(0.9, 1.1, len(sizes))):
-            if batches[-1] and (len(batches[-1]) + 0.5) * sizes[index] > BATCH_UNITS:
+            if batches[-1] and (len(batches[-1]) + 0.5) * sizes[index] > units:
                 batches.append([])
             batches[-1].append(lessons[index])
         for index in generator.permutation(len(batches)):
             yield batches[index]
-
-
-def _rounded_up(count: int) -> int:
-    """Fewer shapes mean less compiling."""
-    step = 2 ** max(count.bit_length() - 4, 2)
-    return int(-(-count // step) * step)
-
-
-def _padded(
-    arrays: Sequence[NDArray[Any]], shape: Sequence[int], kind: torch.dtype
-) -> torch.Tensor:
-    batch = torch.zeros(len(arrays), *shape, dtype=kind)
-    for row, array in zip(batch, arrays, strict=True):
-        row[tuple(map(slice, array.shape))] = torch.from_numpy(array)
-    return batch

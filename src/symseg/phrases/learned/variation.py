@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.phrases.learned.design import Design
-from symseg.phrases.learned.melody import HeardMelody, hear, pauses_before, without_bars
+from symseg.phrases.learned.gradient import Exercise
+from symseg.phrases.learned.melody import HeardMelody, hear, without_bars
 from symseg.phrases.learned.melody_cues import melody_cues, song_context
-from symseg.phrases.learned.training import Exercise
-from symseg.phrases.learned.windows import windows
-from symseg.piece import Floats, Ints, Piece
+from symseg.phrases.learned.windows import line_windows
+from symseg.piece import Ints, Piece
 
 _CHANCE = 0.12  # of each variation
 _UNACCOMPANIED = 0.3
@@ -32,17 +32,13 @@ class Song(NamedTuple):
     def size(self) -> int:
         return int(self.starts[-1])
 
-    def varied(
-        self, generator: np.random.Generator, longest: int, without: Collection[str]
-    ) -> Exercise:
+    def varied(self, generator: np.random.Generator, without: Collection[str]) -> Exercise:
         melody, source, starts = vary(self, generator)
         hidden = ["accompaniment"] * (generator.random() < _UNACCOMPANIED)
         if generator.random() < _CHANCE:  # every note is held until the next
             melody, hidden = replace(melody, rest=0 * melody.rest), [*hidden, "breaths"]
-        cues = melody_cues(
-            melody, self.context[:, source].astype(np.float32), longest, [*without, *hidden]
-        )
-        return Exercise(cues, within_limit(starts, np.roll(melody.gap, 1), longest))
+        cues = melody_cues(melody, self.context[source].astype(np.float32), [*without, *hidden])
+        return Exercise(cues, starts)
 
 
 class Variation(NamedTuple):
@@ -53,10 +49,11 @@ class Variation(NamedTuple):
 
 def songs_of(piece: Piece, boundaries: Ints, design: Design) -> list[Song]:
     """One song for each window of the piece; `boundaries` are note indices."""
-    context, alone = song_context(piece).astype(np.float16), replace(piece, accompaniment=None)
+    context = song_context(piece, hear(piece)).astype(np.float16)
+    alone = replace(piece, accompaniment=None)
     return [
         Song(alone, context, notes, np.unique(np.clip([0, *boundaries, len(piece)], a, b)) - a)
-        for notes, _ in windows(pauses_before(piece), design)
+        for notes, _ in line_windows(piece, design)
         for a, b in [(notes.start, notes.stop)]
     ]
 
@@ -73,16 +70,6 @@ def vary(song: Song, generator: np.random.Generator) -> Variation:
     if split:
         varied = _split_notes(varied, generator)
     return _merge_notes(varied, generator) if merge else varied
-
-
-def within_limit(starts: Ints, pauses: Floats | Ints, longest: int) -> Ints:
-    """Cut each phrase that the network can't express at the longest pause of its middle half."""
-    while (lengths := np.diff(starts)).max() > longest:
-        index = int(np.argmax(lengths))
-        low = starts[index] + lengths[index] // 4 + 1
-        cut = low + np.argmax(pauses[low : low + lengths[index] // 2])
-        starts = np.insert(starts, index + 1, cut)
-    return starts
 
 
 def cropped(starts: Ints, generator: np.random.Generator) -> Ints:

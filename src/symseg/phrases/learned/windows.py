@@ -1,12 +1,13 @@
 """Time and memory are quadratic in the units heard at once, so long pieces go in windows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from symseg.phrases.learned.design import Design
-from symseg.piece import Floats, Ints
+from symseg.phrases.learned.melody import pauses_before
+from symseg.piece import Floats, Ints, Piece
 
 _STEP = 48
 
@@ -20,6 +21,12 @@ class Window(NamedTuple):
     def keep(self, values: Floats) -> Floats:
         """From a value for each unit heard, those of the units kept."""
         return values[self.kept.start - self.heard.start : self.kept.stop - self.heard.start]
+
+
+def line_windows(piece: Piece, design: Design) -> Iterable[Window]:
+    if 0 < len(piece) <= design.heard_whole:
+        return [Window(slice(0, len(piece)), slice(0, len(piece)))]
+    return windows(pauses_before(piece), design)
 
 
 def windows(pauses: Floats | Ints, design: Design) -> Iterator[Window]:
