@@ -85,12 +85,13 @@ rule ablate_sections:
         script_file("ablate_sections")
 
 
-# Not part of `all`. Its output is the file in src/symseg/sections/models/.
+# Not part of `all`. Its model is the file in src/symseg/sections/models/.
 rule train_shipped_sections:
     input:
         **SECTION_MIXTURE,
     output:
-        "results/shipped/sections_supervised.safetensors",
+        model="results/shipped/sections_supervised.safetensors",
+        early="results/work/sections/first_stage.safetensors",
     log:
         "logs/train_shipped_sections.log",
     conda:
@@ -106,6 +107,7 @@ rule cross_validate_shipped_sections:
     input:
         **SECTION_MIXTURE,
         census=filled(SECTION_CENSUS, corpus="slms"),
+        early=rules.train_shipped_sections.output.early,
     output:
         "results/shipped/sections_cross_validation.csv",
     log:

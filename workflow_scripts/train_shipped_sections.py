@@ -6,4 +6,5 @@ from symseg.workflow.job import log_to
 log_to(snakemake.log[0])
 inputs = snakemake.input
 entries = training_entries(snakemake.params.corpora, inputs.corpora, inputs.duplicates)
-train_shipped(entries, scarce_entries(read_corpus(inputs.slms)), snakemake.output[0])
+scarce = scarce_entries(read_corpus(inputs.slms))
+train_shipped(entries, scarce, snakemake.output.model, snakemake.output.early)

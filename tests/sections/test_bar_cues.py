@@ -12,6 +12,9 @@ from symseg.formats.split_bars import usual_lengths
 from symseg.piece import Tempo
 from symseg.sections.bars.cues import CUE_COUNT, CUE_GROUPS, cue_columns, describe
 from symseg.sections.bars.grid import bar_grid
+from symseg.sections.bars.lead import describe_lead
+from symseg.sections.bars.parts import describe_parts
+from symseg.sections.bars.repetition import lag_cues
 from symseg.sections.bars.similarity import bar_vectors, runs, similarities, transposed_runs
 
 # A weighted sum of each group for `uneven_song`. If one changes, stored models no longer fit.
@@ -25,7 +28,11 @@ FINGERPRINTS = {
     "split bars": -0.72,
     "place": -25.866,
     "long repeats": 2.31,
+    "lead": -34.74,
+    "lead repeats": -14.809,
+    "periods": 1.562,
     "repeats": 3.618,
+    "sung": -1.307,
     "parts": -8.323,
     "traits": -2.505,
 }
@@ -52,7 +59,12 @@ def uneven_song():
 
 def fingerprints(cues):
     groups = {name: cues.values[:, cue_columns(name)] for name in CUE_GROUPS}
-    groups |= {"repeats": cues.repeats, "parts": cues.parts, "traits": cues.traits}
+    groups |= {
+        "repeats": cues.repeats[:4],
+        "sung": cues.repeats[4],
+        "parts": cues.parts,
+        "traits": cues.traits,
+    }
     return {name: x.ravel() @ np.sin(np.arange(x.size) ** 2) for name, x in groups.items()}
 
 
@@ -96,3 +108,27 @@ def test_the_usual_length_fills_the_most_time_among_nine_bars(lengths):
     windows = [mirrored[bar : bar + 9] for bar in range(len(lengths))]
     usual = [max(nine, key=lambda length: length * nine.count(length)) for nine in windows]
     assert usual_lengths(np.array(lengths)).tolist() == usual
+
+
+@given(st.integers(1, 40))
+def test_a_period_is_a_run_of_bars_that_is_played_again_at_once(count):
+    likeness = np.random.default_rng(count).random((count, count), np.float32)
+    eight_bars_on = np.pad(likeness.diagonal(8), (16, 32))
+    for back, row in enumerate(lag_cues(likeness)[-5:-2]):
+        wanted = [eight_bars_on[16 + bar - 8 * back :][:8].mean() for bar in range(count)]
+        assert row == pytest.approx(wanted, abs=1e-5)
+
+
+def lead_of(piece):
+    pitched = bar_grid(piece).pitched
+    return describe_lead(pitched, describe_parts(pitched).traits)
+
+
+def test_the_lead_is_the_melody_and_a_new_key_keeps_all_but_its_tune():
+    song = band_piece(form="ABA")
+    lead, higher = lead_of(song), lead_of(replace(song, pitch=song.pitch + 3))
+    melody = song.only(np.flatnonzero(song.track == song.track[song.pitch.argmax()]))
+    assert np.array_equal(lead.tune, lead_of(melody).tune)
+    assert np.allclose(lead.phrasing, higher.phrasing) and np.allclose(lead.shape, higher.shape)
+    likeness = lead.tune @ lead.tune.T
+    assert likeness.diagonal(16).min() > 0.99 > 0.5 > likeness.diagonal(8).mean()

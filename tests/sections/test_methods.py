@@ -80,7 +80,7 @@ def test_finer_results_hold_the_coarser_ones(method):
 
 
 def test_a_long_piece_is_judged_in_stretches_without_a_seam():
-    form = "ABC" * 24
+    form = "ABABCB" * 12
     found = run("supervised", band_piece(form=form))
     assert found.quarters.tolist() == true_boundaries(form)
     assert "".join(found.labels) == form

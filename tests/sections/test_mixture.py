@@ -1,6 +1,7 @@
 """What the shipped model learns from: weak labels, varied pieces, and each corpus's targets."""
 
 import random
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -19,12 +20,14 @@ from symseg.sections.bars.mixture import INGREDIENTS, NAMES, SCARCE
 from symseg.sections.bars.model_files import load_model
 from symseg.sections.bars.network import NetworkSize
 from symseg.sections.bars.similarity import bar_vectors, block_novelty, similarities
+from symseg.sections.bars.sonata_plan import sonata_plan
 from symseg.sections.bars.targets import COARSE, FINE, Annotation, bar_targets
 from symseg.sections.bars.variation import varied
 from symseg.studies.sections import experiments
 
 PIECE = band_piece()
 LINES = np.array(true_boundaries())
+SONATA = ("", "exposition", "exposition", "development", "recapitulation", "coda")
 MARKS = ("Verse 1", "Chorus", "Verse 2", "Chorus", "Bridge", "Chorus")
 
 
@@ -72,14 +75,34 @@ def test_a_coarse_reference_leaves_open_where_fine_sections_may_start():
 
 @given(st.integers(0, 10_000), st.booleans())
 def test_a_varied_piece_keeps_its_sections_on_bar_lines(seed, is_sonata):
-    names = ("exposition", "", "exposition", "", "development", "") if is_sonata else ("verse",) * 6
+    names = SONATA if is_sonata else ("verse",) * 6
     known = Annotation(LINES, name_starts=LINES, names=tuple((name,) for name in names))
     piano = replace(PIECE, track=PIECE.track % 2, tracks=(Track(), Track()))
     piece, moved = varied(piano if is_sonata else PIECE, known, np.random.default_rng(seed))
     assert (np.diff(piece.onset) >= 0).all() and (np.diff(piece.bar_starts) > 0).all()
     lengths = np.diff(np.unique([0, *moved.coarse, piece.end]))
-    assert len(lengths) in ((4, 6) if is_sonata else (6,))
+    assert len(lengths) == len(moved.names)
+    plan = "".join(name[:1] for (name,) in moved.names)
+    assert re.fullmatch("e{1,2}(dr){1,2}c?" if is_sonata else "v{5,}", plan)
     assert lengths == pytest.approx(lengths[0])
+
+
+@pytest.mark.parametrize(
+    ("form", "starts"),
+    [
+        ("ABC ABC c ABC", [48, 56]),
+        ("ABC ABC c ABC c ABC", [48, 56, 80, 88]),
+        ("ABC ABC c BBC", None),
+        ("ABC c ABC", None),
+    ],
+)
+def test_a_repeated_first_part_whose_theme_returns_is_a_sonata_form(form, starts):
+    parts = form.replace(" ", "")
+    piece = band_piece(form=parts.upper())
+    is_new = np.array([part.islower() for part in parts])[(piece.onset // 32).astype(int)]
+    plan = sonata_plan(replace(piece, pitch=piece.pitch + is_new))
+    assert (plan and (plan.name_starts / 4).tolist()) == starts
+    assert not plan or plan.names[:3] == (("exposition",), ("development",), ("recapitulation",))
 
 
 @given(st.integers(0, 20), st.integers(1, 23), st.sampled_from([1, 4, 16]))
@@ -110,10 +133,11 @@ def test_the_shipped_recipe_runs_and_its_first_stage_never_meets_a_fold(tmp_path
     monkeypatch.setattr(shipping, "EARLY", quick)
     for module in (shipping, experiments):
         monkeypatch.setattr(module, "train_model", spy)
-    shipping.train_shipped(lambda: entries, scarce, tmp_path / "model")
-    assert load_model(tmp_path / "model", "supervised").names == NAMES
+    shipping.train_shipped(lambda: entries, scarce, tmp_path / "model", tmp_path / "early")
+    assert load_model(tmp_path / "model", "supervised").names.families == NAMES.families
     assert met == [{"other"}, {"pop0", "pop1", "twin", "other"}]
-    rows = experiments.cross_validate_shipped(lambda: entries, scarce, Protocol(("exact",)))
-    assert rows[0]["pieces"] == 2 and met[2] == {"other"}
-    assert all(("twin" in each) == ("pop0" in each) for each in met[3:])
-    assert sum("pop0" in each for each in met[3:]) == experiments.FOLDS - 1
+    early = load_model(tmp_path / "early", "supervised")
+    rows = experiments.cross_validate_shipped(lambda: entries, scarce, early, Protocol(("exact",)))
+    assert rows[0]["pieces"] == 2
+    assert all(("twin" in each) == ("pop0" in each) for each in met[2:])
+    assert sum("pop0" in each for each in met[2:]) == experiments.FOLDS - 1

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from itertools import product
 
 import mir_eval
 import numpy as np
@@ -18,7 +19,8 @@ from symseg.formats.abc.reader import read_abc
 from symseg.piece import Tempo
 from symseg.sections.bars.form import BarMusic, form_letters
 from symseg.sections.bars.grid import bar_grid
-from symseg.sections.bars.naming import Vocabulary, name_sections
+from symseg.sections.bars.naming import Vocabulary, name_sections, succession
+from symseg.sections.bars.sectioning import choose_lines
 from symseg.sections.bars.similarity import bar_vectors
 from symseg.segmentation import Segmentation
 
@@ -90,9 +92,52 @@ def test_names_are_scored_by_time_and_a_missing_one_is_a_miss():
 def test_a_piece_takes_names_of_one_family_and_no_guess():
     names = Vocabulary((("verse", "chorus"), ("trio",)))
     by_bar = np.array([[0, 0.9, 0.1, 0], [0, 0.1, 0.9, 0], [0, 0.2, 0.2, 0.6], [0.7, 0.3, 0, 0]])
-    called, confidence = name_sections(by_bar, np.arange(1, 4), names)
+    called, confidence = name_sections(by_bar, np.ones(4), "ABCD", names)
     assert called == ("verse", "chorus", None, None)
     assert confidence[:2] == pytest.approx([0.9, 0.9])
+
+
+@given(st.integers(0, 100), st.integers(1, 4))
+def test_a_names_confidence_weighs_every_order_of_names(seed, count):
+    dice, family = np.random.default_rng(seed), ("verse", "chorus")
+    means, lift = dice.dirichlet([1, 1], count), dice.uniform(0.1, 4, (3, 3))
+    chances = np.zeros((count, 2))
+    for order in map(np.array, product(range(2), repeat=count)):
+        own = np.arange(count), order
+        chances[own] += means[own].prod() * np.sqrt(lift[order[:-1] + 1, order[1:] + 1]).prod()
+    names = Vocabulary((family,), tuple(map(tuple, lift)))
+    called, confidence = name_sections(np.pad(means, ((0, 0), (1, 0))), np.ones(count), "", names)
+    assert called == tuple(family[best] for best in chances.argmax(axis=1))
+    assert confidence == pytest.approx(chances.max(axis=1) / chances.sum(axis=1), abs=1e-6)
+
+
+def test_a_doubtful_name_follows_the_usual_order():
+    by_turns = succession(np.array([[0, 0, 0], [0, 1, 30], [0, 30, 1]]))
+    means = np.array([[0, 0.9, 0.1], [0, 0.6, 0.4], [0, 0.9, 0.1]])
+    names = Vocabulary((("verse", "chorus"),), by_turns)
+    assert name_sections(means, np.ones(3), "ABA", names)[0] == ("verse", "chorus", "verse")
+
+
+@pytest.mark.parametrize(
+    ("letters", "bars", "name"),
+    [
+        ("A B C A B' C", 4, "pre-chorus"),
+        ("A A' C A A' C", 4, "verse"),
+        ("A B C A D C", 4, "verse"),
+        ("A B C A B C", 16, "verse"),
+    ],
+)
+def test_a_pre_chorus_is_short_new_and_leads_to_the_chorus_again(letters, bars, name):
+    names = Vocabulary((SONG_NAMES,))
+    means = np.equal.outer(["verse", "verse", "chorus"] * 2, names.classes).astype(float)
+    called, _ = name_sections(means, np.array([8, bars, 8] * 2), letters.split(), names)
+    assert called == ("verse", name, "chorus") * 2
+
+
+def test_a_lone_bar_needs_two_lines_that_are_no_rivals():
+    probability = np.array([0, 0, 0.6, 0.9, 0, 0.42, 0.55, 0])
+    assert choose_lines(probability).tolist() == [3, 6]
+    assert choose_lines(probability, lone_bars=True).tolist() == [2, 3, 6]
 
 
 def test_a_song_has_names_and_a_reel_has_none(tmp_path):

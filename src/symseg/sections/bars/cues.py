@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
 from symseg.sections.bars.grid import Grid, shifted, standard_scores
+from symseg.sections.bars.lead import describe_lead
 from symseg.sections.bars.parts import describe_parts
 from symseg.sections.bars.playing import drum_cues, meter_cues, pitch_cues, track_cues
 from symseg.sections.bars.repetition import (
+    LAG_CUES,
     LONG_REPEAT_CUES,
+    lag_cues,
     long_repeat_cues,
     place_cues,
     repetition_cues,
@@ -44,9 +47,12 @@ CUE_GROUPS = {
     "split bars": 2,
     "place": 52,
     "long repeats": LONG_REPEAT_CUES,
+    "lead": 27,
+    "lead repeats": 58,
+    "periods": 3 * LAG_CUES,
 }
 CUE_COUNT = sum(CUE_GROUPS.values())
-REPEAT_KINDS = 4
+REPEAT_KINDS = 5
 
 
 def cue_columns(group: str) -> NDArray[np.bool_]:
@@ -66,6 +72,11 @@ def describe(grid: Grid, similarity: Singles) -> BarCues:
     after, before = runs(content, 4)
     both = np.add(*runs(content + texture, 2)) / 4
     transposed = transposed_runs(grid.harmony, 4)
+    parts = describe_parts(grid.pitched)
+    lead = describe_lead(grid.pitched, parts.traits)
+    tune, shape = (bars @ bars.T for bars in (lead.tune, lead.shape))
+    sung = (tune + shape) * np.float32(0.5)
+    sung_after = runs(sung, 4)[0]
     groups = {
         "novelty": _with_standard_scores(np.concatenate([_novelty(similarity), _novelty(blends)])),
         "repetition": _with_standard_scores(repetition_cues([*similarity, *blends], content)),
@@ -78,11 +89,18 @@ def describe(grid: Grid, similarity: Singles) -> BarCues:
             place_cues(grid.progress, [(after + before) / 2, both, transposed])
         ),
         "long repeats": [long_repeat_cues(content)],
+        "lead": [lead.phrasing],
+        "lead repeats": _with_standard_scores(
+            np.concatenate(
+                [repetition_cues([tune, shape], sung), place_cues(grid.progress, [sung_after])[2:]]
+            )
+        ),
+        "periods": [lag_cues(view) for view in (tune, shape, content)],
     }
     return BarCues(
         np.concatenate([rows for name in CUE_GROUPS for rows in groups[name]], dtype=np.float32).T,
-        repeat_weights(np.array([after, before, both, transposed])),
-        *describe_parts(grid.pitched),
+        repeat_weights(np.array([after, before, both, transposed, sung_after])),
+        *parts,
     )
 
 

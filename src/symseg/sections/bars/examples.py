@@ -46,6 +46,7 @@ class StoredExample:
     def __init__(self, example: Example, scratch: IO[bytes]) -> None:
         self.bars = len(example.lengths)
         self.has_boundary = bool(example.targets.is_line[1:, : FINE + 1].any())
+        self.successions = example.targets.successions()
         self._scratch = scratch
         self._offset = scratch.seek(0, os.SEEK_END)
         arrays = (*example.cues, example.lengths, *example.targets)

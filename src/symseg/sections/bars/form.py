@@ -18,8 +18,8 @@ from symseg.sections.bars.similarity import (
 )
 
 # Logistic models over `pair_cues`; benchmarks/choose_form_settings.py fits and prints both.
-_BY_NOTES = np.array([-1.9, 0.4, 1.94, -0.76, 1.44, 0.14, 0.96, -1.74, 0.33])
-_WITH_NAMES = np.array([-2.93, 0.29, 0.75, -0.53, 1.42, 0.1, 0.21, -1.04, 0.21, 3.8])
+_BY_NOTES = np.array([-2.11, 0.56, 2.32, -0.95, 1.56, 0.06, 0.86, -1.22, 0.34])
+_WITH_NAMES = np.array([-3.0, 0.32, 1.43, -0.82, 1.34, 0.11, 0.08, -0.36, 0.15, 3.6])
 _SAME_ABOVE = 0.5
 
 _SOUND = view_indices("tracks", "density", "rhythm", "track_rhythm", "drum_kit")

@@ -86,6 +86,10 @@ class Grid:
     def pitch_class(self) -> Ints:
         return self.pitch - self.pitch // 12 * 12  # several times as fast as %
 
+    def part_of_bar(self, parts: int) -> Ints:
+        """For each note, the one of its bar's equal parts in which it starts."""
+        return _part_of_bar(self.offset, self.lengths[self.bar], parts)
+
     def with_notes(self, chosen: Ints | slice) -> "Grid":
         return replace(self, **{name: getattr(self, name)[chosen] for name in _BY_NOTE})
 
@@ -133,7 +137,6 @@ def bar_grid(piece: Piece) -> Grid:
     used, count = slice(first, last + 1), last + 1 - first
     starts, lengths, notes = lines[used], lengths[used], notes[used]
     offset = (piece.onset - starts.repeat(notes)).round(6)
-    meant = offset + _EARLY + EPSILON
     changes, speeds = np.fromiter(chain((0, DEFAULT_TEMPO), *piece.tempos), float).reshape(-1, 2).T
     # Numbered by size, so that neither the order of the tracks nor an empty one matters.
     rank = (-np.bincount(piece.track)).argsort(kind="stable").argsort()
@@ -145,14 +148,18 @@ def bar_grid(piece: Piece) -> Grid:
         progress=np.arange(count) / count,
         bar=np.arange(count).repeat(notes),
         offset=offset,
-        step=(meant * 4).astype(np.int64) & (STEPS - 1),
-        fourth=np.minimum(meant / lengths.repeat(notes) * 4, 3).astype(np.int64),
+        step=((offset + _EARLY + EPSILON) * 4).astype(np.int64) & (STEPS - 1),
+        fourth=_part_of_bar(offset, lengths.repeat(notes), 4),
         duration=piece.duration.round(6),
         pitch=piece.pitch,
         velocity=piece.velocity,
         track=(rank % _MAX_TRACKS)[piece.track],
         is_drum=piece.is_drum,
     )
+
+
+def _part_of_bar(offset: Floats, lengths: Floats, parts: int) -> Ints:
+    return np.minimum((offset + _EARLY + EPSILON) / lengths * parts, parts - 1).astype(np.int64)
 
 
 def shifted(rows: NDArray[Any], bars: int) -> NDArray[Any]:

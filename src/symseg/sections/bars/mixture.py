@@ -16,12 +16,15 @@ from symseg.corpora.store import read_corpus
 from symseg.corpora.training_set import without_duplicates
 from symseg.sections.bars.examples import Lesson, prepare_lessons
 from symseg.sections.bars.naming import NO_NAME, Vocabulary
+from symseg.sections.bars.sonata_plan import sonata_plan
 from symseg.sections.bars.targets import Annotation, Annotator
 
 NAMES = Vocabulary((SONG_NAMES, CLASSICAL_NAMES))
 SCARCE = "slms/non_tubb"
+_PLANNED = "classical/sonata form"
 # These collections hold sonata forms and minuets among other things.
 _MAY_HAVE_NAMES = re.compile("sonatas|quartets|ABC|suite|bach|couperin|handel|corelli")
+_SONATAS = re.compile("sonatas|quartets|ABC|cpe_bach")
 
 
 def _song(entry: Entry) -> Annotation:
@@ -79,6 +82,12 @@ def _classical(entry: Entry) -> Annotation:
     return Annotation(hints=(entry.reference, None), names=(names,))
 
 
+def _planned(entry: Entry) -> Annotation:
+    plan = sonata_plan(entry.piece)
+    assert plan
+    return plan._replace(hints=(entry.reference, None))
+
+
 def _tune(entry: Entry) -> Annotation:
     return Annotation(entry.reference, names=((NO_NAME,),))
 
@@ -96,12 +105,13 @@ class Ingredient(NamedTuple):
 
 INGREDIENTS = {
     "slms/tubb": Ingredient(_song, 1, 400, 150),
-    SCARCE: Ingredient(_song, 10, 0, 200),
-    "lakh_sections/markers": Ingredient(_song, 6, 40, 80),
+    SCARCE: Ingredient(_song, 12, 0, 200),
+    "lakh_sections/markers": Ingredient(_song, 8, 40, 80),
     "lakh_sections/lyrics": Ingredient(_lyrics, 1.4, 700, 200),
-    "pop909/": Ingredient(_pop909, 4, 220, 80),
-    "sonata_form/": Ingredient(_sonata, 12, 16, 12),
+    "pop909/": Ingredient(_pop909, 5, 220, 120),
+    "sonata_form/": Ingredient(_sonata, 16, 22, 24),
     "classical/": Ingredient(_classical, 1.5, 90, 30),
+    _PLANNED: Ingredient(_planned, 6, 9, 9),
     "demo/": Ingredient(_tune, 2, 30, 15),
     "weimar/": Ingredient(_solo, 1, 10, 5),
 }
@@ -129,6 +139,10 @@ def mixed_lessons(entries: Iterable[Entry]) -> AbstractContextManager[list[Lesso
         return INGREDIENTS[entry.group].annotate(entry)
 
     versions = {group: each.versions for group, each in INGREDIENTS.items()}
-    return prepare_lessons(
-        (as_seen(entry, "sections") for entry in entries), versions, annotate, NAMES
-    )
+    seen = (_regrouped(as_seen(entry, "sections")) for entry in entries)
+    return prepare_lessons(seen, versions, annotate, NAMES)
+
+
+def _regrouped(entry: Entry) -> Entry:
+    may_be_one = entry.group == "classical/" and _SONATAS.search(entry.id.partition("/")[0])
+    return replace(entry, group=_PLANNED) if may_be_one and sonata_plan(entry.piece) else entry

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from symseg.core.errors import SymsegError
-from symseg.core.weights import Weights, load_weights, save_weights
-from symseg.sections.bars.cues import CUE_COUNT
+from symseg.core.weights import Arrays, Weights, load_weights, save_weights
+from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS
 from symseg.sections.bars.naming import Vocabulary
 from symseg.sections.bars.network import LEVELS, OFFSETS, NetworkSize, SectionModel
 from symseg.sections.bars.sectioning import LONGEST, LONGEST_COARSE
 
-_VERSION = 2
+_VERSION = 3
 
 
 def save_model(
@@ -23,19 +23,23 @@ def save_model(
     arrays = {name: np.stack([net[name] for net in model.networks]) for name in model.networks[0]}
     arrays |= {"centre": model.centre, "scale": model.scale}
     own = {"names": model.names.families, "levels": model.levels, "longest": model.longest}
+    own |= {"succession": model.names.succession}
     save_weights(path, f"sections/{method}", _VERSION, arrays, {**facts, **own})
 
 
 def load_model(path: str | Path, method: str) -> SectionModel:
     try:
-        return _checked(load_weights(path, f"sections/{method}", _VERSION, {1: _from_format_1}))
+        upgrades = {1: _from_format_1, 2: _from_format_2}
+        return _checked(load_weights(path, f"sections/{method}", _VERSION, upgrades))
     except (KeyError, IndexError, TypeError, ValueError):
         raise SymsegError(f"{path}: a damaged model file") from None
 
 
 def _checked(weights: Weights) -> SectionModel:
     arrays, settings = weights
-    names = Vocabulary(tuple(tuple(map(str, family)) for family in settings["names"]))
+    lift = np.array(settings.get("succession", ()), float)
+    families = tuple(tuple(map(str, family)) for family in settings["names"])
+    names = Vocabulary(families, tuple(map(tuple, lift.tolist())))
     count, levels, longest = len(arrays["cues.bias"]), settings["levels"], settings["longest"]
     layers = _shapes(count, NetworkSize.of(arrays), names)
     shapes = layers | dict.fromkeys(("centre", "scale"), (CUE_COUNT,))
@@ -43,6 +47,8 @@ def _checked(weights: Weights) -> SectionModel:
         count
         and {name: array.shape for name, array in arrays.items()} == shapes
         and all(np.isfinite(array).all() for array in arrays.values())
+        and lift.shape in ((0,), (len(names.classes),) * 2)
+        and (np.isfinite(lift) & (lift > 0)).all()
         and levels in (1, LEVELS)
         and longest in (LONGEST, LONGEST_COARSE)
     ):
@@ -60,21 +66,30 @@ def _shapes(count: int, size: NetworkSize, names: Vocabulary) -> dict[str, tuple
     return shapes
 
 
+def _from_format_2(weights: Weights) -> Weights:
+    return weights._replace(arrays=_with_later_inputs(weights.arrays, cues=779, repeat_kinds=4))
+
+
 def _from_format_1(weights: Weights) -> Weights:
-    """Every input and output that came later gets weights of 0, so the boundaries stay."""
-    old, size = dict(weights.arrays), NetworkSize()
-    if old["cues.weight"].shape[1:] != (712, size.width) or len(old["centre"]) != 712:
-        raise ValueError
-    for block in range(size.blocks):
-        before_mean = [size.message * (len(OFFSETS) + 3)] * size.message
-        name = f"receive{block}.weight"
-        old[name] = np.insert(old[name], before_mean, 0, axis=1)
+    """Every output and layer that came later gets weights of 0."""
+    old = _with_later_inputs(weights.arrays, cues=712, repeat_kinds=3)
     for name in ("lines.weight", "lines.bias"):
         old[name] = np.insert(old[name][..., ::-1], 1, 0, axis=-1)
-    shapes = _shapes(len(old["cues.bias"]), size, Vocabulary())
-    arrays = {}
-    for name, shape in (shapes | dict.fromkeys(("centre", "scale"), (CUE_COUNT,))).items():
+    arrays = {name: old[name] for name in ("centre", "scale")}
+    for name, shape in _shapes(len(old["cues.bias"]), NetworkSize(), Vocabulary()).items():
         arrays[name] = np.zeros(shape, np.float32)
         if name.split(".")[0] not in ("traits", "ears", "parts", "names"):
             arrays[name][tuple(map(slice, old[name].shape))] = old[name]
     return Weights(arrays, {"names": [], "levels": 1, "longest": LONGEST})
+
+
+def _with_later_inputs(old: Arrays, cues: int, repeat_kinds: int) -> Arrays:
+    """From a model that had only so many. The others get weights of 0, so the boundaries stay."""
+    arrays, size = dict(old), NetworkSize.of(old)
+    for name, axis in (("cues.weight", 1), ("centre", 0), ("scale", 0)):
+        arrays[name] = np.insert(old[name], [cues] * (CUE_COUNT - cues), 0, axis)
+    before_mean = size.message * (len(OFFSETS) + repeat_kinds)
+    added = [before_mean] * (size.message * (REPEAT_KINDS - repeat_kinds))
+    for name in (f"receive{block}.weight" for block in range(size.blocks)):
+        arrays[name] = np.insert(old[name], added, 0, axis=1)
+    return arrays

@@ -1,5 +1,7 @@
 """From each bar's probable names to one name for each section."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +11,20 @@ from symseg.piece import Floats, Ints
 
 NO_NAME = ""
 _LEAST_CONFIDENCE = 0.4
+_TRUST_IN_ORDER = 0.5  # less than 1, since the networks have seen a section's neighbours too
+_PRIOR_SECTIONS = 2
+_LONGEST_PRE_CHORUS = 10  # bars
+_SURE_CHORUS = 0.6
+_TRUST_IN_PLACE = 0.5  # such a section is as often called a bridge
+
+Succession = tuple[tuple[float, ...], ...]
 
 
 class Vocabulary(NamedTuple):
     """A piece takes all its names from one family, so that no sonata gets a chorus."""
 
     families: tuple[tuple[str, ...], ...] = ()
+    succession: Succession = ()  # after each class, how many times likelier than usual each is
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -35,11 +45,58 @@ def section_means(by_bar: NDArray[Any], lines: Ints) -> Floats:
 
 
 def name_sections(
-    probability: Floats, lines: Ints, vocabulary: Vocabulary
+    means: Floats, bars: Ints, letters: Sequence[str], vocabulary: Vocabulary
 ) -> tuple[tuple[str | None, ...], Floats]:
-    """A name's confidence is its mean probability over the section's bars."""
-    classes, allowed = vocabulary.classes, (NO_NAME, *vocabulary.likeliest_family(probability))
-    means = section_means(probability, lines) * [name in allowed for name in classes]
-    best, confidence = means.argmax(axis=1), means.max(axis=1)
-    best[confidence < _LEAST_CONFIDENCE] = 0
-    return tuple(classes[index] or None for index in best), confidence * (best > 0)
+    """From each section's mean probability of each class, its length and its letter."""
+    classes, family = vocabulary.classes, vocabulary.likeliest_family(means * bars[:, None])
+    probability = means * [name in (NO_NAME, *family) for name in classes]
+    if family and vocabulary.succession:
+        own = slice(classes.index(family[0]), classes.index(family[-1]) + 1)
+        lift = np.array(vocabulary.succession)[own, own] ** _TRUST_IN_ORDER
+        probability[:, own] = _in_order(probability[:, own], lift)
+    best, confidence = probability.argmax(axis=1), probability.max(axis=1)
+    names = np.array(classes, object)[best]
+    if "pre-chorus" in family:
+        is_open = np.isin(names, ("verse", "bridge", "pre-chorus"))
+        is_open |= (names == "chorus") & (confidence < _SURE_CHORUS)
+        leading = _pre_choruses(names.tolist(), is_open & (bars <= _LONGEST_PRE_CHORUS), letters)
+        names[leading], confidence[leading] = "pre-chorus", _TRUST_IN_PLACE
+    is_named = (best > 0) & (confidence >= _LEAST_CONFIDENCE)
+    return tuple(np.where(is_named, names, np.array(None))), confidence * is_named
+
+
+def succession(counts: Floats) -> Succession:
+    """From how often each class is followed by each."""
+    by_chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    lift = (counts + _PRIOR_SECTIONS) / (by_chance + _PRIOR_SECTIONS)
+    return tuple(map(tuple, lift.round(3).tolist()))
+
+
+def _in_order(probability: Floats, lift: Floats) -> Floats:
+    """Each section shares its probability out anew, given all sections before and after it."""
+    evidence = probability + 1e-9
+    so_far, to_come = evidence.copy(), np.ones_like(evidence)
+    for section in range(1, len(evidence)):
+        before = so_far[section - 1] @ lift
+        so_far[section] *= before / before.sum()
+        after = lift @ (to_come[-section] * evidence[-section])
+        to_come[-section - 1] = after / after.sum()
+    both = so_far * to_come
+    return np.asarray(both * (probability.sum(axis=1) / both.sum(axis=1))[:, None])
+
+
+def _pre_choruses(names: list[str], may_be: NDArray[np.bool_], letters: Sequence[str]) -> list[int]:
+    """Short sections of their own music that lead from a verse to a chorus, more than once.
+
+    Sequencers seldom mark one, so the networks take it for part of either neighbour.
+    """
+    kinds = [letter.rstrip("'") for letter in letters]
+    leading = [
+        section
+        for section in range(1, len(names) - 1)
+        if may_be[section]
+        and (names[section - 1], names[section + 1]) == ("verse", "chorus")
+        and kinds[section] not in (kinds[section - 1], kinds[section + 1])
+    ]
+    times = Counter(kinds[section] for section in leading)
+    return [section for section in leading if times[kinds[section]] > 1]

@@ -102,11 +102,13 @@ def forward(
     played = played.swapaxes(1, 2).reshape(pieces, bars, -1)
     state = (layer("cues", cues.values) + layer("parts", played)).clip(min=0)
     margin = library.zeros((pieces, _REACH, size.message), dtype=state.dtype)
+    repeats = cues.repeats.reshape(pieces, -1, bars)
     for block in range(size.blocks):
         message = layer(f"send{block}", dropout(state)) * is_bar
         padded = library.concatenate([margin, message, margin], axis=1)
         heard = [padded[:, _REACH + offset : _REACH + offset + bars] for offset in OFFSETS]
-        heard += [cues.repeats[:, kind] @ message for kind in range(REPEAT_KINDS)]
+        echoes = (repeats @ message).reshape(pieces, REPEAT_KINDS, bars, -1)
+        heard += list(echoes.swapaxes(0, 1))
         heard.append(mean(message) * is_bar)
         state = state + layer(f"receive{block}", library.concatenate(heard, axis=2)).clip(min=0)
     state = dropout(state)

@@ -12,6 +12,31 @@ LONG_REPEAT_CUES = 15
 _OPENING = 12  # bars
 _MARGIN = 8  # the longest run of bars that is compared across a line
 _SHORTEST_LONG_REPEAT = 12  # bars
+_LAGS = (1, 2, 4, 8, 16)  # bars
+_BEYOND = 32  # bars that a run may reach past either end
+# Each cue's lag, its run of bars, and where that starts: here, one lag back, or two.
+_LAG, _RUN, _START = np.array(
+    [
+        (index, run, -back * lag)
+        for index, (lag, runs) in enumerate(
+            zip(_LAGS, ([1], [1, 2], [1, 2, 4], [2, 8], [4]), strict=True)
+        )
+        for run in runs
+        for back in range(3 if lag in (4, 8) and run > 1 else 2)
+    ]
+).T[..., None]
+LAG_CUES = len(_LAG)
+
+
+def lag_cues(view: Singles) -> Singles:
+    """Whether the bars around each line are played again at once, as in a period's two halves."""
+    count = len(view)
+    so_far = np.zeros((len(_LAGS), count + 2 * _BEYOND), np.float32)
+    for row, lag in zip(so_far, _LAGS, strict=True):
+        row[_BEYOND + 1 :][: max(count - lag, 0)] = view.diagonal(lag)
+    cells = so_far.cumsum(axis=1).ravel()
+    first = np.arange(count) + (_LAG * so_far.shape[1] + _BEYOND + _START)
+    return np.asarray((cells[first + _RUN] - cells[first]) / _RUN.astype(np.float32))
 
 
 def repetition_cues(views: list[Singles], content: Singles) -> Singles:

@@ -25,6 +25,7 @@ OPEN_LENGTH = LONGEST + 1
 _THRESHOLD = 0.4
 _LOG_ODDS_PER_GRANULARITY = 2.0
 _BEYOND_SONGS = 0.2  # granularity: there an F of about 60 is within reach, and not 80
+_NO_RIVAL = 0.45
 _TRUST_IN_SIGNS = 0.99
 _SHORTEST_STRAIN = 4  # bars
 
@@ -66,18 +67,22 @@ def _segment(
         return _strains(tune, grid, signed, scorer, granularity)
     vectors, first = bar_vectors(grid), bars[0]
     scores = scored(grid, vectors, scorer)
-    if len(names.families) > 1 and "verse" not in names.likeliest_family(scores.names):
+    family = names.likeliest_family(scores.names)
+    is_song = "verse" in family
+    if len(names.families) > 1 and not is_song:
         granularity += _BEYOND_SONGS
     coarse, fine = (_with_signs(scores.lines[:, level], signed, first) for level in (0, -1))
     lines = choose_lines(coarse, granularity)
-    fine_lines = choose_lines(fine, granularity + (scores.lines.shape[1] == 1), lines)
-    found, by_name = Segmentation(grid.starts[lines], coarse[lines]), None
-    if names.families:
-        called, confidence = name_sections(scores.names[first:], lines - first, names)
-        found = replace(found, names=called, name_confidence=confidence)
-        by_name = section_means(scores.names[first:], lines - first) if any(called) else None
+    has_fine = scores.lines.shape[1] > 1
+    fine_lines = choose_lines(fine, granularity + (not has_fine), lines, has_fine and is_song)
     music = BarMusic.of(grid, vectors, first)
-    found = replace(found, labels=form_letters(music, lines - first, by_name))
+    means = section_means(scores.names[first:], lines - first)
+    letters = form_letters(music, lines - first, means if family else None)
+    found = Segmentation(grid.starts[lines], coarse[lines], letters)
+    if names.families:
+        lengths = np.diff(lines, prepend=first, append=len(grid))
+        called, confidence = name_sections(means, lengths, letters, names)
+        found = replace(found, names=called, name_confidence=confidence)
     fine_letters = form_letters(music, fine_lines - first)
     return _nested(found, grid, np.maximum(fine, coarse), fine_lines, fine_letters)
 
@@ -139,9 +144,15 @@ def _signed_lines(piece: Piece, grid: Grid, bars: Ints) -> Ints:
     return np.asarray(bars[edges[1:-1][is_long[:-1] & is_long[1:]]])
 
 
-def choose_lines(probability: Floats, granularity: float = 0.0, given: Ints | None = None) -> Ints:
+def choose_lines(
+    probability: Floats,
+    granularity: float = 0.0,
+    given: Ints | None = None,
+    lone_bars: bool = False,
+) -> Ints:
     """The `given` bar lines, and the likely ones that are likelier than their neighbours.
 
+    `lone_bars` lets neighbours both stand if they are too likely to be rivals, as around a tag.
     Granularity only moves the threshold, so a coarser result is always part of a finer one.
     """
     inner = np.append(0, np.clip(probability[1:], 1e-9, 1 - 1e-9))
@@ -150,6 +161,7 @@ def choose_lines(probability: Floats, granularity: float = 0.0, given: Ints | No
     shift = np.clip(_LOG_ODDS_PER_GRANULARITY * granularity, -50, 50)
     threshold = _THRESHOLD / (_THRESHOLD + (1 - _THRESHOLD) * np.exp(shift))
     is_peak = (inner > shifted(inner, 1)) & (inner >= shifted(inner, -1))
+    is_peak |= lone_bars & (inner > _NO_RIVAL)
     return np.flatnonzero(is_peak & (inner > threshold))
 
 

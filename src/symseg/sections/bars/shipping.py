@@ -18,10 +18,10 @@ from symseg.sections.bars.network import LEVELS, NetworkSize, SectionModel
 from symseg.sections.bars.training import SectionRecipe, train_model, untrained_model
 
 EARLY = SectionRecipe(
-    networks=3,
+    networks=1,
     size=NetworkSize(96, 24, 4),
     warm_up_passes=0,
-    rounds=20,
+    rounds=26,
     draws={group: each.early_draws for group, each in INGREDIENTS.items()},
     learning_rate=3e-3,
     orthogonal_steps=True,
@@ -36,7 +36,7 @@ LATE = replace(
 )
 
 
-def early_model(lessons: Sequence[Lesson], barred: Collection[str]) -> SectionModel:
+def _early_model(lessons: Sequence[Lesson], barred: Collection[str]) -> SectionModel:
     """`barred` are the pieces that share a tune with one of the scarce group."""
     others = [lesson for lesson in lessons if lesson.group != SCARCE and lesson.id not in barred]
     return train_model(others, EARLY, untrained_model(others, EARLY, NAMES, LEVELS))
@@ -47,9 +47,13 @@ def scarce_entries(slms: Iterable[Entry]) -> list[Entry]:
 
 
 def train_shipped(
-    read_entries: Callable[[], Iterable[Entry]], scarce: Iterable[Entry], path: str | Path
+    read_entries: Callable[[], Iterable[Entry]],
+    scarce: Iterable[Entry],
+    path: str | Path,
+    early_path: str | Path,
 ) -> None:
     with mixed_lessons(read_entries()) as lessons:
-        start = early_model(lessons, same_tunes(read_entries(), scarce))
+        start = _early_model(lessons, same_tunes(read_entries(), scarce))
         model = train_model(lessons, LATE, start)
+    save_model(early_path, "supervised", start, {})
     save_model(path, "supervised", model, {"pieces": Counter(each.group for each in lessons)})

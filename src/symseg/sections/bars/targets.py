@@ -52,6 +52,12 @@ class Targets(NamedTuple):
     trust: Floats  # in each of those, from 0 to 1
     may_be: NDArray[np.bool_]  # (bars, classes): none where the name is unknown
 
+    def successions(self) -> Ints:
+        """The classes before and after each coarse line, where both are known: (2, lines)."""
+        is_known = self.may_be.sum(axis=1) == 1
+        lines = np.flatnonzero(self.is_line[1:, COARSE] & is_known[:-1] & is_known[1:])
+        return np.asarray(self.may_be.argmax(axis=1)[[lines, lines + 1]])
+
 
 Annotator = Callable[[Entry], Annotation]
 

@@ -1,7 +1,7 @@
 """Train the networks, on reference boundaries or on a teacher's guesses."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,10 +10,11 @@ import torch
 
 from symseg.core.decoding import loss_gradient
 from symseg.core.errors import SymsegError
+from symseg.core.muon import Muon
 from symseg.piece import Floats
-from symseg.sections.bars.cues import CUE_COUNT, BarCues, cue_columns
+from symseg.sections.bars.cues import BarCues, cue_columns
 from symseg.sections.bars.examples import Example, Lesson, StoredExample
-from symseg.sections.bars.naming import Vocabulary
+from symseg.sections.bars.naming import Vocabulary, succession
 from symseg.sections.bars.network import (
     HINTS,
     LEVELS,
@@ -29,7 +30,10 @@ from symseg.sections.bars.similarity import Singles
 from symseg.sections.bars.targets import Targets
 
 _BATCH = 8
+_RAGGED_AXES = ((0,), (1, 2), (0, 1), (0,))  # of each of `BarCues`: its bars and its parts
+_ROUND_SIZE = 8
 _STATE_DROPOUT = 0.1
+_MASKS = 1 << 21  # more than any batch has states
 # How hard the decoder's labelled paths hold to a trusted label, and to a doubtful one.
 _FIRM, _LOOSE = 12.0, 1.5
 _LINE_WEIGHTS = (1.0,) * LEVELS + (0.5,) * HINTS
@@ -45,7 +49,7 @@ class SectionRecipe:
     round_size: int = 400
     draws: Mapping[str, int] = field(default_factory=dict)  # or exactly so many, for these groups
     learning_rate: float = 4e-3
-    orthogonal_steps: bool = False  # by the Muon optimiser, for the hidden layers
+    orthogonal_steps: bool = False  # by the Muon optimiser, and in bfloat16 where that is fast
     cue_dropout: float = 0.2
     weight_decay: float = 0.1
     name_weight: float = 0.25
@@ -70,7 +74,8 @@ def train_model(
     for seed, network in enumerate(start.networks):
         batches = list(_batches(lessons, recipe, np.random.default_rng(seed)))
         networks.append(_fit(start._replace(networks=[network]), batches, recipe, seed))
-    return start._replace(networks=networks, longest=LONGEST_COARSE)
+    names = _with_succession(start.names, lessons, recipe)
+    return start._replace(networks=networks, names=names, longest=LONGEST_COARSE)
 
 
 def untrained_model(
@@ -99,6 +104,18 @@ def _by_group(lessons: Sequence[Lesson]) -> dict[str, list[Lesson]]:
     for lesson in lessons:
         groups[lesson.group].append(lesson)
     return groups
+
+
+def _with_succession(
+    names: Vocabulary, lessons: Sequence[Lesson], recipe: SectionRecipe
+) -> Vocabulary:
+    """A group counts for no more pieces than a round draws from it."""
+    counts = np.zeros((len(names.classes),) * 2)
+    for name, group in _by_group(lessons).items():
+        weight = min(recipe.draws.get(name, recipe.round_size) / len(group), 1)
+        for example in (example for lesson in group for example in lesson.versions[0]):
+            np.add.at(counts, tuple(example.successions), weight)
+    return names._replace(succession=succession(counts)) if counts[1:].any() else names
 
 
 def _normalization(lessons: Sequence[Lesson], recipe: SectionRecipe) -> tuple[Singles, Singles]:
@@ -134,7 +151,7 @@ def _batches(
                 versions = group[index].versions
                 examples += versions[random.integers(len(versions)) if recipe.vary_pieces else 0]
         # Pieces of about one length go together, to save padding.
-        examples.sort(key=lambda example: example.bars * random.uniform(0.85, 1.15))
+        examples.sort(key=lambda example: example.bars * random.uniform(0.92, 1.08))
         for first in random.permutation(np.arange(0, len(examples), _BATCH)):
             yield examples[first : first + _BATCH]
 
@@ -142,39 +159,11 @@ def _batches(
 def _fit(
     start: SectionModel, batches: list[list[StoredExample]], recipe: SectionRecipe, seed: int
 ) -> Network:
-    noise = torch.Generator().manual_seed(seed)
+    # Without native bfloat16, it would be far slower than float32.
+    is_halved = recipe.orthogonal_steps and torch.cpu._is_avx512_bf16_supported()
+    kind = torch.bfloat16 if is_halved else torch.float32
     network = {name: torch.tensor(a, requires_grad=True) for name, a in start.networks[0].items()}
-    centre, scale = torch.tensor(start.centre), torch.tensor(start.scale)
-    optimizers = _optimizers(network, recipe)
-
-    def keep(shape: Sequence[int], rate: float) -> torch.Tensor:
-        return (torch.rand(shape, generator=noise) > rate) / (1 - rate)
-
-    def dropout(state: torch.Tensor) -> torch.Tensor:
-        return state * keep(state.shape, _STATE_DROPOUT)
-
-    for step, stored in enumerate(batches, 1):
-        batch = [example.load() for example in stored]
-        cues: Any = BarCues(*map(_padded, zip(*(example.cues for example in batch), strict=True)))
-        is_bar: Any = _padded([np.ones((example.bars, 1)) for example in stored])
-        # A cue is dropped for a whole piece, as when an instrument is missing.
-        cues.values.sub_(centre).mul_(scale * keep((len(batch), 1, CUE_COUNT), recipe.cue_dropout))
-        loss = _loss(forward(network, cues, is_bar, torch, dropout), batch, recipe)
-        (loss / (200 * _BATCH)).backward()
-        torch.nn.utils.clip_grad_norm_(network.values(), 1.0)
-        progress = step / (len(batches) + 1)
-        for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = recipe.learning_rate * min(
-                progress / 0.1, (1 - progress) / 0.9
-            )
-            optimizer.step()
-            optimizer.zero_grad()
-    return {name: tensor.detach().numpy() for name, tensor in network.items()}
-
-
-def _optimizers(
-    network: Mapping[str, torch.Tensor], recipe: SectionRecipe
-) -> list[torch.optim.Optimizer]:
+    centre, scale = torch.tensor(start.centre).to(kind), torch.tensor(start.scale).to(kind)
     hidden = {
         name: tensor
         for name, tensor in network.items()
@@ -182,16 +171,57 @@ def _optimizers(
     }
     others = [tensor for name, tensor in network.items() if name not in hidden]
     adam = torch.optim.AdamW(others, weight_decay=recipe.weight_decay, fused=True)
-    if not hidden:
-        return [adam]
-    muon = torch.optim.Muon(
-        hidden.values(), weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"
+    muon = Muon(hidden.values(), recipe.weight_decay, kind)
+    random = np.random.default_rng(seed)
+    drop_states, drop_cues = (
+        _dropout(x, kind, random) for x in (_STATE_DROPOUT, recipe.cue_dropout)
     )
-    return [adam, muon]
+    for step, stored in enumerate(batches, 1):
+        batch = [example.load() for example in stored]
+        by_field = zip(*(example.cues for example in batch), strict=True)
+        cues: Any = BarCues(
+            *(
+                _padded(arrays, kind, axes)
+                for arrays, axes in zip(by_field, _RAGGED_AXES, strict=True)
+            )
+        )
+        is_bar = _padded([np.ones((example.bars, 1)) for example in stored], kind)
+        # A cue is dropped for a whole piece, as when an instrument is missing.
+        cues.values.sub_(centre).mul_(drop_cues(scale.expand(len(batch), 1, -1)))
+        weights = {name: tensor.to(kind) for name, tensor in network.items()}
+        outputs = Outputs(*(x.float() for x in forward(weights, cues, is_bar, torch, drop_states)))
+        (_loss(outputs, batch, recipe) / (200 * _BATCH)).backward()
+        torch.nn.utils.clip_grad_norm_(network.values(), 1.0, foreach=True)
+        progress = step / (len(batches) + 1)
+        rate = recipe.learning_rate * min(progress / 0.1, (1 - progress) / 0.9)
+        adam.param_groups[0]["lr"] = rate
+        adam.step()
+        muon.step(rate)
+        for tensor in network.values():
+            tensor.grad = None
+    return {name: tensor.detach().numpy() for name, tensor in network.items()}
 
 
-def _padded(arrays: Sequence[Any]) -> Any:
-    batch: Any = torch.zeros(len(arrays), *np.max([array.shape for array in arrays], axis=0))
+def _dropout(
+    rate: float, kind: torch.dtype, random: np.random.Generator
+) -> Callable[[torch.Tensor], torch.Tensor]:
+    """Each mask is cut from one long one, which is far faster than drawing it."""
+    masks = torch.from_numpy((random.random(_MASKS, np.float32) > rate) / (1 - rate)).to(kind)
+
+    def drop(values: torch.Tensor) -> torch.Tensor:
+        first = int(random.integers(_MASKS - values.numel()))
+        return values * masks[first : first + values.numel()].view(values.shape)
+
+    return drop
+
+
+def _padded(
+    arrays: Sequence[Any], kind: torch.dtype = torch.float32, ragged: tuple[int, ...] = (0,)
+) -> Any:
+    """Sizes are rounded up, since torch compiles a product of bfloat16 anew for each shape."""
+    sizes = map(max, zip(*(array.shape for array in arrays), strict=True))
+    shape = [size + -size % _ROUND_SIZE * (axis in ragged) for axis, size in enumerate(sizes)]
+    batch: Any = torch.zeros(len(arrays), *shape, dtype=kind)
     for row, array in enumerate(arrays):
         batch[row, *map(slice, array.shape)] = torch.from_numpy(array)
     return batch

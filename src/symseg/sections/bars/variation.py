@@ -4,26 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from symseg.corpora.section_names import SUNG_NAMES
-from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Meter, Piece, Tempo, Track
+from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Ints, Meter, Piece, Tempo, Track
+from symseg.prepare.bars import nearest_lines
 from symseg.prepare.melody.choice import pitched_tracks
 from symseg.prepare.melody.route import choose_track
 from symseg.prepare.melody.skyline import skyline
 from symseg.sections.bars.targets import Annotation
 
 _MOST_PIANO_TRACKS = 3
+_FEWEST_SECTIONS = 4
 _TRIADS = (np.arange(12)[:, None, None] + np.array([(0, 4, 7), (0, 3, 7)])).reshape(-1, 3) % 12
-_REPEATED_WHOLE = (("exposition",), ("development",))
 
 
 def varied(piece: Piece, known: Annotation, random: Generator) -> tuple[Piece, Annotation]:
-    """A band loses players, a song may become a lead sheet, and a piano piece a performance."""
+    """The form changes, a band loses players, a song may become a lead sheet, and a piano piece a
+    performance."""
     piece = piece.by_program()
-    if random.random() < 0.5:
-        piece, known = _without_repeats(piece, known)
+    if random.random() < 0.8:
+        piece, known = _with_other_repeats(piece, known, random)
     is_song = any(name in SUNG_NAMES for names in known.names for name in names)
+    is_marked = known.coarse is not None and known.fine is None
+    if is_song and is_marked and len(known.names) > _FEWEST_SECTIONS and random.random() < 0.55:
+        piece, known = _with_other_sections(piece, known, random)
+        if random.random() < 0.4:
+            return piece, known
     if is_song and random.random() < 0.3 and len(pitched_tracks(piece)) > 1:
         return _as_lead_sheet(piece, random), known
     if len(np.unique(piece.track)) > _MOST_PIANO_TRACKS or piece.is_drum.any():
@@ -37,16 +43,11 @@ def varied(piece: Piece, known: Annotation, random: Generator) -> tuple[Piece, A
     return piece, known
 
 
-def _with_notes(piece: Piece, chosen: NDArray[np.bool_] | NDArray[np.int64]) -> Piece:
-    names = ("onset", "duration", "pitch", "velocity", "track")
-    return replace(piece, **{name: getattr(piece, name)[chosen] for name in names})
-
-
 def _thinned(piece: Piece, random: Generator) -> Piece:
     """Without some tracks, unless that takes most of the notes."""
     is_kept = (random.random(len(piece.tracks)) > random.uniform(0.05, 0.4))[piece.track]
     is_kept &= ~piece.is_drum | (random.random() > 0.25)
-    return _with_notes(piece, is_kept) if is_kept.mean() > 0.25 else piece
+    return piece.only(np.flatnonzero(is_kept)) if is_kept.mean() > 0.25 else piece
 
 
 def _as_lead_sheet(piece: Piece, random: Generator) -> Piece:
@@ -55,7 +56,7 @@ def _as_lead_sheet(piece: Piece, random: Generator) -> Piece:
     melody = skyline(piece, track)
     lines = np.union1d(piece.bar_starts, [0.0, piece.end])
     halves = np.union1d(lines, (lines[:-1] + lines[1:]) / 2)
-    band = _with_notes(piece, ~piece.is_drum & (piece.track != track))
+    band = piece.only(np.flatnonzero(~piece.is_drum & (piece.track != track)))
     first = np.searchsorted(halves, band.onset + 0.125, "right") - 1
     weights = np.zeros((len(halves) + 1, 12))
     np.add.at(
@@ -81,7 +82,7 @@ def _as_lead_sheet(piece: Piece, random: Generator) -> Piece:
         tracks=(Track(), Track()),
         tempos=piece.tempos[-1:] and (Tempo(0.0, np.median([t[1] for t in piece.tempos])),),
     )
-    return _with_notes(sheet, np.argsort(sheet.onset, kind="stable"))
+    return sheet.only(np.argsort(sheet.onset, kind="stable"))
 
 
 def _performed(piece: Piece, random: Generator) -> Piece:
@@ -109,7 +110,7 @@ def _performed(piece: Piece, random: Generator) -> Piece:
         tempos=tuple(map(Tempo, lines.tolist(), speeds.tolist())),
     )
     order = np.argsort(played.onset, kind="stable")
-    return _with_notes(played, order[np.append(True, random.random(count - 1) > 0.02)])
+    return played.only(order[np.append(True, random.random(count - 1) > 0.02)])
 
 
 def _counted_otherwise(
@@ -139,21 +140,59 @@ def _counted_otherwise(
     return counted, known.moved(lambda times: times * scale)
 
 
-def _without_repeats(piece: Piece, known: Annotation) -> tuple[Piece, Annotation]:
-    """Players often take neither of a sonata's repeats."""
-    for name in _REPEATED_WHOLE:
-        starts = np.append(piece.pickup, known.name_starts)
-        own = [start for start, names in zip(starts, known.names, strict=True) if names == name]
-        if len(own) == 2:
-            piece, known = _without(piece, known, *piece.bar_starts[piece.bar_at(np.array(own))])
-    return piece, known
+def _with_other_sections(
+    piece: Piece, known: Annotation, random: Generator
+) -> tuple[Piece, Annotation]:
+    """Another cut of a song, with a few runs of its sections left out or played again."""
+    order = list(range(len(known.names)))
+    for _ in range(random.integers(1, 4)):
+        first, count = random.integers(1, len(order) - 1), random.integers(1, 4)
+        before, run, after = order[:first], order[first : first + count], order[first + count :]
+        is_cut = random.random() < 0.5 and len(before + after) > _FEWEST_SECTIONS
+        order = before + run * (0 if is_cut else 2) + after
+    other = _replayed(piece, known, order)
+    return other if len(other[0]) > len(piece) / 4 else (piece, known)
 
 
-def _without(piece: Piece, known: Annotation, start: float, end: float) -> tuple[Piece, Annotation]:
-    def move(times: Floats) -> Floats:
-        return np.asarray(times - np.clip(times - start, 0, end - start))
+def _with_other_repeats(
+    piece: Piece, known: Annotation, random: Generator
+) -> tuple[Piece, Annotation]:
+    """Either half of a sonata may be played once or twice, and an early one has no coda."""
+    names = [own[0] if len(own) == 1 else "" for own in known.names]
+    if not {"exposition", "recapitulation"} <= set(names):
+        return piece, known
+    first, end = names.index("exposition"), names.index("recapitulation") + 1
+    last = end - 1 - names[:end][::-1].index("exposition")
+    order = [*range(first), *[first] * (random.random() < 0.7), last]
+    order += [*range(last + 1, end)] * (1 + (random.random() < 0.4))
+    order += [len(names) - 1] * (names[-1] == "coda" and random.random() < 0.5)
+    return _replayed(piece, known, order)
 
-    kept = _with_notes(piece, (piece.onset < start - EPSILON) | (piece.onset > end - EPSILON))
-    lines = np.unique(move(piece.bar_starts).round(6))
-    shorter = replace(kept, onset=move(kept.onset), bar_starts=lines, end=piece.end - end + start)
-    return replace(shorter, meters=piece.meters[:1], tempos=piece.tempos[:1]), known.moved(move)
+
+def _replayed(piece: Piece, known: Annotation, order: list[int]) -> tuple[Piece, Annotation]:
+    """The named stretches in that order, each from its nearest bar line."""
+    lines = np.append(piece.bar_starts, piece.end)
+    edges = lines[[0, *nearest_lines(lines, known.name_starts), -1]]
+    edges[0] = piece.pickup if order[1] == 0 else edges[0]  # so that a repeat keeps the bars whole
+    starts, ends = edges[:-1][order], edges[1:][order]
+    placed = starts[0] + np.append(0, np.cumsum(ends - starts))
+
+    def spliced(times: Floats) -> tuple[Ints, Floats]:
+        early = times + EPSILON
+        stretch, own = np.nonzero((early > starts[:, None]) & (early <= ends[:, None]))
+        return own, (times[own] + (placed[:-1] - starts)[stretch]).round(6)
+
+    def moved_lines(times: Floats) -> Floats:
+        return np.union1d(spliced(lines[nearest_lines(lines, times)])[1], placed[1:-1])
+
+    notes, onset = spliced(piece.onset)
+    replayed = replace(
+        piece.only(notes),
+        onset=onset,
+        bar_starts=np.union1d(lines[0], spliced(lines[:-1])[1]),
+        end=placed[-1],
+        meters=piece.meters[:1],
+        tempos=piece.tempos[:1],
+    )
+    names = tuple(known.names[stretch] for stretch in order)
+    return replayed, known.moved(moved_lines)._replace(name_starts=placed[1:-1], names=names)

@@ -15,7 +15,7 @@ from symseg.sections.bars.cues import CUE_GROUPS
 from symseg.sections.bars.examples import Lesson, count_groups, prepare_lessons, versions_for
 from symseg.sections.bars.mixture import SCARCE, mixed_lessons
 from symseg.sections.bars.network import SectionModel, build_predictor
-from symseg.sections.bars.shipping import LATE, early_model
+from symseg.sections.bars.shipping import LATE
 from symseg.sections.bars.training import SectionRecipe, train_model
 from symseg.segmentation import Segmentation
 from symseg.studies.sections.leaderboard import Row, wide_row
@@ -46,16 +46,21 @@ def cross_validate(read_entries: Callable[[], Iterable[Entry]], protocol: Protoc
 
 
 def cross_validate_shipped(
-    read_entries: Callable[[], Iterable[Entry]], scarce: Sequence[Entry], protocol: Protocol
+    read_entries: Callable[[], Iterable[Entry]],
+    scarce: Sequence[Entry],
+    start: SectionModel,
+    protocol: Protocol,
 ) -> list[Row]:
-    """The shipped model's recipe, over all of SLMS's pop songs, with letters and names."""
+    """The shipped model's last stage, over all of SLMS's pop songs, with letters and names.
+
+    `start` is from its first stage, which has met none of them.
+    """
 
     def read_all() -> Iterator[Entry]:
         yield from (entry for entry in read_entries() if entry.group != SCARCE)
         yield from (replace(entry, split="train") for entry in scarce)
 
     with mixed_lessons(read_all()) as lessons:
-        start = early_model(lessons, same_tunes(read_entries(), scarce))
         predictions = _in_folds(lessons, read_all, scarce, LATE, start)
     tally = Tally(scarce, {"supervised": predictions}, protocol)
     scores = (tally.score("supervised", name) for name in tally.conventions_of("supervised"))

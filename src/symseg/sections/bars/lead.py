@@ -1,0 +1,125 @@
+"""Cues from the part that is most like a singer: where it breathes, and which bars share a tune."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from symseg.core.compiled import compiled
+from symseg.piece import Floats, Ints
+from symseg.sections.bars.grid import Grid
+from symseg.sections.bars.similarity import Singles
+
+# For a part's traits, then for their squares; benchmarks/choose_lead_settings.py prints them.
+_APPEAL = np.array(
+    [
+        [4.13, 1.09, -2.76, 1.82, -1.48, 1.28, 0.95],
+        [-1.21, 0.21, 0.5, 1.17, 1.88, 1.54, 0.49],
+        [-1.73, -1.24, 0.16, -0.75, 0.17, -0.61, -0.9],
+        [0.54, -1.22, 0.16, -1.79, -0.79, -0.9, -0.18],
+    ]
+).ravel()
+_SLOTS = 16  # equal parts of a bar
+_LONGEST_GAP = 64  # slots
+_BREATH = 4  # slots
+_PITCH_UNIT = 5  # semitones
+# For each interval of up to five semitones down or up: a leap, a third, a step or the same note.
+_INTERVAL_KINDS = np.array([0, 1, 1, 2, 2, 3, 4, 4, 5, 5, 6])
+_REGISTER_SPANS = np.array([(0, 1), (0, 4), (-4, 0), (0, 8), (-8, 0)])  # bars
+# The rows that `_follow` fills. The first three kinds have one for each fourth of the bar.
+_STRUCK, _SOUNDING, _GAP = 0, 4, 8
+_ROWS = range(20)
+_SINCE, _UNTIL, _HELD, _HIGHEST, _LOWEST, _LAST, _LEAP, _HEIGHT = _ROWS[12:]
+
+
+class Lead(NamedTuple):
+    phrasing: Floats  # a row for each cue
+    tune: Singles  # a unit vector for each bar, or zeros where the part rests
+    shape: Singles  # likewise of its rhythm and intervals, which a new key keeps
+
+
+def trait_terms(traits: Singles) -> Floats:
+    """A row for each part. The first trait is the same for all."""
+    return np.hstack([traits[:, 1:], np.square(traits[:, 1:])], dtype=np.float64)
+
+
+def describe_lead(pitched: Grid, traits: Singles) -> Lead:
+    """The notes are those of `Grid.pitched`, and the traits those of its parts."""
+    appeal, bars = trait_terms(traits) @ _APPEAL, len(pitched)
+    track = np.flatnonzero(np.bincount(pitched.track))[appeal.argmax() :][:1].sum()
+    notes = pitched.with_notes(slice(*pitched.track.searchsorted([track, track + 1])))
+    slot = notes.bar * _SLOTS + notes.part_of_bar(_SLOTS)
+    pitch, held = np.zeros(bars * _SLOTS, np.int64), np.zeros(bars * _SLOTS)
+    np.maximum.at(pitch, slot, notes.pitch)
+    np.maximum.at(held, slot, notes.duration / notes.lengths[notes.bar] * _SLOTS)
+    rows = np.zeros((len(_ROWS), bars))
+    tune, rhythm, intervals = (np.zeros((bars, width), np.float32) for width in (96, _SLOTS, 28))
+    mean = pitch.sum() / max(np.count_nonzero(pitch), 1)
+    _follow(pitch, held, mean, rows, tune, rhythm, intervals)
+    sure = [appeal.max(), appeal.max() - np.sort(np.append(appeal, appeal.max() - 8))[-2]]
+    phrasing = [
+        np.sqrt(rows[_STRUCK:_SOUNDING]),
+        rows[_SOUNDING:_GAP] / 4,
+        np.log2(1 + rows[_GAP : _HELD + 1]) / 3,
+        rows[_HIGHEST : _LEAP + 1] / _PITCH_UNIT,
+        _registers(rows[_HEIGHT], rows[_SOUNDING:_GAP].sum(axis=0)),
+        np.multiply.outer(sure, np.full(bars, 0.25)),
+        rhythm[None, :, 0],
+    ]
+    shape = np.hstack([_unit(rhythm), _unit(intervals)]) * np.float32(0.5**0.5)
+    return Lead(np.concatenate(phrasing).clip(-4, 4), _unit(tune), shape)
+
+
+def _unit(counts: Singles) -> Singles:
+    return np.asarray(np.sqrt(counts / (counts.sum(axis=1, keepdims=True) + np.float32(1e-6))))
+
+
+def _registers(heights: Floats, sounding: Floats) -> Floats:
+    """The line's mean height over the bars after each bar line, and over those before it."""
+    bars = len(heights)
+    so_far = np.zeros((2, bars + 1))
+    so_far[:, 1:] = np.cumsum([heights, sounding], axis=1)
+    first, end = (np.arange(bars) + _REGISTER_SPANS.T[..., None]).clip(0, bars)
+    height, weight = so_far[:, end] - so_far[:, first]
+    return np.asarray(height / (weight + 4) / _PITCH_UNIT)
+
+
+@compiled
+def _follow(
+    pitch: Ints,
+    held: Floats,
+    mean: float,
+    rows: Floats,
+    tune: Singles,
+    rhythm: Singles,
+    intervals: Singles,
+) -> None:
+    """`pitch` has the top note that starts in each slot, or 0, and `held` its length in slots."""
+    last = -1
+    for slot in range(len(pitch)):
+        bar, place = slot // _SLOTS, slot % _SLOTS
+        fourth, is_struck = place // 4, pitch[slot] > 0
+        gap = min(slot - last, _LONGEST_GAP) if last >= 0 else _LONGEST_GAP
+        if is_struck:
+            leap = pitch[slot] - pitch[last] if last >= 0 else 0
+            last = slot
+            rows[_STRUCK + fourth, bar] += 1
+            rows[_GAP + fourth, bar] = max(rows[_GAP + fourth, bar], gap - 1)
+            rows[_HELD, bar] = max(rows[_HELD, bar], held[slot])
+            rows[_LEAP, bar] += leap * (gap > _BREATH)
+            rhythm[bar, place] = 1
+            intervals[bar, 7 * fourth + _INTERVAL_KINDS[min(max(leap, -5), 5) + 5]] += 1
+        elif place == 0:
+            rows[_SINCE, bar] = gap
+        if last < 0:
+            continue
+        height = rows[_LAST, bar] = pitch[last] - mean
+        if slot - last < max(held[last] + 0.5, 2):
+            rows[_SOUNDING + fourth, bar] += 1
+            rows[_HEIGHT, bar] += height
+            rows[_HIGHEST, bar] = max(rows[_HIGHEST, bar], height)
+            rows[_LOWEST, bar] = min(rows[_LOWEST, bar], height)
+            tune[bar, place // 2 * 12 + pitch[last] % 12] += 1 + is_struck
+    until = _LONGEST_GAP
+    for slot in range(len(pitch) - 1, -1, -1):
+        until = 0 if pitch[slot] else min(until + 1, _LONGEST_GAP)
+        rows[_UNTIL, slot // _SLOTS] = until
