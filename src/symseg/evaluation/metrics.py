@@ -12,7 +12,8 @@ The R-value always comes from the overall P and R.
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from numpy.typing import NDArray
 from symseg.piece import EPSILON, Ints
 
 BOOTSTRAP_SAMPLES = 1000
+_DRAWS_IN_MEMORY = 1 << 15
 
 
 class Scores(NamedTuple):
@@ -30,8 +32,31 @@ class Scores(NamedTuple):
     r_value: float
 
 
-Average = Callable[[Ints], Scores]
-_NO_SONGS = Scores(math.nan, math.nan, math.nan, math.nan)
+@dataclass(frozen=True)
+class Average:
+    is_pooled: bool
+    free_hits: int = 0  # in each song
+
+    def __call__(self, counts: Ints) -> Scores:
+        if not len(counts):
+            return Scores(math.nan, math.nan, math.nan, math.nan)
+        precision, recall, f_score = (float(_percent(*pair)) for pair in self.fractions(counts))
+        return Scores(precision, recall, f_score, r_value(precision, recall))
+
+    def fractions(self, counts: Ints) -> list[tuple[NDArray[Any], NDArray[Any]]]:
+        """What each song adds above and below the line, for precision, recall and F."""
+        hits, predicted, reference = (counts + self.free_hits).T
+        pairs = [(hits, predicted), (hits, reference), (2 * hits, predicted + reference)]
+        if self.is_pooled:
+            return pairs
+        return [(above / np.maximum(below, 1), np.ones(len(counts))) for above, below in pairs]
+
+
+paper, by_piece, strict = Average(False, free_hits=1), Average(False), Average(True)
+
+
+def _percent(above: NDArray[Any], below: NDArray[Any]) -> Any:
+    return 100 * above.sum(axis=-1) / np.maximum(below.sum(axis=-1), 1)
 
 
 def count_hits(predicted: NDArray[Any], reference: NDArray[Any], tolerance: float = 0.0) -> int:
@@ -90,38 +115,17 @@ def r_value(precision: float, recall: float) -> float:
     return 100 * (1 - (r1 + abs(r2)) / 2)
 
 
-def paper(counts: Ints) -> Scores:
-    return by_piece(counts + 1)
-
-
-def by_piece(counts: Ints) -> Scores:
-    if not len(counts):
-        return _NO_SONGS
-    hits, predicted, reference = counts.T
-    precision = 100 * float(np.mean(hits / np.maximum(predicted, 1)))
-    recall = 100 * float(np.mean(hits / np.maximum(reference, 1)))
-    f_score = 100 * float(np.mean(2 * hits / np.maximum(predicted + reference, 1)))
-    return Scores(precision, recall, f_score, r_value(precision, recall))
-
-
-def strict(counts: Ints) -> Scores:
-    if not len(counts):
-        return _NO_SONGS
-    hits, predicted, reference = counts.sum(axis=0).tolist()
-    precision = 100 * hits / max(predicted, 1)
-    recall = 100 * hits / max(reference, 1)
-    f_score = 200 * hits / max(predicted + reference, 1)
-    return Scores(precision, recall, f_score, r_value(precision, recall))
-
-
 def bootstrap_f(counts: Ints, average: Average) -> tuple[float, float]:
     """A seeded 95% percentile interval of F, from resampling the songs."""
     if not len(counts):
         return math.nan, math.nan
     generator = np.random.default_rng(0)
-    samples = [
-        average(counts[generator.integers(len(counts), size=len(counts))]).f_score
-        for _ in range(BOOTSTRAP_SAMPLES)
-    ]
+    above, below = average.fractions(counts)[-1]
+    at_once = max(_DRAWS_IN_MEMORY // len(counts), 1)
+    samples = []
+    for done in range(0, BOOTSTRAP_SAMPLES, at_once):
+        shape = min(at_once, BOOTSTRAP_SAMPLES - done), len(counts)
+        drawn = generator.integers(len(counts), size=shape)
+        samples.extend(_percent(above[drawn], below[drawn]))
     low, high = np.percentile(samples, [2.5, 97.5])
     return float(low), float(high)
