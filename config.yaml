@@ -17,7 +17,7 @@ phrases:
   request_gpu: false  # ask the cluster for a GPU to train on; a local one is used anyway
   # Every combination is trained, and the lowest validation loss wins.
   search:
-    songs: 500  # the training songs that the search uses; null takes all
+    songs: 300  # the training songs that the search uses; null takes all
     learning_rate: [0.01, 0.02]
     batch_size: [16, 32]
     sequence_length: [64, 128]

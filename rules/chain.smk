@@ -39,6 +39,7 @@ rule find_duplicates:
         corpus_result(DUPLICATES),
     log:
         "logs/find_duplicates/{task}/{corpus}.log",
+    priority: LONG
     conda:
         ENV
     params:
@@ -60,6 +61,7 @@ rule train_model:
     wildcard_constraints:
         method=r"(?!teacher\.)\w+",
     cache: True
+    priority: LONG
     conda:
         ENV
     params:
@@ -86,6 +88,7 @@ rule predict:
     wildcard_constraints:
         model="|".join([SHIPPED, *corpus_table()]),
         part=r"scored|\d+",
+    priority: LONG
     conda:
         ENV
     params:

@@ -27,6 +27,7 @@ rule vary_label_count:
     log:
         "logs/vary_label_count.log",
     cache: True
+    priority: LONG
     conda:
         ENV
     params:
@@ -47,6 +48,7 @@ rule ablate_phrase_cues:
     log:
         "logs/ablate_phrase_cues.log",
     cache: True
+    priority: LONG
     conda:
         ENV
     params:
@@ -66,6 +68,7 @@ rule compare_traditions:
     log:
         "logs/compare_traditions.log",
     cache: True
+    priority: LONG
     conda:
         ENV
     params:
@@ -90,6 +93,7 @@ rule inspect_phrase_methods:
         pdf=as_pdf("results/phrases_by_labels.png", "results/phrases_worst_songs.png"),
     log:
         "logs/inspect_phrase_methods.log",
+    priority: LONG
     conda:
         ENV
     params:

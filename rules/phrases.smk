@@ -15,6 +15,7 @@ rule build_essen:
         skipped=f"{ESSEN}/skipped.csv",
     log:
         "logs/build_essen.log",
+    priority: LONG
     conda:
         ENV
     params:
@@ -30,6 +31,7 @@ rule split_by_meter:
         [f"{ESSEN}/meters/{meter}.parquet" for meter in METERS],
     log:
         "logs/split_by_meter.log",
+    priority: LONG
     conda:
         ENV
     params:
@@ -45,6 +47,7 @@ rule tokenize_songs:
         expand(FRAMES, meter=METERS),
     log:
         "logs/tokenize_songs.log",
+    priority: LONG
     conda:
         ENV
     params:
@@ -62,6 +65,7 @@ rule search_grid:
     log:
         "logs/search_grid.log",
     cache: True
+    priority: LONG
     conda:
         ENV
     resources:

@@ -45,7 +45,7 @@ def files(inputs, args):
 
     def tenfold(name, size, run):
         size = max(round(size * args.scale), 2)
-        run(2, 2)  # compiles the kernels
+        run(size, size)  # compiles the kernels
         few, many = run(size, size), run(10 * size, size)
         print(f"{name}\n{size:7} files {few}\n{10 * size:7} files {many}")
         print(f"  {many.cpu / few.cpu:.1f} times the CPU time")
@@ -82,7 +82,7 @@ def workflow_cores(inputs, args):
     """One cold call from an archive to the results, with Snakemake's start and the filter in it."""
     count = max(round(3000 * args.scale), 2)
     for name, targets in _WORKFLOWS.items():
-        _workflow(inputs, 2)(1, *targets)  # compiles the kernels
+        _workflow(inputs, min(count, 50))(2, *targets)  # compiles the kernels
         one, two = (_workflow(inputs, count)(cores, *targets) for cores in (1, 2))
         _compare(f"{name}, {count} files", one, two)
 

@@ -79,6 +79,12 @@ def test_a_users_method_is_followed_through_its_modules_and_files(
     assert before != digests(own | {name: own[name] + "X = 2\n"})("job", "mine:method")
 
 
+def test_our_own_imports_are_found_without_a_scan_of_every_package(monkeypatch):
+    monkeypatch.delattr("importlib.metadata.packages_distributions")
+    digests = CodeDigests(ROOT / "workflow_scripts")
+    assert all(digests(path.stem) for path in (ROOT / "workflow_scripts").glob("*.py"))
+
+
 def test_a_reader_that_only_the_table_of_formats_names_is_covered():
     parts = CodeDigests(ROOT / "workflow_scripts").parts("build_corpus", "symseg.corpora.user")
     assert "symseg.formats.musicxml.reader" in parts

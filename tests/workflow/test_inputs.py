@@ -85,13 +85,13 @@ def test_a_folders_digest_covers_just_the_files_that_are_read(here, key, added, 
 
 
 def test_a_method_may_import_anything(here, monkeypatch):
-    method = "import PIL.Image, absent_package, own_notes\nfrom . import near\n"
+    method = "import dateutil.tz, absent_package, own_notes\nfrom . import near\n"
     files = {"lib/__init__.py": "", "lib/method.py": method, "lib/near.py": ""}
     put(here, files | {"job.py": "import lib.method", "own_notes.py": "A = 1"})
     monkeypatch.syspath_prepend(here)
     importlib.invalidate_caches()
     parts = CodeDigests(here, here / "lib").parts("job")
-    assert parts["PIL"] == metadata.version("pillow")
+    assert parts["dateutil"] == metadata.version("python-dateutil")
     assert parts["absent_package"] == "not installed"
     assert "lib.near" in parts
     put(here, {"own_notes.py": "A = 2"})

@@ -23,7 +23,12 @@ from symseg.core.digest import file_digest
 
 PACKAGE = Path(__file__).parents[1]
 # Looking a name up scans every installed package, so those that we import ourselves are given.
-_DISTRIBUTIONS = {"bs4": "beautifulsoup4", "sklearn": "scikit-learn", "yaml": "pyyaml"}
+_DISTRIBUTIONS = {
+    "bs4": "beautifulsoup4",
+    "PIL": "pillow",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
 # These run the job but can't change its result.
 _PLUMBING = {"snakemake", "tqdm"}
 _DEFINITIONS = (ast.Module, ast.ClassDef, ast.FunctionDef)

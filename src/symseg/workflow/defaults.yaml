@@ -13,7 +13,7 @@ phrases:
   epochs: 2
   request_gpu: false
   search:
-    songs: 500
+    songs: 300
     learning_rate: [0.01, 0.02]
     batch_size: [16, 32]
     sequence_length: [64, 128]
