@@ -1,5 +1,3 @@
-import os
-
 from symseg.workflow.code_digest import CodeDigests
 from symseg.workflow.data_digest import data_digest
 from symseg.workflow.report.captions import Caption
@@ -7,9 +5,6 @@ from symseg.workflow.report.captions import Caption
 ENV = str(ROOT / "envs" / "symseg.yaml")
 # The priority of long jobs and of those before them, so that short jobs fill the cores at the end.
 LONG = 1
-
-# Without Arrow's idle thread, a job can fork its worker, which then needn't import anything again.
-os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
 
 # Rules set `params: code=code("<script>")`, a digest of the code that their script uses, and so
 # rerun when that code changes. profiles/default turns off the rerun for a script's file time.

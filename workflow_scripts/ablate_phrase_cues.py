@@ -1,6 +1,6 @@
+from symseg.workflow.job import log_to
 from symseg.studies.phrases.experiments import cue_ablation, rule_ablation
 from symseg.studies.phrases.scoring import labelled_songs, write_scores
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 train, test = (labelled_songs(snakemake.input.songs, split) for split in ("train", "test"))

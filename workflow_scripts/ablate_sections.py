@@ -1,10 +1,10 @@
 from functools import partial
 
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.census import Census
 from symseg.corpora.store import read_corpus
 from symseg.studies.sections.experiments import ablate
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 census = Census.read(snakemake.input.census)

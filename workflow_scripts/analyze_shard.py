@@ -1,5 +1,5 @@
-from symseg.api.shards import analyze_shard, shard_documents
 from symseg.workflow.job import log_to
+from symseg.api.shards import analyze_shard, shard_documents
 
 log_to(snakemake.log[0])
 music, settings = snakemake.params.music or snakemake.input.archive, snakemake.params.settings

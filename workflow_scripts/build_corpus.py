@@ -1,9 +1,9 @@
 from pathlib import Path
 
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.census import build_corpus
 from symseg.corpora.corpus import Request
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 outputs, wildcards = snakemake.output, snakemake.wildcards

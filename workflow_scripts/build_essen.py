@@ -1,10 +1,10 @@
 from dataclasses import replace
 
+from symseg.workflow.job import log_to
 from symseg.core.tables import read_rows, write_table
 from symseg.corpora.duplicates import HeldOutTunes
 from symseg.corpora.essen import MAIN_GROUP
 from symseg.corpora.store import read_corpus, write_corpus
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, outputs = snakemake.input, snakemake.output

@@ -1,8 +1,8 @@
 import json
 from pathlib import Path
 
-from symseg.corpora.census import Census
 from symseg.workflow.job import log_to
+from symseg.corpora.census import Census
 from symseg.workflow.report.captions import Caption, Exhibit
 from symseg.workflow.report.overview import Overview
 from symseg.workflow.report.run_facts import run_facts

@@ -4,9 +4,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from symseg.workflow.job import log_to
 from symseg.core.errors import SymsegError
 from symseg.workflow.code_digest import PACKAGE
-from symseg.workflow.job import log_to
 from symseg.workflow.report.viewer import mended_report
 
 log_to(snakemake.log[0])

@@ -1,7 +1,7 @@
+from symseg.workflow.job import log_to
 from symseg.phrases.meters import METER_GROUPS, meter_slug
 from symseg.phrases.paper.ensemble import bundle
 from symseg.studies.paper.predictions import read_predictions
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 models = {group: snakemake.input[meter_slug(group)] for group in METER_GROUPS}

@@ -1,5 +1,5 @@
-from symseg.beats.examples import collect_examples, write_examples
 from symseg.workflow.job import log_to
+from symseg.beats.examples import collect_examples, write_examples
 
 log_to(snakemake.log[0])
 corpora = zip(snakemake.params.corpora.items(), snakemake.input, strict=True)

@@ -1,7 +1,7 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.phrases.learned.model_file import load_model
 from symseg.studies.phrases.across_corpora import read_tests, scores_of
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 tests = read_tests(snakemake.input.tests)

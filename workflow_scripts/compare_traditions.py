@@ -1,6 +1,6 @@
+from symseg.workflow.job import log_to
 from symseg.studies.phrases.experiments import traditions
 from symseg.studies.phrases.scoring import labelled_songs, load_models, write_scores
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, params = snakemake.input, snakemake.params

@@ -1,7 +1,7 @@
+from symseg.workflow.job import log_to
 from symseg.phrases.paper.curve_files import write_curves
 from symseg.phrases.paper.frames import read_frames
 from symseg.phrases.paper.model_files import build_predictor, read_model
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 curves = {}

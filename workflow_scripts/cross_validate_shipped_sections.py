@@ -1,3 +1,4 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.census import Census
 from symseg.corpora.store import read_corpus
@@ -5,7 +6,6 @@ from symseg.sections.bars.mixture import training_entries
 from symseg.sections.bars.model_files import load_model
 from symseg.sections.bars.shipping import scarce_entries
 from symseg.studies.sections.experiments import cross_validate_shipped
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs = snakemake.input

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from symseg.workflow.job import log_to
 from symseg.core.errors import SymsegError
 from symseg.core.tables import write_table
 from symseg.corpora.census import Census
@@ -9,7 +10,6 @@ from symseg.sections.thesis.novelty import novelty_curve, project
 from symseg.studies.thesis import example, figures
 from symseg.studies.thesis.penalty import PENALTIES, configured_detector
 from symseg.studies.thesis.token_files import read_all_tokenized
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, outputs, params = snakemake.input, snakemake.output, snakemake.params

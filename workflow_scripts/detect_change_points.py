@@ -1,9 +1,9 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.store import Shard
 from symseg.evaluation.predictions import predict, write_predictions
 from symseg.methods import OnFileGrid
 from symseg.studies.thesis.penalty import configured_detector
 from symseg.studies.thesis.token_files import read_tokenized
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, params = snakemake.input, snakemake.params

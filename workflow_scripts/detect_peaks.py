@@ -1,8 +1,8 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.store import read_corpus
 from symseg.phrases.paper.curve_files import read_curves
 from symseg.studies.paper.predictions import write_predictions
 from symseg.studies.paper.tuning import VARIANTS, predict_variant
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 entries = list(read_corpus(snakemake.input.songs))

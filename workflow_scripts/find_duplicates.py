@@ -1,9 +1,9 @@
 from pathlib import Path
 
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.duplicates import HeldOutTunes
 from symseg.corpora.store import read_corpus
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 tunes = HeldOutTunes(

@@ -1,8 +1,8 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import read_rows
 from symseg.results.figure_style import save_figure
 from symseg.studies.phrases import figures, inspection
 from symseg.studies.phrases.scoring import labelled_songs, load_models, write_scores
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, outputs, params = snakemake.input, snakemake.output, snakemake.params

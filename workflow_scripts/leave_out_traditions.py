@@ -1,8 +1,8 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.training_set import training_set
 from symseg.phrases.learned.shipping import gather_traditions, labelled_courses
 from symseg.studies.phrases.across_corpora import left_out_scores, read_tests
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs = snakemake.input

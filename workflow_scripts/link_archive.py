@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from symseg.corpora.archives import Archive, verify
 from symseg.workflow.job import log_to
+from symseg.corpora.archives import Archive, verify
 
 log_to(snakemake.log[0])
 source = Path(snakemake.params.source)

@@ -1,10 +1,10 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.store import read_corpus
 from symseg.phrases.paper.curve_files import read_curves
 from symseg.phrases.references import in_split
 from symseg.results.figure_style import save_figure
 from symseg.studies.paper import figures
 from symseg.studies.paper.predictions import read_predictions
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, outputs = snakemake.input, snakemake.output

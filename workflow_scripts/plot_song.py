@@ -2,6 +2,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from symseg.workflow.job import log_to
 from symseg.core.errors import SymsegError
 from symseg.corpora.census import Census
 from symseg.corpora.store import read_corpus
@@ -10,7 +11,6 @@ from symseg.evaluation.metrics import strict
 from symseg.evaluation.predictions import read_predictions
 from symseg.results.figure_style import save_figure
 from symseg.studies.sections.song_plot import plot_song
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs = snakemake.input

@@ -1,11 +1,11 @@
 from pathlib import Path
 from statistics import median
 
+from symseg.workflow.job import log_to
 from symseg.api.segmenters import ChosenMethod
 from symseg.corpora.census import Census
 from symseg.corpora.store import Shard, read_corpus
 from symseg.evaluation.predictions import predict_with, write_predictions
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, wildcards, settings = snakemake.input, snakemake.wildcards, snakemake.params.settings

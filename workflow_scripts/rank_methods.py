@@ -1,8 +1,8 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.evaluation.leaderboard import compact, read_scores
 from symseg.results.figure_style import save_figure
 from symseg.results.leaderboard_plot import plot_leaderboard
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 scores = read_scores(snakemake.input)

@@ -1,12 +1,12 @@
 from pathlib import Path
 
+from symseg.workflow.job import log_to
 from symseg.corpora.census import Census
 from symseg.corpora.store import read_corpus
 from symseg.evaluation.leaderboard import model_name
 from symseg.evaluation.predictions import read_predictions
 from symseg.studies.phrases.leaderboard import leaderboard
 from symseg.studies.phrases.scoring import write_scores
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, census = snakemake.input, Census.read(snakemake.input.census)

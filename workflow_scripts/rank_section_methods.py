@@ -1,3 +1,4 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.census import Census
 from symseg.corpora.store import read_corpus
@@ -5,7 +6,6 @@ from symseg.evaluation.predictions import read_predictions
 from symseg.evaluation.tally import Tally
 from symseg.methods import load_method
 from symseg.studies.sections.leaderboard import leaderboard_rows, quoted_rows
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, methods = snakemake.input, snakemake.params.methods

@@ -1,8 +1,8 @@
 import json
 from pathlib import Path
 
-from symseg.core.digest import file_digest
 from symseg.workflow.job import log_to
+from symseg.core.digest import file_digest
 from symseg.workflow.provenance import provenance
 
 log_to(snakemake.log[0])

@@ -1,7 +1,7 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.census import Census
 from symseg.evaluation.leaderboard import corpus_scores
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs = snakemake.input

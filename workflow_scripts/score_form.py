@@ -1,9 +1,9 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.census import Census
 from symseg.corpora.store import read_corpus
 from symseg.evaluation.predictions import read_predictions
 from symseg.studies.sections.leaderboard import form_rows
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs = snakemake.input

@@ -1,10 +1,10 @@
 import json
 from pathlib import Path
 
+from symseg.workflow.job import log_to
 from symseg.phrases.paper.frames import read_frames
 from symseg.phrases.paper.lstm import Architecture
 from symseg.phrases.paper.search import search_grid
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 params = snakemake.params

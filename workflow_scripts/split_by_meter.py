@@ -1,6 +1,6 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.store import read_corpus, write_corpus
 from symseg.phrases.meters import METER_GROUPS, meter_group
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 entries = list(read_corpus(snakemake.input[0]))

@@ -1,8 +1,8 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.census import Census
 from symseg.studies.thesis.penalty import sweep_penalties
 from symseg.studies.thesis.token_files import read_all_tokenized
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 census = Census.read(snakemake.input.census)

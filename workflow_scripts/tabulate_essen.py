@@ -1,10 +1,10 @@
 from collections import Counter
 
+from symseg.workflow.job import log_to
 from symseg.core.tables import read_rows, write_table
 from symseg.corpora.store import read_corpus
 from symseg.phrases.meters import meter_group
 from symseg.studies.paper.published import METER_SHARES
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 corpus = {"corpus": snakemake.params.corpus}

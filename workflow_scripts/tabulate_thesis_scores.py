@@ -1,3 +1,4 @@
+from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.census import Census
 from symseg.corpora.store import read_corpus
@@ -6,7 +7,6 @@ from symseg.evaluation.tally import Tally
 from symseg.sections.thesis.change_points import SEARCHES
 from symseg.studies.sections.leaderboard import THESIS_TABLE, thesis_rows
 from symseg.studies.thesis.penalty import configured_detector
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, params = snakemake.input, snakemake.params

@@ -1,7 +1,7 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.store import Shard
 from symseg.sections.thesis.tokenizers import build_tokenizer
 from symseg.studies.thesis.token_files import write_tokens
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 tokenize = build_tokenizer(snakemake.params.tokenizer, snakemake.params.engine)

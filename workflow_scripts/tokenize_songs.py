@@ -1,6 +1,6 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.store import read_corpus
 from symseg.phrases.paper.frames import write_frames
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 for songs, frames in zip(snakemake.input, snakemake.output, strict=True):

@@ -1,11 +1,11 @@
 import json
 from pathlib import Path
 
+from symseg.workflow.job import log_to
 from symseg.phrases.paper.frames import read_frames
 from symseg.phrases.paper.lstm import Architecture
 from symseg.phrases.paper.model_files import save_model
 from symseg.phrases.paper.training import LstmRecipe, train
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 params = snakemake.params

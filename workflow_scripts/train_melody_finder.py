@@ -3,10 +3,10 @@ from pathlib import Path
 
 import torch
 
+from symseg.workflow.job import log_to
 from symseg.corpora.known_melodies import known_melodies, training_examples
 from symseg.prepare.melody.network import save_network
 from symseg.prepare.melody.training import train_finder
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 torch.set_num_threads(1)

@@ -1,10 +1,10 @@
 from pathlib import Path
 
+from symseg.workflow.job import log_to
 from symseg.corpora.census import Census
 from symseg.corpora.prepared import as_seen
 from symseg.corpora.training_set import training_set
 from symseg.methods import hears_textures, load_method
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, params, path = snakemake.input, snakemake.params, Path(snakemake.output[0])

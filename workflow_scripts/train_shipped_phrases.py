@@ -1,7 +1,7 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.training_set import training_set
 from symseg.phrases.learned import shipping
 from symseg.phrases.learned.model_file import save_model
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs, params = snakemake.input, snakemake.params

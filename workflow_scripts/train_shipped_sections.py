@@ -1,7 +1,7 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.store import read_corpus
 from symseg.sections.bars.mixture import training_entries
 from symseg.sections.bars.shipping import scarce_entries, train_shipped
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 inputs = snakemake.input

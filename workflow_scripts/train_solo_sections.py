@@ -1,10 +1,10 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.asap_scores import with_scores
 from symseg.corpora.duplicates import HeldOutTunes
 from symseg.corpora.store import read_corpus
 from symseg.sections.bars.imitation import imitate
 from symseg.sections.bars.model_files import load_model, save_model
 from symseg.sections.methods.supervised import SHIPPED
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 corpus = snakemake.input.corpus

@@ -1,9 +1,9 @@
 import torch
 
+from symseg.workflow.job import log_to
 from symseg.beats.examples import read_examples
 from symseg.beats.recipes import RECIPES
 from symseg.beats.training import train_network
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 # A GPU waits for the excerpts. Without one, the cores are better spent on the network.

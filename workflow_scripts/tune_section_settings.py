@@ -1,6 +1,6 @@
+from symseg.workflow.job import log_to
 from symseg.corpora.training_set import training_set
 from symseg.sections.bars.teacher import save_settings, tune
-from symseg.workflow.job import log_to
 
 log_to(snakemake.log[0])
 pieces = training_set(snakemake.input.corpus, snakemake.input.duplicates)

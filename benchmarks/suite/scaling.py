@@ -57,7 +57,7 @@ def files(inputs, args):
         tenfold(task, size, partial(command, task, suffix))
     tenfold("evaluate --labels, all files of one name", 200, partial(_namesakes, inputs))
     for name, targets in _WORKFLOWS.items():
-        tenfold(name, 100, lambda *sizes, own=targets: _workflow(inputs, *sizes)(1, *own))
+        tenfold(name, 50, lambda *sizes, own=targets: _workflow(inputs, *sizes)(1, *own))
 
 
 def _namesakes(inputs, count, _):
@@ -80,7 +80,7 @@ def cores(inputs, args):
 
 def workflow_cores(inputs, args):
     """One cold call from an archive to the results, with Snakemake's start and the filter in it."""
-    count = max(round(3000 * args.scale), 2)
+    count = max(round(2000 * args.scale), 2)
     for name, targets in _WORKFLOWS.items():
         _workflow(inputs, min(count, 50))(2, *targets)  # compiles the kernels
         one, two = (_workflow(inputs, count)(cores, *targets) for cores in (1, 2))

@@ -1,7 +1,8 @@
-"""What every workflow script does first."""
+"""What every workflow script does first. Importing it prepares for the other imports."""
 
 import atexit
 import logging
+import os
 import sys
 from types import TracebackType
 
@@ -9,10 +10,13 @@ from symseg.core.errors import SymsegError
 from symseg.core.short_lived import claim_process
 from symseg.core.workers import close_spare
 
+claim_process()
+# Without Arrow's idle thread, a job can fork its worker, which then needn't import anything again.
+os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
+
 
 def log_to(path: str) -> None:
     """Send log records, warnings and tracebacks to the job's log; errors also reach the console."""
-    claim_process()
     logging.basicConfig(filename=path, filemode="w", encoding="utf-8", format="%(message)s")
     logging.getLogger("symseg").setLevel(logging.INFO)
     logging.captureWarnings(True)
