@@ -31,6 +31,8 @@ _HALF_TRUSTED_PIECES = 500
 _STEPS = 1500
 # Much noise keeps the network from copying the rules of thumb, mistakes and all.
 _NOISE, PUPIL_NOISE = 0.2, 0.25
+# For a new network for lines. Chosen on validation.
+LINE_SCHEDULE = Schedule(_STEPS, noise=0.11, rate=8e-3, weight_decay=0.25)
 
 
 def learn_without_labels(
@@ -54,7 +56,8 @@ def learn_from_labels(
     without: tuple[str, ...] = (),
 ) -> PhraseModel:
     """A small network for lines. Without `validation` songs it is not calibrated."""
-    line = _learn(LINE, lessons_of(entries, SMALL), Schedule(steps, _NOISE), None, without)
+    schedule = LINE_SCHEDULE._replace(steps=steps)
+    line = _learn(LINE, lessons_of(entries, SMALL), schedule, None, without)
     return PhraseModel(calibrated(line, [list(map(labelled_trial, validation))]))
 
 

@@ -14,6 +14,7 @@ from symseg.corpora.prepared import as_seen
 from symseg.phrases.learned import design
 from symseg.phrases.learned.calibration import Trial, calibrated
 from symseg.phrases.learned.learning import (
+    LINE_SCHEDULE,
     PUPIL_NOISE,
     labelled_trial,
     learn_anew,
@@ -32,9 +33,9 @@ _log = logging.getLogger(__name__)
 
 
 class PhraseRecipe(NamedTuple):
-    line: Schedule = Schedule(3000, 0.15, batches=3)
+    line: Schedule = LINE_SCHEDULE._replace(steps=3600, batches=2, units=1500)
     texture: Schedule = Schedule(600, 0.2, batches=3)
-    pupil: Schedule = Schedule(500, PUPIL_NOISE, batches=3)
+    pupil: Schedule = Schedule(600, PUPIL_NOISE, batches=2, units=1500)
 
     def changed(self, seed: int, share_of_steps: float = 1.0) -> "PhraseRecipe":
         steps = [max(round(schedule.steps * share_of_steps), 1) for schedule in self]

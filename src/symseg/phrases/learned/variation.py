@@ -17,7 +17,7 @@ from symseg.phrases.learned.melody_cues import melody_cues, song_context
 from symseg.phrases.learned.windows import line_windows
 from symseg.piece import Ints, Piece
 
-_CHANCE = 0.12  # of each variation
+_CHANCE = 0.09  # of each variation
 _UNACCOMPANIED = 0.3
 _CHANGED_NOTES = 0.2  # the largest share that is split or merged
 
