@@ -3,6 +3,7 @@
 import atexit
 import gc
 
+_LARGE_BLOCK = 16 << 20
 _is_claimed = False
 
 
@@ -12,6 +13,8 @@ def claim_process() -> None:
     _is_claimed = True
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Once so large a block is freed, glibc keeps memory for the next piece: see mallopt(3).
+    bytes(_LARGE_BLOCK)
 
 
 def spare_from_collection() -> None:

@@ -41,47 +41,52 @@ def find_repeats(views: Ints) -> Repeats:
 
 @compiled
 def _compare(views: NDArray[np.int32], running: Singles, rows: Singles, pairs: Singles) -> None:
-    """Compare one place at a time with all, so that the compiler can work on many at once.
+    """Compare one place at a time with all. `running` has each view's likeness at each lag.
 
-    `running` has each view's likeness at each lag.
+    The compiler works on many places at once only where a loop has a function of its own.
     """
-    count, third = views.shape[1], np.float32(1 / 3)
+    count = views.shape[1]
     for unit in range(count - 1, -1, -1):
-        lag = np.uint64(count - unit)  # unsigned, which spares a check for negative indices
         for view in range(3):
-            _carry(views, view, unit, running)
-            for other in range(count):
-                likeness = running[view, lag + np.uint64(other)]
-                rows[view, other] = max(rows[view, other], likeness)
-                pairs[unit, other] += likeness
+            likeness = running[view, count - unit :]
+            _carry(views[view], unit, likeness)
+            _keep(likeness, rows[view], pairs[unit])
     for view in range(3):
         for other in range(count):
             rows[6 + view, other] = running[view, count + other]
-    running[:] = 0
+    running[:], before = 0, np.zeros(count, np.float32)
     for unit in range(count):
-        lag = np.uint64(count - unit)
-        for other in range(count):
-            at = lag + np.uint64(other)
-            after, before = pairs[unit, other], running[0, at] + running[1, at] + running[2, at]
-            rows[12, other] = max(rows[12, other], (after - before) * third)
-            rows[13, other] = max(rows[13, other], (before - after) * third)
-            pairs[unit, other] = (after + before) * np.float32(1 / 6)
         for view in range(3):
-            for other in range(count):
-                likeness = running[view, lag + np.uint64(other)]
-                rows[3 + view, other] = max(rows[3 + view, other], likeness)
-            _carry(views, view, unit, running)
+            likeness = running[view, count - unit :]
+            _keep(likeness, rows[3 + view], before)
+            _carry(views[view], unit, likeness)
+        _contrast(before, pairs[unit], rows[12], rows[13])
     for view in range(3):
         for other in range(count):
             rows[9 + view, other] = running[view, other]
 
 
 @compiled
-def _carry(views: NDArray[np.int32], view: int, unit: int, running: Singles) -> None:
-    """Take in one more unit at every lag. A place's likeness to itself stays 0."""
-    own, count = views[view, unit], views.shape[1]
-    for other in range(count):
-        at = np.uint64(count - unit) + np.uint64(other)
-        gain = _SAME if views[view, other] == own else np.float32(0)
-        running[view, at] = _DECAY * running[view, at] + gain
-    running[view, count] = 0
+def _carry(view: NDArray[np.int32], unit: int, likeness: Singles) -> None:
+    """Take in one more unit. A place's likeness to itself stays 0."""
+    own = view[unit]
+    for other in range(len(view)):
+        gain = _SAME if view[other] == own else np.float32(0)
+        likeness[other] = _DECAY * likeness[other] + gain
+    likeness[unit] = 0
+
+
+@compiled
+def _keep(likeness: Singles, best: Singles, total: Singles) -> None:
+    for other in range(len(best)):
+        best[other] = max(best[other], likeness[other])
+        total[other] += likeness[other]
+
+
+@compiled
+def _contrast(before: Singles, after: Singles, starts: Singles, stops: Singles) -> None:
+    """`after` becomes the mean of both sides, and `before` is cleared."""
+    for other in range(len(before)):
+        contrast = (after[other] - before[other]) * np.float32(1 / 3)
+        starts[other], stops[other] = max(starts[other], contrast), max(stops[other], -contrast)
+        after[other], before[other] = (after[other] + before[other]) * np.float32(1 / 6), 0

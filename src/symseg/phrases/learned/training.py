@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import torch
 
+from symseg.core.adam import Adam
 from symseg.core.muon import Muon
 from symseg.core.weights import Arrays
 from symseg.phrases.learned.design import Design
@@ -62,7 +63,7 @@ def fit(
     hidden = {name for name in weights if not schedule.adapts and is_hidden_matrix(name)}
     muon = Muon([weights[name] for name in sorted(hidden)], decay, kind)
     others = [tensor for name, tensor in weights.items() if name not in hidden]
-    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+    adam = Adam(others, decay, betas=(0.9, 0.98))
     # Slices of one mask cost far less than fresh random numbers.
     mask = torch.tensor((generator.random(1 << 21) > noise) / (1 - noise)).to(kind)
 
@@ -84,8 +85,7 @@ def fit(
             tensor.grad = copies[name].grad.float()  # type: ignore[union-attr]
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0, foreach=True)
         rate = schedule.rate * min((step + 1) / _WARM_UP, steps - step) / steps
-        adam.param_groups[0]["lr"] = rate
-        adam.step()
+        adam.step(rate)
         muon.step(rate)
     return {name: tensor.numpy() for name, tensor in weights.items()}
 
