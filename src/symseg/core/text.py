@@ -3,8 +3,9 @@
 import codecs
 import io
 import re
-from contextlib import suppress
 from typing import NamedTuple
+
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 # Latin-1 is left out, since files that claim it are often in its superset, Windows-1252.
 _ABC_CHARSET = re.compile(rb"abc-charset[ \t]+((?i:iso)-8859-(?:1\d|[2-9]))")
@@ -23,14 +24,11 @@ class Encoding(NamedTuple):
 
 def decode_with_encoding(data: bytes) -> tuple[str, Encoding]:
     """A byte order mark decides. Otherwise the first encoding that fits does; Latin-1 fits all."""
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    with suppress(UnicodeDecodeError):  # the other byte order marks aren't UTF-8
-        return data[len(mark) :].decode(), Encoding("utf-8", mark)
-    from bs4.dammit import EncodingDetector, UnicodeDammit  # a tenth of a short run
-
+    if not data.removeprefix(codecs.BOM_UTF8):  # the library logs empty text as a failure
+        return "", Encoding("utf-8", data)
     abc = _ABC_CHARSET.search(data)  # ABC and XML may name their own
     declared = abc[1].decode() if abc else EncodingDetector.find_declared_encoding(data) or "utf-8"
-    read = UnicodeDammit(data, user_encodings=[declared, "windows-1252", "latin-1"])
+    read = UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252", "latin-1"])
     mark = data[: len(data) - len(read.markup)]
     return read.unicode_markup or "", Encoding(read.original_encoding or "utf-8", mark)
 
