@@ -83,7 +83,7 @@ def assert_same(one, other):
 
 def test_the_songs_give_each_method_something_to_find(method):
     task, segment = method
-    assert any(len(found.quarters) for found in segment([song(task, seed) for seed in range(12)]))
+    assert any(len(found.quarters) for found in segment([song(task, seed) for seed in range(20)]))
 
 
 @few

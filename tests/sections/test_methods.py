@@ -80,8 +80,9 @@ def test_finer_results_hold_the_coarser_ones(method):
 
 
 def test_a_long_piece_is_judged_in_stretches_without_a_seam():
-    form = "ABABCB" * 12
-    found = run("supervised", band_piece(form=form))
+    form = "ABC" * 24
+    # A and B always come together, so by default they may be taken for one verse.
+    found = run("supervised", band_piece(form=form), granularity=0.5)
     assert found.quarters.tolist() == true_boundaries(form)
     assert "".join(found.labels) == form
 

@@ -77,6 +77,7 @@ def describe(grid: Grid, similarity: Singles) -> BarCues:
     tune, shape = (bars @ bars.T for bars in (lead.tune, lead.shape))
     sung = (tune + shape) * np.float32(0.5)
     sung_after = runs(sung, 4)[0]
+    sung_elsewhere = place_cues(grid.progress, [sung_after])[2:]  # less the place itself
     groups = {
         "novelty": _with_standard_scores(np.concatenate([_novelty(similarity), _novelty(blends)])),
         "repetition": _with_standard_scores(repetition_cues([*similarity, *blends], content)),
@@ -91,9 +92,7 @@ def describe(grid: Grid, similarity: Singles) -> BarCues:
         "long repeats": [long_repeat_cues(content)],
         "lead": [lead.phrasing],
         "lead repeats": _with_standard_scores(
-            np.concatenate(
-                [repetition_cues([tune, shape], sung), place_cues(grid.progress, [sung_after])[2:]]
-            )
+            np.concatenate([repetition_cues([tune, shape], sung), sung_elsewhere])
         ),
         "periods": [lag_cues(view) for view in (tune, shape, content)],
     }

@@ -18,8 +18,8 @@ from symseg.sections.bars.similarity import (
 )
 
 # Logistic models over `pair_cues`; benchmarks/choose_form_settings.py fits and prints both.
-_BY_NOTES = np.array([-2.11, 0.56, 2.32, -0.95, 1.56, 0.06, 0.86, -1.22, 0.34])
-_WITH_NAMES = np.array([-3.0, 0.32, 1.43, -0.82, 1.34, 0.11, 0.08, -0.36, 0.15, 3.6])
+_BY_NOTES = np.array([-1.87, 0.57, 2.21, -1.1, 1.49, 0.06, 1.2, -1.57, 0.49])
+_WITH_NAMES = np.array([-2.8, 0.22, 1.19, -0.79, 1.39, 0.13, 0.48, -0.82, 0.33, 3.31])
 _SAME_ABOVE = 0.5
 
 _SOUND = view_indices("tracks", "density", "rhythm", "track_rhythm", "drum_kit")

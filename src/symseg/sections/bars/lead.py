@@ -18,14 +18,16 @@ _APPEAL = np.array(
         [0.54, -1.22, 0.16, -1.79, -0.79, -0.9, -0.18],
     ]
 ).ravel()
+_CLEAR_LEAD = 8  # in appeal, over any other part
 _SLOTS = 16  # equal parts of a bar
-_LONGEST_GAP = 64  # slots
-_BREATH = 4  # slots
+_BREATH, _LONGEST_GAP = 4, 64  # slots between two notes
 _PITCH_UNIT = 5  # semitones
 # For each interval of up to five semitones down or up: a leap, a third, a step or the same note.
 _INTERVAL_KINDS = np.array([0, 1, 1, 2, 2, 3, 4, 4, 5, 5, 6])
 _REGISTER_SPANS = np.array([(0, 1), (0, 4), (-4, 0), (0, 8), (-8, 0)])  # bars
-# The rows that `_follow` fills. The first three kinds have one for each fourth of the bar.
+# The rows that `_follow` fills. For each fourth of the bar: its notes, its sounding slots, and the
+# longest gap before a note. For the bar: the slots since a note and until one, the longest note,
+# three heights, the leaps after a breath, and the sum of the heights.
 _STRUCK, _SOUNDING, _GAP = 0, 4, 8
 _ROWS = range(20)
 _SINCE, _UNTIL, _HELD, _HIGHEST, _LOWEST, _LAST, _LEAP, _HEIGHT = _ROWS[12:]
@@ -45,7 +47,8 @@ def trait_terms(traits: Singles) -> Floats:
 def describe_lead(pitched: Grid, traits: Singles) -> Lead:
     """The notes are those of `Grid.pitched`, and the traits those of its parts."""
     appeal, bars = trait_terms(traits) @ _APPEAL, len(pitched)
-    track = np.flatnonzero(np.bincount(pitched.track))[appeal.argmax() :][:1].sum()
+    tracks = np.flatnonzero(np.bincount(pitched.track))
+    track = tracks[appeal.argmax()] if len(tracks) else 0
     notes = pitched.with_notes(slice(*pitched.track.searchsorted([track, track + 1])))
     slot = notes.bar * _SLOTS + notes.part_of_bar(_SLOTS)
     pitch, held = np.zeros(bars * _SLOTS, np.int64), np.zeros(bars * _SLOTS)
@@ -55,14 +58,14 @@ def describe_lead(pitched: Grid, traits: Singles) -> Lead:
     tune, rhythm, intervals = (np.zeros((bars, width), np.float32) for width in (96, _SLOTS, 28))
     mean = pitch.sum() / max(np.count_nonzero(pitch), 1)
     _follow(pitch, held, mean, rows, tune, rhythm, intervals)
-    sure = [appeal.max(), appeal.max() - np.sort(np.append(appeal, appeal.max() - 8))[-2]]
+    runner_up, best = np.sort(np.append(appeal, appeal.max() - _CLEAR_LEAD))[-2:]
     phrasing = [
         np.sqrt(rows[_STRUCK:_SOUNDING]),
         rows[_SOUNDING:_GAP] / 4,
         np.log2(1 + rows[_GAP : _HELD + 1]) / 3,
         rows[_HIGHEST : _LEAP + 1] / _PITCH_UNIT,
         _registers(rows[_HEIGHT], rows[_SOUNDING:_GAP].sum(axis=0)),
-        np.multiply.outer(sure, np.full(bars, 0.25)),
+        np.multiply.outer([best, best - runner_up], np.full(bars, 0.25)),
         rhythm[None, :, 0],
     ]
     shape = np.hstack([_unit(rhythm), _unit(intervals)]) * np.float32(0.5**0.5)

@@ -104,16 +104,16 @@ class Ingredient(NamedTuple):
 
 
 INGREDIENTS = {
-    "slms/tubb": Ingredient(_song, 1, 400, 150),
-    SCARCE: Ingredient(_song, 12, 0, 200),
-    "lakh_sections/markers": Ingredient(_song, 8, 40, 80),
-    "lakh_sections/lyrics": Ingredient(_lyrics, 1.4, 700, 200),
-    "pop909/": Ingredient(_pop909, 5, 220, 120),
+    "slms/tubb": Ingredient(_song, 1, 400, 75),
+    SCARCE: Ingredient(_song, 12, 0, 300),
+    "lakh_sections/markers": Ingredient(_song, 8, 40, 40),
+    "lakh_sections/lyrics": Ingredient(_lyrics, 1.4, 700, 100),
+    "pop909/": Ingredient(_pop909, 5, 220, 80),
     "sonata_form/": Ingredient(_sonata, 16, 22, 24),
-    "classical/": Ingredient(_classical, 1.5, 90, 30),
+    "classical/": Ingredient(_classical, 1.5, 90, 15),
     _PLANNED: Ingredient(_planned, 6, 9, 9),
-    "demo/": Ingredient(_tune, 2, 30, 15),
-    "weimar/": Ingredient(_solo, 1, 10, 5),
+    "demo/": Ingredient(_tune, 2, 30, 8),
+    "weimar/": Ingredient(_solo, 1, 10, 3),
 }
 
 

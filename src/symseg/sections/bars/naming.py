@@ -69,7 +69,7 @@ def succession(counts: Floats) -> Succession:
     """From how often each class is followed by each."""
     by_chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     lift = (counts + _PRIOR_SECTIONS) / (by_chance + _PRIOR_SECTIONS)
-    return tuple(map(tuple, lift.round(3).tolist()))
+    return tuple(map(tuple, lift.round(3).clip(min=0.001).tolist()))
 
 
 def _in_order(probability: Floats, lift: Floats) -> Floats:

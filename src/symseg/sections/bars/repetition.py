@@ -12,16 +12,14 @@ LONG_REPEAT_CUES = 15
 _OPENING = 12  # bars
 _MARGIN = 8  # the longest run of bars that is compared across a line
 _SHORTEST_LONG_REPEAT = 12  # bars
-_LAGS = (1, 2, 4, 8, 16)  # bars
+_LAGS = {1: [1], 2: [1, 2], 4: [1, 2, 4], 8: [2, 8], 16: [4]}  # with the runs compared, in bars
 _BEYOND = 32  # bars that a run may reach past either end
 # Each cue's lag, its run of bars, and where that starts: here, one lag back, or two.
 _LAG, _RUN, _START = np.array(
     [
         (index, run, -back * lag)
-        for index, (lag, runs) in enumerate(
-            zip(_LAGS, ([1], [1, 2], [1, 2, 4], [2, 8], [4]), strict=True)
-        )
-        for run in runs
+        for index, lag in enumerate(_LAGS)
+        for run in _LAGS[lag]
         for back in range(3 if lag in (4, 8) and run > 1 else 2)
     ]
 ).T[..., None]

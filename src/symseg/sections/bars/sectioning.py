@@ -25,7 +25,7 @@ OPEN_LENGTH = LONGEST + 1
 _THRESHOLD = 0.4
 _LOG_ODDS_PER_GRANULARITY = 2.0
 _BEYOND_SONGS = 0.2  # granularity: there an F of about 60 is within reach, and not 80
-_NO_RIVAL = 0.45
+_NO_RIVAL = 0.45  # neighbouring lines that are both likelier hardly stand for one boundary
 _TRUST_IN_SIGNS = 0.99
 _SHORTEST_STRAIN = 4  # bars
 

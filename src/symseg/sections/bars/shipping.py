@@ -32,7 +32,7 @@ LATE = replace(
     EARLY,
     rounds=6,
     draws={group: each.late_draws for group, each in INGREDIENTS.items()},
-    learning_rate=1.5e-3,
+    learning_rate=7e-4,
 )
 
 

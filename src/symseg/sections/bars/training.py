@@ -173,18 +173,12 @@ def _fit(
     adam = torch.optim.AdamW(others, weight_decay=recipe.weight_decay, fused=True)
     muon = Muon(hidden.values(), recipe.weight_decay, kind)
     random = np.random.default_rng(seed)
-    drop_states, drop_cues = (
-        _dropout(x, kind, random) for x in (_STATE_DROPOUT, recipe.cue_dropout)
-    )
+    drop_states = _dropout(_STATE_DROPOUT, kind, random)
+    drop_cues = _dropout(recipe.cue_dropout, kind, random)
     for step, stored in enumerate(batches, 1):
         batch = [example.load() for example in stored]
-        by_field = zip(*(example.cues for example in batch), strict=True)
-        cues: Any = BarCues(
-            *(
-                _padded(arrays, kind, axes)
-                for arrays, axes in zip(by_field, _RAGGED_AXES, strict=True)
-            )
-        )
+        fields = zip(*(example.cues for example in batch), _RAGGED_AXES, strict=True)
+        cues: Any = BarCues(*(_padded(arrays, kind, axes) for *arrays, axes in fields))
         is_bar = _padded([np.ones((example.bars, 1)) for example in stored], kind)
         # A cue is dropped for a whole piece, as when an instrument is missing.
         cues.values.sub_(centre).mul_(drop_cues(scale.expand(len(batch), 1, -1)))
