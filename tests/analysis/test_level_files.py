@@ -124,7 +124,7 @@ def test_splitting_gives_every_level_and_a_section_keeps_its_upbeat():
 
 def test_a_rerun_removes_named_segments_but_not_one_that_was_renamed(tmp_path):
     put(tmp_path, {"in/t.abc": abc()})
-    options = {"formats": ["midi"], "output": tmp_path, "split": True, "overwrite": True}
+    options = {"format": "midi", "output": tmp_path, "split": True, "overwrite": True}
     list(symseg.analyze_files(tmp_path / "in", **options, **waltz()))
     kept = (tmp_path / "t.section-01-verse-A.mid").rename(
         tmp_path / "t.section-01-verse-A-best.mid"

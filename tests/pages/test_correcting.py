@@ -112,7 +112,7 @@ def test_all_levels_show_together_and_stay_nested(browser, tmp_path):
         (64, "A", "verse"),
     ]
     assert [b.quarter for b in fine.boundaries] == [16, 36, 52, 64]
-    options = {"section_method": "eight_bars", "formats": ["annotated"], "output": tmp_path / "out"}
+    options = {"section_method": "eight_bars", "format": "annotated", "output": tmp_path / "out"}
     (whole,) = symseg.analyze_files(song, labels=labels, **options)
     assert [segment.parent for segment in whole.subsections] == [1, 1, 2, 3, 4]
     marks = read("s.mid", Path(whole.files[0]).read_bytes()).section_marks
