@@ -8,7 +8,9 @@ import numpy as np
 import torch
 
 from symseg.core.adam import Adam
+from symseg.core.dropout import sliced_dropout
 from symseg.core.muon import Muon
+from symseg.core.precision import fastest_kind
 from symseg.core.weights import Arrays
 from symseg.phrases.learned.design import Design
 from symseg.phrases.learned.gradient import Exercise, add_gradient
@@ -57,19 +59,13 @@ def fit(
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
     steps, noise, decay = schedule.steps, schedule.noise, schedule.weight_decay
     generator = np.random.default_rng(schedule.seed)
-    # Without native bfloat16, it would be far slower than float32.
-    kind = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    kind = fastest_kind()
     weights = {name: torch.tensor(array) for name, array in start.items()}
     hidden = {name for name in weights if not schedule.adapts and is_hidden_matrix(name)}
     muon = Muon([weights[name] for name in sorted(hidden)], decay, kind)
     others = [tensor for name, tensor in weights.items() if name not in hidden]
     adam = Adam(others, decay, betas=(0.9, 0.98))
-    # Slices of one mask cost far less than fresh random numbers.
-    mask = torch.tensor((generator.random(1 << 21) > noise) / (1 - noise)).to(kind)
-
-    def drop(values: torch.Tensor) -> torch.Tensor:
-        offset = int(generator.integers(len(mask) - values.numel()))
-        return values * mask[offset : offset + values.numel()].view(values.shape)
+    drop = sliced_dropout(noise, kind, generator)
 
     def varied(lesson: PhraseLesson) -> Exercise:
         blanked = [group for group in _BLANKED if generator.random() < noise * 4 * noise]

@@ -9,6 +9,7 @@ import torch
 
 from symseg.core.adam import Adam
 from symseg.core.errors import SymsegError
+from symseg.core.precision import fastest_kind
 from symseg.phrases.paper.frames import Frames
 from symseg.phrases.paper.lstm import (
     PADDING,
@@ -56,8 +57,7 @@ def train_epochs(
     device = best_device()
     model = NextFrameModel(architecture).to(device)
     optimizer = Adam(model.parameters(), betas=_BETAS)
-    # Without native bfloat16, autocast would be far slower than float32.
-    use_bfloat16 = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    use_bfloat16 = device.type == "cpu" and fastest_kind() == torch.bfloat16
     reach = TRANSPOSITION if pipeline == "transpose" else 0
     for epoch in range(epochs):
         shifts = generator.integers(-reach, reach + 1, len(songs))

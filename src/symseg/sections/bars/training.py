@@ -1,16 +1,20 @@
 """Train the networks, on reference boundaries or on a teacher's guesses."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import torch
 
+from symseg.core.adam import Adam
 from symseg.core.decoding import loss_gradient
+from symseg.core.dropout import sliced_dropout
 from symseg.core.errors import SymsegError
 from symseg.core.muon import Muon
+from symseg.core.padding import padded
+from symseg.core.precision import fastest_kind
 from symseg.piece import Floats
 from symseg.sections.bars.cues import BarCues, cue_columns
 from symseg.sections.bars.examples import Example, Lesson, StoredExample
@@ -31,9 +35,7 @@ from symseg.sections.bars.targets import Targets
 
 _BATCH = 8
 _RAGGED_AXES = ((0,), (1, 2), (0, 1), (0,))  # of each of `BarCues`: its bars and its parts
-_ROUND_SIZE = 8
 _STATE_DROPOUT = 0.1
-_MASKS = 1 << 21  # more than any batch has states
 # How hard the decoder's labelled paths hold to a trusted label, and to a doubtful one.
 _FIRM, _LOOSE = 12.0, 1.5
 _LINE_WEIGHTS = (1.0,) * LEVELS + (0.5,) * HINTS
@@ -159,9 +161,7 @@ def _batches(
 def _fit(
     start: SectionModel, batches: list[list[StoredExample]], recipe: SectionRecipe, seed: int
 ) -> Network:
-    # Without native bfloat16, it would be far slower than float32.
-    is_halved = recipe.orthogonal_steps and torch.cpu._is_avx512_bf16_supported()
-    kind = torch.bfloat16 if is_halved else torch.float32
+    kind = fastest_kind() if recipe.orthogonal_steps else torch.float32
     network = {name: torch.tensor(a, requires_grad=True) for name, a in start.networks[0].items()}
     centre, scale = torch.tensor(start.centre).to(kind), torch.tensor(start.scale).to(kind)
     hidden = {
@@ -170,16 +170,16 @@ def _fit(
         if recipe.orthogonal_steps and tensor.ndim == 2 and name.startswith(("cues", "receive"))
     }
     others = [tensor for name, tensor in network.items() if name not in hidden]
-    adam = torch.optim.AdamW(others, weight_decay=recipe.weight_decay, fused=True)
+    adam = Adam(others, recipe.weight_decay)
     muon = Muon(hidden.values(), recipe.weight_decay, kind)
     random = np.random.default_rng(seed)
-    drop_states = _dropout(_STATE_DROPOUT, kind, random)
-    drop_cues = _dropout(recipe.cue_dropout, kind, random)
+    drop_states = sliced_dropout(_STATE_DROPOUT, kind, random)
+    drop_cues = sliced_dropout(recipe.cue_dropout, kind, random)
     for step, stored in enumerate(batches, 1):
         batch = [example.load() for example in stored]
         fields = zip(*(example.cues for example in batch), _RAGGED_AXES, strict=True)
-        cues: Any = BarCues(*(_padded(arrays, kind, axes) for *arrays, axes in fields))
-        is_bar = _padded([np.ones((example.bars, 1)) for example in stored], kind)
+        cues: Any = BarCues(*(padded(arrays, kind, axes) for *arrays, axes in fields))
+        is_bar = padded([np.ones((example.bars, 1)) for example in stored], kind)
         # A cue is dropped for a whole piece, as when an instrument is missing.
         cues.values.sub_(centre).mul_(drop_cues(scale.expand(len(batch), 1, -1)))
         weights = {name: tensor.to(kind) for name, tensor in network.items()}
@@ -188,41 +188,16 @@ def _fit(
         torch.nn.utils.clip_grad_norm_(network.values(), 1.0, foreach=True)
         progress = step / (len(batches) + 1)
         rate = recipe.learning_rate * min(progress / 0.1, (1 - progress) / 0.9)
-        adam.param_groups[0]["lr"] = rate
-        adam.step()
+        adam.step(rate)
         muon.step(rate)
         for tensor in network.values():
             tensor.grad = None
     return {name: tensor.detach().numpy() for name, tensor in network.items()}
 
 
-def _dropout(
-    rate: float, kind: torch.dtype, random: np.random.Generator
-) -> Callable[[torch.Tensor], torch.Tensor]:
-    """Each mask is cut from one long one, which is far faster than drawing it."""
-    masks = torch.from_numpy((random.random(_MASKS, np.float32) > rate) / (1 - rate)).to(kind)
-
-    def drop(values: torch.Tensor) -> torch.Tensor:
-        first = int(random.integers(_MASKS - values.numel()))
-        return values * masks[first : first + values.numel()].view(values.shape)
-
-    return drop
-
-
-def _padded(
-    arrays: Sequence[Any], kind: torch.dtype = torch.float32, ragged: tuple[int, ...] = (0,)
-) -> Any:
-    """Sizes are rounded up, since torch compiles a product of bfloat16 anew for each shape."""
-    sizes = map(max, zip(*(array.shape for array in arrays), strict=True))
-    shape = [size + -size % _ROUND_SIZE * (axis in ragged) for axis, size in enumerate(sizes)]
-    batch: Any = torch.zeros(len(arrays), *shape, dtype=kind)
-    for row, array in enumerate(arrays):
-        batch[row, *map(slice, array.shape)] = torch.from_numpy(array)
-    return batch
-
-
 def _loss(outputs: Outputs, batch: list[Example], recipe: SectionRecipe) -> Any:
-    targets: Any = Targets(*map(_padded, zip(*(example.targets for example in batch), strict=True)))
+    fields = zip(*(example.targets for example in batch), strict=True)
+    targets: Any = Targets(*(padded(arrays, torch.float32) for arrays in fields))
     lines = torch.nn.functional.binary_cross_entropy_with_logits(
         outputs.alone, targets.is_line, targets.trust * torch.tensor(_LINE_WEIGHTS), reduction="sum"
     )
