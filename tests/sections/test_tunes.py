@@ -41,6 +41,15 @@ def test_a_tune_keeps_its_strains_however_often_it_is_played():
     assert sections(((A + CLOSE) * 2 + (B + CLOSE) * 2) * 6).form == "AABB" * 6
 
 
+def test_a_repeated_song_of_32_bars_is_divided():
+    opening = A[: A.index("A2D2|") + 5]
+    answers = ("E2G2 B2e2|d8|c2A2 F2D2|D8|", "e2c2 A2G2|F8|E2F2 A2c2|B8|", "b4 a4|g4 e4|d4 F4|G8|")
+    first, second, last = (opening + answer for answer in answers)
+    result = sections((first + second + B + "d8|" + last) * 2)
+    bars = {boundary.bar for boundary in result.boundaries}
+    assert {17, 33, 49} <= bars <= set(range(9, 64, 8))
+
+
 def test_a_closing_note_is_no_strain():
     assert sections((A + CLOSE) * 2 + (B + CLOSE) * 2 + "G8|").form == "AABB"
 

@@ -28,7 +28,8 @@ _WEIGHTS = np.concatenate(
 )
 _SAME_ABOVE = 0.75
 
-_HALF_STRAIN, _USUAL_STRAIN, _LONGEST_STRAIN = 4, 8, 32  # bars, as are the next three
+_HALF_STRAIN, _USUAL_STRAIN, _LONGEST_STRAIN = 4, 8, 32  # bars, as are the next four
+_OPENING = 2
 _LONGEST_ENDING = 2
 _LONGEST_TUNE = 512
 _MOST_UNREPEATED = 36
@@ -214,7 +215,17 @@ def _holds_repeat(tune: Tune) -> NDArray[np.bool_]:
     )
     returns = tune.same_for[0, start + _USUAL_STRAIN] >= _USUAL_STRAIN - _LONGEST_ENDING
     holds[start, doubled - 1] |= returns & ~is_repeated
-    return np.asarray(holds)
+    return np.asarray(holds | _opens_again(tune))
+
+
+def _opens_again(tune: Tune) -> NDArray[np.bool_]:
+    """By start and length, whether it has over 16 bars and its opening returns as a new strain."""
+    count = len(tune.bars)
+    start = np.arange(count)[:, None]
+    later = np.arange(_USUAL_STRAIN, _LONGEST_STRAIN, _USUAL_STRAIN)
+    returns = tune.same_for[start, np.minimum(start + later, count)] >= _OPENING
+    first = np.where(returns, later, _LONGEST_STRAIN).min(axis=1, keepdims=True)
+    return np.asarray(np.maximum(first + _HALF_STRAIN, 2 * _USUAL_STRAIN + 1) <= _LENGTHS)
 
 
 def _crosses(lines: Ints, count: int) -> NDArray[np.bool_]:
