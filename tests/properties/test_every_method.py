@@ -50,7 +50,8 @@ def models(tmp_path_factory):
 def method(request, models):
     task, name = request.param
     model = models[name]() if hasattr(load_method(task, name), "NEEDS_MODEL") else None
-    return task, ChosenMethod(task, name, model)
+    # These random songs are too short and too plain to have many sections by default.
+    return task, ChosenMethod(task, name, model, granularity=float(task == "sections"))
 
 
 def song(task, seed, transpose=0, resolution=480):
@@ -83,7 +84,8 @@ def assert_same(one, other):
 
 def test_the_songs_give_each_method_something_to_find(method):
     task, segment = method
-    assert any(len(found.quarters) for found in segment([song(task, seed) for seed in range(20)]))
+    results = segment([song(task, seed) for seed in range(12)])
+    assert sum(len(found.quarters) > 0 for found in results) >= 3
 
 
 @few

@@ -81,8 +81,11 @@ def test_finer_results_hold_the_coarser_ones(method):
 
 def test_a_long_piece_is_judged_in_stretches_without_a_seam():
     form = "ABC" * 24
-    # A and B always come together, so by default they may be taken for one verse.
-    found = run("supervised", band_piece(form=form), granularity=0.5)
+    piece, lines = band_piece(form=form), true_boundaries(form)
+    # The seam is at line 47. Elsewhere A and B, which always come together, may pass for one verse.
+    sure = {*lines[36:60], *lines[1::3], *lines[2::3]}
+    assert sure <= set(run("supervised", piece).quarters) <= set(lines)
+    found = run("supervised", piece, granularity=0.5)
     assert found.quarters.tolist() == true_boundaries(form)
     assert "".join(found.labels) == form
 
