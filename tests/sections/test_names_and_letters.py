@@ -6,7 +6,7 @@ import mir_eval
 import numpy as np
 import pytest
 from band import BARS, FORM, band_midi, band_piece, true_boundaries
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import symseg
@@ -92,9 +92,20 @@ def test_names_are_scored_by_time_and_a_missing_one_is_a_miss():
 def test_a_piece_takes_names_of_one_family_and_no_guess():
     names = Vocabulary((("verse", "chorus"), ("trio",)))
     by_bar = np.array([[0, 0.9, 0.1, 0], [0, 0.1, 0.9, 0], [0, 0.2, 0.2, 0.6], [0.7, 0.3, 0, 0]])
-    called, confidence = name_sections(by_bar, np.ones(4), "ABCD", names)
+    called, confidence = name_sections(by_bar, np.array([16, 16, 2, 2]), "ABCD", names)
     assert called == ("verse", "chorus", None, None)
     assert confidence[:2] == pytest.approx([0.9, 0.9])
+
+
+@pytest.mark.parametrize(("share", "name"), [(0.95, "trio"), (0.7, None)])
+def test_a_piece_that_is_only_rather_like_a_sonata_has_no_names(share, name):
+    means, names = np.array([[1 - share, 0, share]] * 2), Vocabulary((("verse",), ("trio",)))
+    assert name_sections(means, np.ones(2), "AB", names)[0] == (name, name)
+
+
+def test_a_users_own_names_need_not_cover_the_piece():
+    means, names = np.array([[0.1, 0.9], [0.9, 0.1]]), Vocabulary((("hook",),))
+    assert name_sections(means, np.array([8, 4]), "AB", names)[0] == ("hook", None)
 
 
 @given(st.integers(0, 100), st.integers(1, 4))
@@ -138,6 +149,15 @@ def test_a_lone_bar_needs_two_lines_that_are_no_rivals():
     probability = np.array([0, 0, 0.6, 0.9, 0, 0.42, 0.55, 0])
     assert choose_lines(probability).tolist() == [3, 6]
     assert choose_lines(probability, lone_bars=True).tolist() == [2, 3, 6]
+
+
+@given(
+    st.lists(st.sampled_from([0, 1e-12, 0.5, 1]), min_size=1), st.floats(-100, 100), st.booleans()
+)
+@example([0, 0, 0, 0.5, 0], 20, False)
+def test_no_granularity_chooses_a_forbidden_line(chances, granularity, lone_bars):
+    lines = choose_lines(np.array(chances), granularity, lone_bars=lone_bars)
+    assert all(line > 0 and chances[line] > 0 for line in lines)
 
 
 def test_a_song_has_names_and_a_reel_has_none(tmp_path):

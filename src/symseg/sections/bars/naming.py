@@ -11,6 +11,7 @@ from symseg.piece import Floats, Ints
 
 NO_NAME = ""
 _LEAST_CONFIDENCE = 0.4
+_LEAST_SHARE = 0.85  # a piece that is only rather like a song or a sonata is mostly neither
 _TRUST_IN_ORDER = 0.5  # less than 1, since the networks have seen a section's neighbours too
 _PRIOR_SECTIONS = 2
 _LONGEST_PRE_CHORUS = 10  # bars
@@ -49,7 +50,10 @@ def name_sections(
 ) -> tuple[tuple[str | None, ...], Floats]:
     """From each section's mean probability of each class, its length and its letter."""
     classes, family = vocabulary.classes, vocabulary.likeliest_family(means * bars[:, None])
-    probability = means * [name in (NO_NAME, *family) for name in classes]
+    share = np.average(means @ np.isin(classes, family), weights=bars)
+    if len(vocabulary.families) > 1 and share < _LEAST_SHARE:
+        family = ()
+    probability = means * np.isin(classes, (NO_NAME, *family))
     if family and vocabulary.succession:
         own = slice(classes.index(family[0]), classes.index(family[-1]) + 1)
         lift = np.array(vocabulary.succession)[own, own] ** _TRUST_IN_ORDER

@@ -155,7 +155,7 @@ def choose_lines(
     `lone_bars` lets neighbours both stand if they are too likely to be rivals, as around a tag.
     Granularity only moves the threshold, so a coarser result is always part of a finer one.
     """
-    inner = np.append(0, np.clip(probability[1:], 1e-9, 1 - 1e-9))
+    inner = np.append(0, np.minimum(probability[1:], 1 - 1e-9))
     if given is not None:
         inner[given] = 2
     shift = np.clip(_LOG_ODDS_PER_GRANULARITY * granularity, -50, 50)
