@@ -16,7 +16,7 @@ _TRUST_IN_ORDER = 0.5  # less than 1, since the networks have seen a section's n
 _PRIOR_SECTIONS = 2
 _LONGEST_PRE_CHORUS = 10  # bars
 _SURE_CHORUS = 0.6
-_TRUST_IN_PLACE = 0.5  # such a section is as often called a bridge
+_TRUST_IN_PLACE = 0.5  # nominal: references more often call such a section a bridge or a verse
 
 Succession = tuple[tuple[float, ...], ...]
 

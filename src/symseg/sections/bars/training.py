@@ -178,7 +178,7 @@ def _fit(
     for step, stored in enumerate(batches, 1):
         batch = [example.load() for example in stored]
         fields = zip(*(example.cues for example in batch), _RAGGED_AXES, strict=True)
-        cues: Any = BarCues(*(padded(arrays, kind, axes) for *arrays, axes in fields))
+        cues: Any = BarCues._make(padded(arrays, kind, axes) for *arrays, axes in fields)
         is_bar = padded([np.ones((example.bars, 1)) for example in stored], kind)
         # A cue is dropped for a whole piece, as when an instrument is missing.
         cues.values.sub_(centre).mul_(drop_cues(scale.expand(len(batch), 1, -1)))
@@ -197,7 +197,7 @@ def _fit(
 
 def _loss(outputs: Outputs, batch: list[Example], recipe: SectionRecipe) -> Any:
     fields = zip(*(example.targets for example in batch), strict=True)
-    targets: Any = Targets(*(padded(arrays, torch.float32) for arrays in fields))
+    targets: Any = Targets._make(padded(arrays, torch.float32) for arrays in fields)
     lines = torch.nn.functional.binary_cross_entropy_with_logits(
         outputs.alone, targets.is_line, targets.trust * torch.tensor(_LINE_WEIGHTS), reduction="sum"
     )
