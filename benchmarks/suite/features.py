@@ -5,20 +5,23 @@ import resource
 import shutil
 import tempfile
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 from benchmarks.suite.measure import symseg
+from symseg.api.analysis import analyze_files
 from symseg.api.batch import segment_files
 from symseg.core.choices import DEFAULT_METHOD, TASKS
+from symseg.core.errors import Skipped
 from symseg.methods import load_method, method_table
-from symseg.results.outline import Outline
-from symseg.results.table import FILE_FORMATS, TABLE_FORMATS, writer_of
+from symseg.results.table import ANALYSIS_TABLES, FILE_FORMATS, TABLE_FORMATS, TABLES, writer_of
 
 _BARS = (250, 2500)
 _FILES = 10
+_ANALYZE = "analyze"
 
 
 class Feature(NamedTuple):
@@ -53,6 +56,8 @@ def _features(args):
     yield Feature("sections", "musicxml", format="kern")
     yield Feature("sections", "mid", format="midi", split=True)
     yield Feature("phrases", "abc", format="musicxml", split=True)
+    for suffix, name in (("abc", "jsonl"), ("mid", "jsonl"), ("mid", "png"), ("krn", "annotated")):
+        yield Feature(_ANALYZE, suffix, format=name)
 
 
 def _table(inputs, args, measure, last_heading=""):
@@ -77,7 +82,8 @@ def _output(inputs, feature):
 
 def through_commands(inputs, args):
     def measure(feature, path):
-        words = [feature.task, path, "-m", feature.method, "-f", feature.format, "-j", 1]
+        words = [feature.task, path, "-f", feature.format, "-j", 1]
+        words += ["-m", feature.method] * (feature.task != _ANALYZE)
         words += ["--split"] * feature.split + ["--model", feature.model] * bool(feature.model)
         with _output(inputs, feature) as output:
             run = symseg(*words, "-o", output)
@@ -95,18 +101,19 @@ def through_api(inputs, args):
 
     def run(feature, path):
         writes_files = feature.format in FILE_FORMATS
-        options = {"method": feature.method, "model": feature.model, "split": feature.split}
+        options = {"format": [feature.format] * writes_files, "split": feature.split}
+        find = partial(segment_files, feature.task, method=feature.method, model=feature.model)
+        tables = TABLES
+        if feature.task == _ANALYZE:
+            find, tables = analyze_files, ANALYSIS_TABLES
         with _output(inputs, feature) as output:
             start = _cpu_seconds()
-            formats = [feature.format] * writes_files
-            answers = list(
-                segment_files(feature.task, path, formats=formats, output=output, **options)
-            )
-            if skipped := [answer for answer in answers if not isinstance(answer, Outline)]:
+            answers = list(find(path, output=output, **options))
+            if skipped := [answer for answer in answers if isinstance(answer, Skipped)]:
                 raise SystemExit(f"{feature}: {skipped[0]}")
             if not writes_files:
                 with output.open("wb") as file:
-                    writer_of(feature.format)(answers, file)
+                    writer_of(feature.format, tables)(answers, file)
             return _cpu_seconds() - start, ""
 
     _table(inputs, args, measure)
