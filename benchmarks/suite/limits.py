@@ -48,7 +48,7 @@ def _cases():
     yield "notes.mid", _midi(midi_note * notes), limit.MAX_NOTES
     # A running status after SysEx takes the slow way through the events.
     slow = b"\0\x90\x3c\x40\0\xf0\2\0\xf7\0\x3c\0" + midi_note * (limit.MAX_FILE_BYTES // 9)
-    yield "events.mid", _midi(slow), 4 * limit.MAX_NOTES
+    yield "events.mid", _midi(slow), limit.MAX_MIDI_EVENTS
     yield "notes.krn", "**kern\n" + "64c\n" * notes + "*-\n", limit.MAX_NOTES
     yield "notes.abc", "X:1\nK:C\n" + "C" * notes, limit.MAX_NOTES
     yield "notes.xml", _musicxml([_NOTE * notes]), limit.MAX_NOTES
