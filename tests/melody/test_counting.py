@@ -7,10 +7,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from symseg.core.arrays import steps
 from symseg.piece import Piece, Track
 from symseg.prepare.melody.counting import first_alike, first_reaching, occurrences, tally
 from symseg.prepare.melody.cues import Lines
-from symseg.prepare.melody.runs import run_edges, steps
+from symseg.prepare.melody.runs import run_edges
 
 # Keys that differ only in their high bits, as those of two tracks do, and ones below 0.
 KEYS = st.lists(st.builds(int.__lshift__, st.integers(-3, 3), st.sampled_from([0, 20, 40])))

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.arrays import steps
 from symseg.formats.lyrics import PUNCTUATION, Syllable, as_text
 from symseg.piece import EPSILON, Floats, Ints
 from symseg.prepare.melody.route import Route, notes_along
-from symseg.prepare.melody.runs import steps
 from symseg.prepare.melody.sung import TOLERANCE, is_near, lag, notes_of
 from symseg.prepare.view import View
 from symseg.segmentation import Segmentation

@@ -1,10 +1,8 @@
 """What the other parts do around each note of a melody."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from symseg.core.arrays import ahead, median, steps
 from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.sound import change_across, keys_of, sound_in, sums_around, unlikeness
 from symseg.piece import Floats, Ints, Piece
@@ -23,7 +21,7 @@ def accompaniment_cues(line: Piece) -> Singles:
     others, lines = line.accompaniment, line.bar_starts
     if others is None or len(lines) < 3:
         return np.zeros((len(line), ACCOMPANIMENT_CUES), np.float32)
-    usual = _median(lines[2:] - lines[1:-1])
+    usual = median(steps(lines[1:]))
     opening, closing = lines[1] - usual * np.arange(3, 0, -1), usual * np.arange(1, 4)
     opening = np.minimum(opening, np.arange(-2, 1) * usual)
     lines = np.concatenate([opening, lines[1:], max(lines[-1], line.end - usual) + closing])
@@ -37,9 +35,8 @@ def accompaniment_cues(line: Piece) -> Singles:
     tonic = keys_of(chroma.sum(axis=0), int(line.pitch[0])) % 12
     bass = sound.lowest[cell]
     times = np.append(line.onset, line.end)
-    reached = others.onset.searchsorted(times - 0.05)
-    struck = reached[1:] - reached[:-1]
-    pace = len(others) * (times[1:] - times[:-1]) / max(line.end, 1.0)
+    struck = steps(others.onset.searchsorted(times - 0.05))
+    pace = len(others) * steps(times) / max(line.end, 1.0)
     rows = [
         np.ones((1, len(line))),
         at_edges[:, bar],
@@ -51,16 +48,6 @@ def accompaniment_cues(line: Piece) -> Singles:
         [np.log((struck + 1) / (pace + 1)).clip(-2, 2), struck == 0],
     ]
     return np.concatenate(rows, dtype=np.float32).T
-
-
-def _median(values: Floats) -> float:
-    ranked = np.sort(values)
-    return float(ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
-
-
-def _rolled(values: NDArray[Any], rows: int) -> NDArray[Any]:
-    """As `np.roll` along the first axis, which takes ten times as long."""
-    return values.take(np.arange(-rows, len(values) - rows), axis=0, mode="wrap")
 
 
 def _changes(others: Piece, edges: Floats, chroma: Floats, bass: Ints) -> Floats:
@@ -79,17 +66,17 @@ def _changes(others: Piece, edges: Floats, chroma: Floats, bass: Ints) -> Floats
     busy = parts.sum(axis=1)
     following = sums_around(chroma, 0, 2)
     # Where the chords stop following those of some bars before or after, a section has turned.
-    returns = [1 - unlikeness(following, _rolled(following, lag)) ** 0.5 for lag in (8, -8, 16)]
+    returns = [1 - unlikeness(following, ahead(following, -lag)) ** 0.5 for lag in (8, -8, 16)]
     return np.array(
         [
             3 * change_across(chroma, 1),
-            root != _rolled(root, 1),
+            root != ahead(root, -1),
             3 * change_across(chroma, 4),
             *(3 * change_across(parts, reach) ** 0.5 for reach in (2, 4, 8)),
             drums[:, 1] > 0,
-            _rolled(drums[:, 2], 1) > 0,
+            ahead(drums[:, 2], -1) > 0,
             np.log((sums_around(busy, 0, 2) + 1) / (sums_around(busy, 2, 0) + 1)),
-            np.log((_rolled(busy, 1) + 1) / (sums_around(busy, 8, 0) / 8 + 1)),
+            np.log((ahead(busy, -1) + 1) / (sums_around(busy, 8, 0) / 8 + 1)),
             *(sums_around(like, 0, 4) / 2 - sums_around(like, 4, 0) / 2 for like in returns),
         ]
     )

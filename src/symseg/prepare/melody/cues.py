@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.arrays import ahead, steps
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.melody.counting import first_alike, first_reaching, occurrences, tally
-from symseg.prepare.melody.runs import steps
 from symseg.prepare.melody.skyline import CHORD_SPREAD
 from symseg.prepare.melody.top_notes import keep_chord_tops
 
@@ -103,10 +103,10 @@ class Lines:
     def _describe_notes(self, voices: Ints) -> None:
         piece, onset, pitch = self.piece, self.onset, self.pitch
         duration, last = self.end - onset, self._first + self._sizes - 1
-        pace, move = _ahead(onset, 1) - onset, _ahead(pitch, 1) - pitch
+        pace, move = ahead(onset, 1) - onset, ahead(pitch, 1) - pitch
         pace[last], move[last] = duration[last] + 4, 0
         rest = pace - duration
-        run = (_ahead(rest, -1) >= _BREATH).cumsum()
+        run = (ahead(rest, -1) >= _BREATH).cumsum()
         beat = np.rint(np.minimum(pace * _SLOTS, 15)).astype(np.int64)
         self._figure = _pattern(_between(move, -15, 15) + 16, length=4, bits=5)
         rhythm, own = _pattern(beat, length=5, bits=4), self.option << 20
@@ -139,12 +139,12 @@ class Lines:
             np.log(_between(pace, 0.1, 4)),
             np.log(_between(duration, 0.05, 8)),
             np.abs(onset * 12 - np.rint(onset * 12)) * 4,
-            velocity == _ahead(velocity, 1),
-            beat == _ahead(beat, 1),
-            pitch == _ahead(pitch, 2),
-            pitch == _ahead(pitch, 4),
-            move * _ahead(move, 1) > 0,
-            (rest >= _BREATH) & (duration > 1.4 * _ahead(duration, -1)),
+            velocity == ahead(velocity, 1),
+            beat == ahead(beat, 1),
+            pitch == ahead(pitch, 2),
+            pitch == ahead(pitch, 4),
+            move * ahead(move, 1) > 0,
+            (rest >= _BREATH) & (duration > 1.4 * ahead(duration, -1)),
             *recurs.values(),
             *(recurs[lag] & (pitch[note] == pitch) for lag, note in later.items()),
         ]
@@ -181,7 +181,7 @@ class Lines:
         first, sizes, options = self._first, self._sizes, np.arange(len(self.tracks))
         opening, length, last = self.opening, self._length, first + sizes - 1
         bar = self._slot // (4 * _SLOTS) + (self.option << 32)
-        active = np.maximum(np.add.reduceat(bar != _ahead(bar, -1), first, dtype=np.int64), 1)
+        active = np.maximum(np.add.reduceat(bar != ahead(bar, -1), first, dtype=np.int64), 1)
         # For each track, the other that doubles it best.
         gap = np.abs(self.pitch.astype(np.int8) - np.maximum(self._others, 0))
         sounds = self._others >= 0
@@ -245,22 +245,16 @@ class Lines:
         )
 
 
-def _ahead(values: NDArray[Any], notes: int) -> NDArray[Any]:
-    """As np.roll backwards, which is several times slower."""
-    notes %= len(values)
-    return np.concatenate([values[notes:], values[:notes]])
-
-
 def _between(values: NDArray[Any], low: float, high: float) -> NDArray[Any]:
-    """As np.clip, likewise."""
+    """As np.clip, without its slow checks."""
     return np.asarray(np.minimum(np.maximum(values, low), high))
 
 
 def _pattern(values: Ints, length: int, bits: int) -> Ints:
     """Each value and those after it, as one number."""
     pattern = values.copy()
-    for ahead in range(1, length):
-        pattern += _ahead(values, ahead) << bits * ahead
+    for later in range(1, length):
+        pattern += ahead(values, later) << bits * later
     return pattern
 
 

@@ -5,12 +5,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from symseg.core.arrays import steps
 from symseg.formats.split_bars import splits_among
 from symseg.piece import DECIMALS, DEFAULT_VELOCITY, EPSILON, Floats, Ints, Meter, Piece, Tempo
 from symseg.prepare.bars import meter_lengths
 from symseg.prepare.grid.laying import MOVED_GRID
 from symseg.prepare.melody.route import TrackChoice, describe_route, find_route, notes_along
-from symseg.prepare.melody.runs import steps
 from symseg.prepare.melody.skyline import CHORD_SPREAD
 from symseg.prepare.melody.style import Style, chord_starts, is_texture
 from symseg.prepare.melody.timing import follows_beat, room_after, snap_onsets, written_durations

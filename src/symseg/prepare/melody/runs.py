@@ -13,8 +13,3 @@ def run_edges(values: NDArray[Any]) -> Ints:
     is_edge = np.ones(len(values) + 1, bool)
     is_edge[1:-1] = values[1:] != values[:-1]
     return is_edge.nonzero()[0]
-
-
-def steps(values: NDArray[Any]) -> NDArray[Any]:
-    """As np.diff along the last axis, whose checks take longer than a tune's arithmetic."""
-    return np.asarray(values[..., 1:] - values[..., :-1])

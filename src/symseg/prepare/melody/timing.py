@@ -6,8 +6,9 @@ the strongest sign of a phrase's end.
 
 import numpy as np
 
+from symseg.core.arrays import median, steps
 from symseg.piece import EPSILON, Floats
-from symseg.prepare.melody.runs import run_edges, steps
+from symseg.prepare.melody.runs import run_edges
 
 # Divisions of the quarter note, each with the cost of assuming it, as a negative log prior.
 _GRIDS = {1: 0.0, 2: 0.5, 4: 1.5, 3: 3.0, 8: 5.0, 6: 5.0, 12: 9.0, 16: 9.0, 5: 11.0}
@@ -36,7 +37,7 @@ def snap_onsets(onset: Floats) -> Floats:
     snapped = np.rint(onset * _DIVISIONS) / _DIVISIONS
     errors = np.abs(snapped - onset)
     # The median over a sixteenth or triplet grid is robust to the few finer notes.
-    spread = max(1.3 * _median(np.minimum(errors[2], errors[3])), _LEAST_SPREAD)
+    spread = max(1.3 * median(np.minimum(errors[2], errors[3])), _LEAST_SPREAD)
     costs = (errors / spread) ** 2 / 2
     costs[:, 1:][steps(snapped) < EPSILON] += 1e9
     beats = run_edges(np.floor(onset + _EARLY))
@@ -84,11 +85,5 @@ def _touch(onset: Floats, held: Floats, room: Floats) -> tuple[float, float]:
         if np.mean(np.abs(sixteenths - sixteenths.round()) < EPSILON) > 0.5:
             return 1.0, _LEAST_SPREAD  # written with many rests, rather than played staccato
         usual = shares
-    middle = _median(usual)
-    return middle, max(1.5 * _median(np.abs(usual - middle)), _LEAST_SPREAD)
-
-
-def _median(values: Floats) -> float:
-    """As np.median, which is several times slower."""
-    ordered = np.sort(values)
-    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+    middle = median(usual)
+    return middle, max(1.5 * median(np.abs(usual - middle)), _LEAST_SPREAD)

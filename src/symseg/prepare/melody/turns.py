@@ -9,9 +9,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.arrays import steps
 from symseg.piece import Floats, Ints
 from symseg.prepare.melody.cues import Lines, Passages
-from symseg.prepare.melody.runs import run_edges, steps
+from symseg.prepare.melody.runs import run_edges
 from symseg.prepare.melody.sung import TOLERANCE, fit
 from symseg.prepare.view import Turn
 
