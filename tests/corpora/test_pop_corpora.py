@@ -113,7 +113,7 @@ def test_a_solo_is_timed_by_its_bars_beats_and_tatums(read, tmp_path):
     files = {}
     for name, table in {"wjd_transforms": notes, "wjd_meta": solos}.items():
         texts = dict.fromkeys(table.select_dtypes("str"), object)  # rdata can't write Arrow's
-        rdata.write_rda(tmp_path / name, {name: table.astype(texts)})
+        rdata.write_rda(tmp_path / name, {name: table.astype(texts)}, compression="xz")
         files[f"data/{name}.rda"] = (tmp_path / name).read_bytes()
     entries = read("weimar", "phrases", jazzodata=files)
     assert outcomes(entries) == {"Solo3": "out of order"}

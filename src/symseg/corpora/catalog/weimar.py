@@ -11,36 +11,33 @@ from symseg.corpora.corpus import Corpus, Protocol, Request
 from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.piece import DEFAULT_VELOCITY, EPSILON, Floats, Ints, Key, Meter, Piece, Tempo
 
-_NOTES, _SOLOS = "wjd_transforms", "wjd_meta"
+_NOTES, _SOLOS = "data/wjd_transforms.rda", "data/wjd_meta.rda"
 _ARCHIVE = github_archive(
     "jazzodata.tar.gz",
     "klausfrieler/jazzodata",
     "0dc98cf9e14fdf034e86ffdfe4728cb924d750f1",
     "056dbd1bfb2f82ef8163f002fb97466e2ca6017411fabb3391d1d6b35f785cc1",
-    f"data/{_NOTES}.rda",
-    f"data/{_SOLOS}.rda",
+    _NOTES,
+    _SOLOS,
 )
+_WHOLE_NUMBERS = ["bar", "beat", "tatum", "division", "period", "pitch_raw", "phrase_id_raw"]
 _LAST_DURATION = 1.0  # the tables give a length only as a share of the time to the next note
 
 
 def _read(request: Request) -> Iterator[Entry | LeftOut]:
-    import rdata
+    from symseg.corpora.r_tables import read_r_table
 
-    known = rdata.conversion.DEFAULT_CLASS_MAP
-    classes = {**known, "tbl_df": known["data.frame"]}  # the tables are tibbles
-    tables: dict[str, Any] = {}
-    for _, data in read_members(request.archives["jazzodata"], _ARCHIVE.members):
-        tables |= rdata.conversion.convert(rdata.parser.parse_data(data, extension=".rda"), classes)
-    solos = tables[_SOLOS].set_index("melid")
-    for number, notes in tables[_NOTES].groupby("melid"):
+    files = dict(read_members(request.archives["jazzodata"], _ARCHIVE.members))
+    solos = read_r_table(files[_SOLOS], ("melid", "performer", "key", "avgtempo")).set_index("melid")
+    table = read_r_table(files[_NOTES], ("melid", "id", "articulation_raw", *_WHOLE_NUMBERS))
+    for number, notes in table.groupby("melid"):
         yield _entry(notes, solos.loc[number])
 
 
 def _entry(notes: Any, solo: Any) -> Entry | LeftOut:
     """A beat is a quarter note. Time 0 is the start of the first note's bar."""
     name = notes["id"].iloc[0].removesuffix(".sv").removesuffix("_FINAL")
-    columns = ["bar", "beat", "tatum", "division", "period", "pitch_raw", "phrase_id_raw"]
-    bar, beat, tatum, division, period, pitch, phrase = notes[columns].to_numpy(np.int64).T
+    bar, beat, tatum, division, period, pitch, phrase = notes[_WHOLE_NUMBERS].to_numpy(np.int64).T
     bar = bar - bar.min()
     beats_in_bar = period[np.searchsorted(bar, np.arange(bar.max() + 1), side="right") - 1]
     bar_starts = (np.cumsum(beats_in_bar) - beats_in_bar).astype(np.float64)
