@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,9 @@ from torch.nn import functional
 
 from symseg.beats.examples import BeatExample
 from symseg.beats.recipes import BeatRecipe
+from symseg.core.adam import Adam
+from symseg.core.muon import Muon
+from symseg.core.precision import fastest_kind
 from symseg.prepare.grid.network import MEMORY_LAYERS, NetworkShape, forward, save_network
 
 _log = logging.getLogger(__name__)
@@ -61,7 +63,8 @@ class _Learner(torch.nn.Module):
 
     def forward(self, cues: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
         """The loss of each head."""
-        with torch.autocast(cues.device.type, torch.bfloat16):
+        is_reduced = _kind_on(cues.device) == torch.bfloat16
+        with torch.autocast(cues.device.type, torch.bfloat16, enabled=is_reduced):
             logits = forward(
                 self.shape,
                 self.linear(),
@@ -106,20 +109,7 @@ def train_network(
     }
     learner = _Learner(recipe.shape, recipe.dropout).to(device)
     losses_of = torch.compile(learner) if device.type == "cuda" else learner
-    inner = {
-        name: values.ndim == 2 and "cues" not in name and "heads" not in name
-        for name, values in learner.named_parameters()
-    }
-    matrices, others = (
-        [values for name, values in learner.named_parameters() if inner[name] == wanted]
-        for wanted in (True, False)
-    )
-    optimizers = (
-        torch.optim.Muon(matrices, recipe.rate, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, recipe.rate, weight_decay=0.01),
-    )
-    pace = partial(_pace, steps=recipe.steps)
-    schedules = [torch.optim.lr_scheduler.LambdaLR(optimizer, pace) for optimizer in optimizers]
+    optimizers = _optimizers(learner, _kind_on(device))
     weights = torch.tensor(recipe.loss_weights, device=device)
     batches = torch.utils.data.DataLoader(
         _Batches(training, recipe), None, num_workers=workers, pin_memory=device.type == "cuda"
@@ -129,9 +119,8 @@ def train_network(
         learner.zero_grad()
         (losses @ weights).backward()
         torch.nn.utils.clip_grad_norm_(learner.parameters(), 1.0)
-        for optimizer, schedule in zip(optimizers, schedules, strict=True):
-            optimizer.step()
-            schedule.step()
+        for optimizer in optimizers:
+            optimizer.step(recipe.rate * _pace(step - 1, recipe.steps))
         if step % max(recipe.steps // _REPORTS, 1) == 0:
             learner.eval()
             with torch.no_grad():
@@ -146,6 +135,21 @@ def train_network(
     }
     facts["pieces"] = Counter(example.corpus for example in training)
     save_network(path, recipe.shape, learner.arrays(), facts)
+
+
+def _kind_on(device: torch.device) -> torch.dtype:
+    return torch.bfloat16 if device.type == "cuda" else fastest_kind()
+
+
+def _optimizers(learner: _Learner, kind: torch.dtype) -> tuple[Muon, Adam]:
+    """Muon takes the matrices between the first layer and the heads."""
+    hidden, others = [], []
+    for name, values in learner.named_parameters():
+        if values.ndim == 2 and "cues" not in name and "heads" not in name:
+            hidden.append(values)
+        else:
+            others.append(values)
+    return Muon(hidden, weight_decay=0.1, kind=kind), Adam(others, weight_decay=0.01)
 
 
 def _pace(step: int, steps: int) -> float:
