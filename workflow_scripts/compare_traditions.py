@@ -4,5 +4,5 @@ from symseg.studies.phrases.scoring import labelled_songs, load_models, write_sc
 
 log_to(snakemake.log[0])
 inputs, params = snakemake.input, snakemake.params
-rows = traditions(labelled_songs(inputs.traditions, None), load_models(inputs), params.max_steps)
+rows = traditions(labelled_songs(inputs.traditions, "all"), load_models(inputs), params.max_steps)
 write_scores(snakemake.output[0], rows, params.corpus, "test")

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from symseg.corpora.archives import verify
 from symseg.corpora.corpus import Request, load_corpus
 from symseg.corpora.entry import LeftOut, split_of
+from symseg.corpora.r_tables import parse_rda
 from symseg.formats.midi.lyrics import find_syllables
 from symseg.formats.midi.texts import TimedText
 from symseg.piece import Key, Meter, Track
@@ -224,3 +225,10 @@ def test_cocopops_sounds_its_chords_and_names_its_sections(read):
 def test_the_real_archives_have_the_stated_digests(local_data, corpus):
     for archive in load_corpus(corpus).archives.values():
         verify(archive, local_data / archive.file)
+
+
+def test_equal_texts_of_an_r_table_share_their_memory(tmp_path):
+    table = pd.DataFrame({"chord": ["C7", "F7"] * 50}, dtype=object)
+    rdata.write_rda(tmp_path / "t.rda", {"t": table}, compression="xz")
+    (chords,) = parse_rda((tmp_path / "t.rda").read_bytes()).object.value[0].value
+    assert len(chords.value) == 100 and len(set(map(id, chords.value))) == 2

@@ -34,7 +34,7 @@ def test_only_labelled_songs_of_the_split_are_scored(tmp_path, compose):
     songs = [compose(0), replace(compose(1), reference=None), replace(compose(2), split="test")]
     write_corpus(tmp_path / "corpus", songs)
     assert [song.id for song in labelled_songs(tmp_path / "corpus", "train")] == ["song0"]
-    assert [song.id for song in labelled_songs(tmp_path / "corpus", None)] == ["song0", "song2"]
+    assert [song.id for song in labelled_songs(tmp_path / "corpus", "all")] == ["song0", "song2"]
     with pytest.raises(SymsegError, match="no labelled songs in the validation split"):
         labelled_songs(tmp_path / "corpus", "validation")
 

@@ -14,6 +14,7 @@ from symseg.corpora.store import corpus_writer
 
 # These have a row in every summary, even where no file had them.
 _USUAL_OUTCOMES = ("kept", "duplicate", "meter", "too short", "unreadable")
+_CAUSES_NAMED = 3  # when no piece is left
 _REPORT_COLUMNS = ("file", "outcome", "detail", "notes", "split", "group")
 
 
@@ -73,7 +74,8 @@ def build_corpus(name: str, request: Request, path: str | Path, report: str | Pa
                 yield row | {"outcome": "kept", "notes": len(item.piece), "split": item.split}
             else:
                 outcomes[item.outcome] += 1
-                causes.extend([f"; {item.id}: {item.detail}"] * (len(causes) < 3))
+                if len(causes) < _CAUSES_NAMED:
+                    causes.append(f"; {item.id}: {item.detail}")
                 yield row | {"outcome": item.outcome, "detail": item.detail}
 
     with corpus_writer(path) as add:

@@ -89,6 +89,5 @@ def training_examples(known: Sequence[Known], lakh_lines: Path) -> list[KnownMel
 
 def _known(entry: Entry, kind: str, track: int, syllables: Floats | None) -> Known:
     piece = without_names(entry.piece)
-    return replace(entry, piece=piece, melody_track=track), KnownMelody(
-        kind, piece, track, syllables
-    )
+    melody = KnownMelody(kind, piece, track, syllables)
+    return replace(entry, piece=piece, melody_track=track), melody

@@ -15,7 +15,7 @@ import numpy as np
 
 from symseg.corpora.anonymous import without_names
 from symseg.corpora.entry import Entry, LeftOut
-from symseg.corpora.named_starts import inner_sections
+from symseg.corpora.named_starts import inner_sections, marked_sections
 from symseg.corpora.section_names import SUNG_NAMES, read_labels
 from symseg.formats.lyrics import Syllable
 from symseg.formats.midi.events import read_events
@@ -45,7 +45,7 @@ def sectioned_entry(name: str, data: bytes) -> Entry | LeftOut:
     if not len(piece) or not len(piece.bar_starts):
         return LeftOut(name, "no bars", "it has no notes, or no bar lines")
     entry = Entry(name, piece, played=True)
-    if marked := _marked_sections(piece, phrase_and_section_marks(read_events(data))[1]):
+    if marked := _if_well_marked(piece, phrase_and_section_marks(read_events(data))[1]):
         return replace(
             entry,
             reference=marked.quarters,
@@ -64,12 +64,12 @@ def sectioned_entry(name: str, data: bytes) -> Entry | LeftOut:
     return replace(entry, group="lyrics", other_levels=hints)
 
 
-def _marked_sections(piece: Piece, marks: dict[float, str]) -> Segmentation | None:
+def _if_well_marked(piece: Piece, marks: dict[float, str]) -> Segmentation | None:
     """If most markers name a section, some of them a sung one, and they cover the song."""
     names = [label.name for label in read_labels(marks.values(), known_only=True) if label.name]
     if len(names) < max(_FEWEST_NAMED, len(marks) / 2) or set(names).isdisjoint(SUNG_NAMES):
         return None
-    sections = inner_sections(piece, [(-1.0, ""), *marks.items()])
+    sections = marked_sections(piece, marks)
     edges = piece.bar_at(np.array([piece.onset[0], *sections.quarters, piece.onset[-1]]))
     return sections if np.diff(edges).max() <= _LONGEST_MARKED else None
 

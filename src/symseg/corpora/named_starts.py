@@ -1,6 +1,6 @@
 """A reference from the named starts of a piece's sections."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -18,3 +18,8 @@ def inner_sections(piece: Piece, starts: Iterable[tuple[float, str]]) -> Segment
         elif quarter < piece.end - EPSILON:
             inner[quarter] = name
     return Segmentation(np.array(list(inner), np.float64), labels=(opening, *inner.values()))
+
+
+def marked_sections(piece: Piece, marks: Mapping[float, str]) -> Segmentation:
+    """The same, where the first section has no name unless a mark opens the music."""
+    return inner_sections(piece, [(-np.inf, ""), *marks.items()])

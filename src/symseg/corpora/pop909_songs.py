@@ -66,9 +66,10 @@ def read_songs(
             folders[number][file] = data
     answers = map_isolated(lambda folder: finish(_song(*folder)), sorted(folders.items()))
     for (number, _), answer in answers:
-        yield (
-            LeftOut(number, "unreadable", answer.reason) if isinstance(answer, Failure) else answer
-        )
+        if isinstance(answer, Failure):
+            yield LeftOut(number, "unreadable", answer.reason)
+        else:
+            yield answer
 
 
 def align(song: ArrangedSong) -> Alignment | LeftOut:

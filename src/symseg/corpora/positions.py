@@ -107,10 +107,8 @@ def _opening(music: Music, positions: Positions) -> Position | None:
     """Bar 1 opens the first segment, pickup and all, unless another row does."""
     if any(map(_is_start, positions)):
         return None
-    first_bar = max(
-        1,
-        int(bar_numbers(music.view.barred.piece, music.view.to_barred(music.subject.onset[:1]))[0]),
-    )
+    first_note = music.view.to_barred(music.subject.onset[:1])
+    first_bar = max(1, int(bar_numbers(music.view.barred.piece, first_note)[0]))
     early = (p for p in positions if _goes_by_bar(p) and (p.bar or 0) <= first_bar)
     opening = min(early, key=lambda position: (position.bar, position.beat or 1), default=None)
     return opening if opening and opening.beat in (None, 1) else None
@@ -233,15 +231,11 @@ def _phrase_starts(music: Music, marks: list[_Mark]) -> tuple[Floats, Floats]:
     """
     onsets = np.append(music.subject.onset, np.inf)
     waits = np.diff(onsets, prepend=onsets[0]).round(6)
-    quarters, written = (
-        np.array([mark.quarter for mark in marks]),
-        music.view.grid_to_file(music.subject.onset) + EPSILON,
-    )
+    quarters = np.array([mark.quarter for mark in marks])
+    written = music.view.grid_to_file(music.subject.onset) + EPSILON
     ends = np.searchsorted(written, [mark.until or 0.0 for mark in marks])
     is_bar = np.array([mark.until is not None for mark in marks], bool)
-    in_bar = np.maximum(
-        np.searchsorted(written, quarters), ends > 1
-    )  # the first note is no boundary
+    in_bar = np.maximum(np.searchsorted(written, quarters), ends > 1)  # note 0 is no boundary
     firsts = np.where(is_bar, in_bar, music.view.notes_from(quarters))
     lasts = np.maximum(firsts, np.where(is_bar, ends - 1, 0))
     notes = firsts.copy()

@@ -29,9 +29,14 @@ class _FrugalParser(ParserXDR):
         return self._texts.setdefault(found.value, found) if is_text else found
 
 
+def parse_rda(data: bytes) -> RData:
+    """The file must be packed with xz."""
+    return _FrugalParser(memoryview(lzma.decompress(data))[_HEADER:]).parse_all()
+
+
 def read_r_table(data: bytes, columns: Collection[str]) -> pd.DataFrame:
-    """These columns of the one table in an .rda file that is packed with xz."""
-    parsed = _FrugalParser(memoryview(lzma.decompress(data))[_HEADER:]).parse_all()
+    """These columns of the one table in an .rda file."""
+    parsed = parse_rda(data)
     table = parsed.object.value[0]
 
     def converted(part: RObject) -> Any:

@@ -60,9 +60,8 @@ def _bar_lines(given: Comparison) -> Pair:
 
 
 def _seconds(given: Comparison) -> Pair:
-    return given.piece.seconds_at(given.found.quarters), given.piece.seconds_at(
-        given.wanted.quarters
-    )
+    seconds = given.piece.seconds_at
+    return seconds(given.found.quarters), seconds(given.wanted.quarters)
 
 
 def _beats(given: Comparison, wanted: Callable[[str], bool]) -> Pair:

@@ -62,7 +62,7 @@ class Engraving:
         """In inches."""
         return WIDTH * self._box.height / self._box.width
 
-    def draw(self, axes: Axes, reference: Floats, found: Floats | None = None) -> None:
+    def draw(self, axes: Axes, reference: Floats, found: Floats) -> None:
         """The boundaries are in quarter notes."""
         points_per_unit = 72 * WIDTH / self._box.width
         notation = PathCollection(
@@ -73,8 +73,7 @@ class Engraving:
         )
         axes.add_collection(notation, autolim=False)
         self._mark(axes, reference, REFERENCE)
-        if found is not None:
-            self._mark(axes, found, FOUND)
+        self._mark(axes, found, FOUND)
         axes.set(xlim=self._box.intervalx, ylim=self._box.intervaly[::-1], aspect="equal")
         axes.set_axis_off()
 

@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from symseg.core.digest import file_digest
+from symseg.core.garbage import collection_paused
 
 PACKAGE = Path(__file__).parents[1]
 # Looking a name up scans every installed package, so those that we import ourselves are given.
@@ -59,6 +60,7 @@ class CodeDigests:
         parts = self.parts(script, *modules)
         return hashlib.sha256(repr(sorted(parts.items())).encode()).hexdigest()
 
+    @collection_paused()
     def parts(self, script: str, *modules: str) -> dict[str, str]:
         """The digest or version of everything that the script depends on, by name."""
         entry = self._parse(self._scripts / f"{script}.py", "")

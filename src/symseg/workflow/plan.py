@@ -138,9 +138,8 @@ class Plan:
             for name in filter(settings.get, described.paths):
                 path = self._value(described.settings[name])
                 # Music and its labels may share a folder.
-                digests[f"{path} ({name})" if path in digests else path] = settings[
-                    f"{name}_digest"
-                ]
+                key = f"{path} ({name})" if path in digests else path
+                digests[key] = settings[f"{name}_digest"]
         return digests
 
     def _value(self, key: str) -> Any:

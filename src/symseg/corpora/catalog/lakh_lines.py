@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -18,11 +18,19 @@ from symseg.corpora.titles import title_family
 def _read(request: Request) -> Iterator[Entry | LeftOut]:
     from symseg.corpora.lyric_lines import karaoke_entry
 
-    def judge(file: tuple[str, bytes] | LeftOut) -> Entry | LeftOut:
-        return file if isinstance(file, LeftOut) else karaoke_entry(*file)
+    return judged_songs(request, karaoke_entry)
+
+
+def judged_songs(
+    request: Request, judge: Callable[[str, bytes], Entry | LeftOut]
+) -> Iterator[Entry | LeftOut]:
+    """A verdict on each file of Clean MIDI, given its name and its bytes. Entries get a split."""
+
+    def verdict(file: tuple[str, bytes] | LeftOut) -> Entry | LeftOut:
+        return file if isinstance(file, LeftOut) else judge(*file)
 
     files = distinct_files(request.archives["clean_midi"])
-    for (name, *_), result in map_isolated(judge, files, request.workers):
+    for (name, *_), result in map_isolated(verdict, files, request.workers):
         if isinstance(result, Failure):
             yield LeftOut(name, "unreadable", result.reason)
         elif isinstance(result, LeftOut):

@@ -2,11 +2,9 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import replace
 
-from symseg.core.workers import Failure, map_isolated
 from symseg.corpora.catalog import slms
-from symseg.corpora.catalog.lakh_lines import distinct_files, song_split
+from symseg.corpora.catalog.lakh_lines import judged_songs
 from symseg.corpora.corpus import FORM, Corpus, Protocol, Request
 from symseg.corpora.entry import Entry, LeftOut
 from symseg.corpora.lakh import CLEAN_MIDI, CLEAN_MIDI_FILES
@@ -17,19 +15,12 @@ def _read(request: Request) -> Iterator[Entry | LeftOut]:
 
     in_slms = slms.parts_by_digest(request.archives["slms"])
 
-    def judge(file: tuple[str, bytes] | LeftOut) -> Entry | LeftOut:
-        if isinstance(file, LeftOut):
-            return file
-        if hashlib.md5(file[1], usedforsecurity=False).hexdigest() in in_slms:
-            return LeftOut(file[0], "in SLMS", "that corpus has the same file")
-        return sectioned_entry(*file)
+    def judge(name: str, data: bytes) -> Entry | LeftOut:
+        if hashlib.md5(data, usedforsecurity=False).hexdigest() in in_slms:
+            return LeftOut(name, "in SLMS", "that corpus has the same file")
+        return sectioned_entry(name, data)
 
-    files = distinct_files(request.archives["clean_midi"])
-    for (name, *_), result in map_isolated(judge, files, request.workers):
-        if isinstance(result, Failure):
-            yield LeftOut(name, "unreadable", result.reason)
-        else:
-            yield result if isinstance(result, LeftOut) else replace(result, split=song_split(name))
+    return judged_songs(request, judge)
 
 
 CORPUS = Corpus(

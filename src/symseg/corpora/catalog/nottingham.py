@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-import numpy as np
-
 from symseg.core.errors import UnreadableError
 from symseg.core.text import decode
 from symseg.corpora.archives import github_archive, read_members
 from symseg.corpora.corpus import Corpus, Protocol, Request
 from symseg.corpora.entry import Entry, LeftOut, split_of
+from symseg.corpora.named_starts import marked_sections
 from symseg.corpora.titles import title_family
 from symseg.formats.abc.book import split_tunebook
 from symseg.formats.abc.reader import read_abc
-from symseg.piece import DECIMALS, EPSILON
+from symseg.piece import DECIMALS
 
 _ARCHIVE = github_archive(
     "nottingham.tar.gz",
@@ -36,18 +35,15 @@ def _entry(name: str, text: str) -> Entry | LeftOut:
     except UnreadableError as error:
         return LeftOut(name, "unreadable", str(error))
     piece = reading.piece
-    marks = sorted(reading.section_marks.items())
-    start = piece.onset[0] + EPSILON
-    opening = [part for quarter, part in marks if quarter <= start]
-    inner = {q: part for q, part in marks if start < q < piece.end - EPSILON}
-    if not inner:
+    parts = marked_sections(piece, reading.section_marks)
+    if not len(parts.quarters):
         return LeftOut(name, "no parts", "no P: field after its first note")
     return Entry(
         name,
         piece,
-        np.array(list(inner)).round(DECIMALS),
+        parts.quarters.round(DECIMALS),
         split_of(title_family(piece.title)),
-        reference_labels=(opening[-1] if opening else "", *inner.values()),
+        reference_labels=parts.labels,
         level="coarse",
         signs=reading.signs,
         playing_order=reading.playing_order,

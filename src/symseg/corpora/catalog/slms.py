@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-import numpy as np
-
 from symseg.corpora import lakh
 from symseg.corpora.archives import Archive, github_archive, read_members
 from symseg.corpora.corpus import FORM, Corpus, Protocol, Published, Request
 from symseg.corpora.entry import Entry, LeftOut
-from symseg.piece import EPSILON
+from symseg.corpora.named_starts import marked_sections
 
 _MARKERS = "v1.0.0/markers_qn - 7802 files.json"
 _SPLIT = "v1.0.0/SLMS loose (train val test split) - 6134 files.json"
@@ -39,17 +37,9 @@ def read(request: Request) -> Iterator[Entry | LeftOut]:
 
 
 def _marked(entry: Entry, markers: list[tuple[float, str]]) -> Entry:
-    """A marker at or before the first note names the first section, and is no boundary."""
     name_at = {round(quarter, 4): name for quarter, name in sorted(markers)}
-    start = entry.piece.onset[0] + EPSILON
-    opening = [name for quarter, name in name_at.items() if quarter <= start]
-    inner = {q: name for q, name in name_at.items() if start < q < entry.piece.end}
-    return replace(
-        entry,
-        reference=np.array(list(inner), np.float64),
-        reference_labels=(opening[-1] if opening else "", *inner.values()),
-        level="coarse",
-    )
+    found = marked_sections(entry.piece, name_at)
+    return replace(entry, reference=found.quarters, reference_labels=found.labels, level="coarse")
 
 
 CORPUS = Corpus(

@@ -28,10 +28,11 @@ def _read(request: Request) -> Iterator[Entry | LeftOut]:
     from symseg.corpora.r_tables import read_r_table
 
     files = dict(read_members(request.archives["jazzodata"], _ARCHIVE.members))
-    solos = read_r_table(files[_SOLOS], ("melid", "performer", "key", "avgtempo")).set_index("melid")
+    solos = read_r_table(files[_SOLOS], ("melid", "performer", "key", "avgtempo"))
     table = read_r_table(files[_NOTES], ("melid", "id", "articulation_raw", *_WHOLE_NUMBERS))
+    by_number = solos.set_index("melid")
     for number, notes in table.groupby("melid"):
-        yield _entry(notes, solos.loc[number])
+        yield _entry(notes, by_number.loc[number])
 
 
 def _entry(notes: Any, solo: Any) -> Entry | LeftOut:

@@ -17,12 +17,12 @@ from symseg.phrases.learned.model_file import load_model
 from symseg.piece import Ints
 
 
-def labelled_songs(path: str | Path, split: str | None) -> list[Entry]:
-    """The songs of one split that have phrase marks, as methods see them; None takes all."""
-    labelled = (entry for entry in read_corpus(path) if entry.reference is not None)
-    if songs := [as_seen(entry, "phrases") for entry in labelled if split in (None, entry.split)]:
+def labelled_songs(path: str | Path, split: str) -> list[Entry]:
+    """The songs of one split, or of "all", that have phrase marks, as methods see them."""
+    entries = read_corpus(path, [split])
+    if songs := [as_seen(entry, "phrases") for entry in entries if entry.reference is not None]:
         return songs
-    raise SymsegError(f"{path}: no labelled songs" + (f" in the {split} split" if split else ""))
+    raise SymsegError(f"{path}: no labelled songs" + f" in the {split} split" * (split != "all"))
 
 
 def load_models(paths: Mapping[str, str]) -> dict[str, PhraseModel]:
