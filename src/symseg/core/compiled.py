@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+from numba.extending import overload
 
 from symseg.core import time_limit
 from symseg.core.short_lived import owns_process, spare_from_collection
@@ -20,16 +21,33 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 # Numba treats SciPy as optional, but if it finds this it spends a tenth of a short run on it.
 _SCIPY_BLAS = "scipy.linalg.cython_blas"
+_ANY_ORDER = {"reassoc", "contract"}
 _kernels: set[Callable[..., Any]] = set()
 
 
-def compiled(function: Kernel) -> Kernel:
+def compiled(function: Kernel, **options: Any) -> Kernel:
     """Division by zero follows NumPy's rules, which spares a check in every loop."""
     _kernels.add(function)
     try:
-        return cast(Kernel, njit(function, cache=True, error_model="numpy"))
+        return cast(Kernel, njit(function, cache=True, error_model="numpy", **options))
     except RuntimeError:  # neither the package's folder nor the home folder can be written
-        return cast(Kernel, njit(function, error_model="numpy"))
+        return cast(Kernel, njit(function, error_model="numpy", **options))
+
+
+def compiled_in_any_order(function: Kernel) -> Kernel:
+    """Its sums may be taken in any order, and so many terms at a time."""
+    return compiled(function, fastmath=_ANY_ORDER)
+
+
+def in_kernels(version: Callable[..., Any]) -> Callable[[Kernel], Kernel]:
+    """Where a kernel calls the decorated function, it gets this version."""
+
+    def register(function: Kernel) -> Kernel:
+        options: Any = {"error_model": "numpy", "fastmath": _ANY_ORDER}
+        overload(function, jit_options=options, strict=False)(lambda *_: version)
+        return function
+
+    return register
 
 
 class _Holds(threading.local):
