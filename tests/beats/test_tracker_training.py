@@ -15,7 +15,7 @@ from symseg.corpora.entry import Entry
 from symseg.corpora.store import write_corpus
 from symseg.formats.midi.reader import read_midi
 from symseg.prepare.grid.counter import beat_cues
-from symseg.prepare.grid.network import chances, forward, load_network
+from symseg.prepare.grid.network import chances, for_prediction, forward, load_network
 from symseg.prepare.grid.sounds import Sounds
 
 
@@ -62,12 +62,14 @@ def test_the_counters_cues_are_finite_and_the_same_in_any_key(transposition, gap
 
 
 @pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
-def test_numpy_computes_what_torch_trained(recipe, examples):
+@pytest.mark.parametrize("steps", [20, 124])
+def test_numpy_computes_what_torch_trained(recipe, steps, examples):
     shape, learner = recipe.shape, training._Learner(recipe.shape, 0.0)
-    cues = recipe.lesson(examples[0], np.random.default_rng(0)).cues[None, :128]
+    cues = recipe.lesson(examples[0], np.random.default_rng(0)).cues[:steps]
+    cues = np.stack([cues, cues[::-1]])
     tensors = torch.tensor(cues)
     wanted = forward(shape, learner.linear(), tensors, torch, lambda x: learner.memory(x)[0])
-    found = forward(shape, learner.arrays(), cues)
+    found = forward(shape, for_prediction(shape, learner.arrays()), cues)
     assert found == pytest.approx(wanted.detach().numpy(), abs=1e-4)
 
 

@@ -13,16 +13,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symseg.core.blas import one_blas_thread
-from symseg.core.compiled import compiled
+from symseg.core.compiled import compiled, compiled_in_any_order
 from symseg.core.errors import SymsegError
 from symseg.core.weights import load_weights, save_weights
 from symseg.prepare.grid.sounds import Singles
+from symseg.prepare.grid.winograd import LEAST_POWER, add_gated_block, transformed
 
 Network = Mapping[str, Any]
 
 MEMORY_LAYERS = 2
 _VERSION = 1
 _SHORTEST_WINDOW = 128
+_WINDOWS_AT_ONCE = 6
 _SATURATED = np.float32(6.3)
 _ABOVE = np.array([1, 990, 135135, 4729725, 34459425], np.float32)  # by falling powers of x * x
 _BELOW = np.array([45, 13860, 945945, 16216200, 34459425], np.float32)
@@ -71,9 +73,15 @@ def forward(
         return flat.reshape(windows, values.shape[1], -1)
 
     def normal(values: Any) -> Any:
-        return values * ((values * values).mean(axis=2, keepdims=True) + 1e-4) ** -0.5
+        power = library.linalg.vecdot(values, values)[..., None] / shape.width
+        return values * (power + LEAST_POWER) ** -0.5
 
     def block(name: str, reach: int, values: Any) -> Any:
+        if library is np:
+            weights, bias = (network[f"{name}{reach}.{part}"] for part in ("transformed", "bias"))
+            for window in values:
+                add_gated_block(window, reach, weights, bias)
+            return values
         here = normal(values)
         edge = library.zeros_like(here[:, :reach])
         padded = library.concatenate([edge, here, edge], axis=1)
@@ -84,51 +92,58 @@ def forward(
     state = layer("cues", cues)
     for reach in shape.before:
         state = block("before", reach, state)
-    folded = layer("fold", normal(state).reshape(windows, steps // shape.fold, -1))
+    state = normal(state)
+    folded = layer("fold", state.reshape(windows, steps // shape.fold, -1))
     remembered = (remember or partial(_remember, network))(dropout(folded))
-    state = normal(state) + 4 * layer("unfold", dropout(remembered)).reshape(state.shape)
+    state = state + 4 * layer("unfold", dropout(remembered)).reshape(state.shape)
     for reach in shape.after:
         state = block("after", reach, state)
     return layer("heads", normal(state))
 
 
 def _remember(network: Network, values: Singles) -> Singles:
-    """As torch.nn.LSTM computes it, for one window."""
-    (rows,) = values
+    """As torch.nn.LSTM computes it."""
+    windows, steps, _ = values.shape
     for layer in range(MEMORY_LAYERS):
         entering, returning, bias = (
             network[f"memory{layer}.{part}"] for part in ("in", "on", "bias")
         )
-        gates = rows @ entering
+        gates = values.reshape(windows * steps, -1) @ entering
         gates += bias[:, None]
-        rows = np.empty((len(rows), 2 * returning.shape[1]), np.float32)
-        _recur(gates, returning, rows)
-    return np.asarray(rows[None])
+        values = np.empty((windows, steps, 2 * returning.shape[1]), np.float32)
+        _recur(gates.reshape(2, windows, steps, -1), returning, values)
+    return values
 
 
-@compiled
+@compiled_in_any_order
 def _recur(given: Singles, returning: Singles, states: Singles) -> None:
-    """Fill in the states of both directions, side by side. `given` is used up."""
-    steps, size, half = len(states), returning.shape[1], np.float32(0.5)
+    """Fill in the states of both directions, side by side. `given` is used up.
+
+    The windows go in step, since fetching the weights takes longer than using them.
+    """
+    (windows, steps, _), size, half = states.shape, returning.shape[1], np.float32(0.5)
     for way in range(2):
         weights = returning[way]
-        state, cell = np.zeros(size, np.float32), np.zeros(size, np.float32)
+        state, cells = np.zeros((windows, size), np.float32), np.zeros((windows, size), np.float32)
         for count in range(steps):
             step = steps - 1 - count if way else count
-            gates = given[way, step]
             for unit in range(0, size, 4):  # four at a time, since storing a sum is slow
-                a, b, c, d = state[unit], state[unit + 1], state[unit + 2], state[unit + 3]
-                for gate in range(len(gates)):
-                    gates[gate] += (a * weights[unit, gate] + b * weights[unit + 1, gate]) + (
-                        c * weights[unit + 2, gate] + d * weights[unit + 3, gate]
-                    )
-            admit, keep, new, show = gates, gates[size:], gates[2 * size :], gates[3 * size :]
-            for unit in range(size):
-                cell[unit] *= half + half * _tanh(half * keep[unit])
-                cell[unit] += (half + half * _tanh(half * admit[unit])) * _tanh(new[unit])
-                state[unit] = (half + half * _tanh(half * show[unit])) * _tanh(cell[unit])
-            for unit in range(size):
-                states[step, way * size + unit] = state[unit]
+                for window in range(windows):
+                    own, gates = state[window], given[way, window, step]
+                    a, b, c, d = own[unit], own[unit + 1], own[unit + 2], own[unit + 3]
+                    for gate in range(len(gates)):
+                        gates[gate] += (a * weights[unit, gate] + b * weights[unit + 1, gate]) + (
+                            c * weights[unit + 2, gate] + d * weights[unit + 3, gate]
+                        )
+            for window in range(windows):
+                own, cell, gates = state[window], cells[window], given[way, window, step]
+                admit, keep, new, show = gates, gates[size:], gates[2 * size :], gates[3 * size :]
+                for unit in range(size):
+                    cell[unit] *= half + half * _tanh(half * keep[unit])
+                    cell[unit] += (half + half * _tanh(half * admit[unit])) * _tanh(new[unit])
+                    own[unit] = (half + half * _tanh(half * show[unit])) * _tanh(cell[unit])
+                for unit in range(size):
+                    states[window, step, way * size + unit] = own[unit]
 
 
 @compiled
@@ -156,10 +171,13 @@ def chances(shape: NetworkShape, network: Network, cues: Singles) -> list[Single
     logits = np.zeros((sum(shape.heads), len(cues)), np.float32)
     weights = np.zeros(len(cues), np.float32)
     with one_blas_thread():
-        for start in np.linspace(0, len(cues) - window, windows).round().astype(int):
-            heard = slice(start, start + window)
-            logits[:, heard] += taper * forward(shape, network, cues[None, heard])[0].T
-            weights[heard] += taper
+        starts = np.linspace(0, len(cues) - window, windows).round().astype(int)
+        for some in np.array_split(starts, math.ceil(windows / _WINDOWS_AT_ONCE)):
+            heard = [slice(start, start + window) for start in some]
+            answers = forward(shape, network, np.stack([cues[own] for own in heard]))
+            for own, answer in zip(heard, answers, strict=True):
+                logits[:, own] += taper * answer.T
+                weights[own] += taper
     logits /= weights
     np.exp(logits.clip(-30, 30, out=logits), out=logits)
     heads = np.split(logits[:, :count], np.cumsum(shape.heads)[:-1])
@@ -189,7 +207,13 @@ def load_network(path: str | Path, shape: NetworkShape) -> Network:
     fits = {name: array.shape for name, array in arrays.items()} == sizes
     if not (fits and all(np.isfinite(array).all() for array in arrays.values())):
         raise SymsegError(f"{path}: a damaged model file")
-    return {name: array.astype(np.float32) for name, array in arrays.items()}
+    return for_prediction(shape, arrays)
+
+
+def for_prediction(shape: NetworkShape, arrays: Network) -> Network:
+    network = {name: array.astype(np.float32) for name, array in arrays.items()}
+    blocks = (name for name in shape.layers if name.startswith(("before", "after")))
+    return network | {f"{n}.transformed": transformed(network[f"{n}.weight"]) for n in blocks}
 
 
 @cache
