@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from hypothesis import given
@@ -7,8 +8,9 @@ from hypothesis import strategies as st
 from symseg.methods import build_segmenter
 from symseg.phrases.learned.design import SMALL
 from symseg.phrases.learned.echoes import find_echoes
-from symseg.phrases.learned.groups import likely_edges
+from symseg.phrases.learned.groups import find_groups
 from symseg.phrases.learned.melody import hear
+from symseg.phrases.learned.melody_cues import melody_cues, song_context
 from symseg.phrases.learned.repeats import find_repeats
 from symseg.phrases.learned.span_scores import head_count, head_gradient, score_spans
 from symseg.phrases.learned.spans import find_spans
@@ -45,7 +47,8 @@ def test_likeness_fades_with_the_distance_from_the_place(seed, count):
 @given(st.integers(0, 10**6), st.integers(1, 600), st.floats(-30, 10))
 def test_the_scout_keeps_the_likeliest_units_and_leaves_no_long_gap(seed, count, mean):
     odds = np.random.default_rng(seed).normal(mean, 3, count).astype(np.float32)
-    edges = likely_edges(odds)
+    edges, ends, _ = find_groups(odds)
+    assert ends.tolist() == [[first, end - 1] for first, end in pairwise(edges)]
     assert (edges[0], edges[-1]) == (0, count) and np.diff(edges).max() < 32
     assert set(np.argsort(odds)[-20:]) <= set(edges)
     assert len(edges) <= 22 + 0.37 * count
@@ -55,7 +58,7 @@ def test_the_scout_keeps_the_likeliest_units_and_leaves_no_long_gap(seed, count,
 def test_the_gradient_of_the_scores_is_their_slope(compose, seed, phrases):
     generator = np.random.default_rng(seed)
     elapsed = hear(compose(seed, phrases).piece).elapsed
-    edges = likely_edges(generator.normal(size=len(elapsed) - 1).astype(np.float32))
+    edges, *_ = find_groups(generator.normal(size=len(elapsed) - 1).astype(np.float32))
     spans = find_spans(elapsed[edges], SMALL.most_groups, edges)
     count = len(spans.twin)
     heads, step = generator.normal(size=(2, count, head_count(SMALL))).astype(np.float32)
@@ -95,3 +98,15 @@ def test_the_accompaniment_is_heard_in_any_key(compose, movement):
     alone, joined, moved = build_segmenter("phrases", "supervised")(lines)
     np.testing.assert_allclose(joined.confidence, moved.confidence, atol=1e-5)
     assert joined.confidence.tolist() != alone.confidence.tolist()
+
+
+def test_a_note_is_told_how_long_the_silence_before_it_was(compose):
+    piece = compose(0, 4, rhythms=[[1.0] * 8]).piece
+    held = np.where(np.arange(len(piece)) == 5, 0.25, 1.0)
+    played = replace(piece, duration=np.ones(len(piece)), held=held)
+    melody = hear(played)
+    context = song_context(played, melody)
+    silences = melody_cues(melody, context).units[:, -8:]
+    assert np.flatnonzero(silences.any(axis=1)).tolist() == [6]
+    np.testing.assert_allclose(silences[6, :3], [1, 1 + np.log2(0.75), 0], atol=1e-6)
+    assert not melody_cues(melody, context, ["rests"]).units[:, -8:].any()

@@ -1,6 +1,6 @@
 """What the network is told about a stretch of music, and ways to write numbers for it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from symseg.phrases.learned.repeats import Singles
 from symseg.piece import Floats, Ints
 
 TURN = 2 * np.pi
+OUTLINE_CUES = 7
 
 
 class Cues(NamedTuple):
@@ -19,20 +20,18 @@ class Cues(NamedTuple):
     has_bars: bool  # if not, they are withheld
     bars_in_measure: int  # by which the duration of a phrase is measured
 
-
-def gather_cues(
-    kinds: Iterable[tuple[str, Singles]],
-    elapsed: Floats,
-    likeness: Singles,
-    without: Collection[str],
-    bars_in_measure: int = 1,
-) -> Cues:
-    """Each kind has a name, and a row of values for each unit. `without` names blank ones."""
-    shown = [np.zeros_like(cues) if name in without else cues for name, cues in kinds]
-    units = np.concatenate(shown, axis=1, dtype=np.float32)
-    if "repeats" in without:
-        likeness = np.zeros_like(likeness)
-    return Cues(units, elapsed, likeness, "bars" not in without, bars_in_measure)
+    @classmethod
+    def of(
+        cls,
+        units: Singles,
+        elapsed: Floats,
+        likeness: Singles,
+        without: Collection[str],
+        bars_in_measure: int = 1,
+    ) -> "Cues":
+        """The groups in `without` are blank in `units` already."""
+        likeness = np.zeros_like(likeness) if "repeats" in without else likeness
+        return cls(units, elapsed, likeness, "bars" not in without, bars_in_measure)
 
 
 def one_hot(values: Floats | Ints, low: int, high: int) -> Floats:

@@ -46,7 +46,8 @@ class Design(NamedTuple):
     def is_sound(self) -> bool:
         counts = [self.heard_whole, self.window_steps, *self.knots, self.usual_phrase + 1]
         for stack in filter(None, (self.scout, self.judge)):
-            counts += [stack.width, stack.hidden, stack.message + 1, *stack.reaches]
+            counts += [stack.width, stack.hidden, stack.message + 1]
+            counts += [len(stack.reaches), *stack.reaches]
         return (
             all(isinstance(count, int) and 0 < count <= _MOST_UNITS for count in counts)
             and not (self.scout and self.scout.message)

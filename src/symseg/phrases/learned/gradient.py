@@ -10,8 +10,8 @@ from symseg.core.decoding import loss_gradient
 from symseg.core.padding import padded
 from symseg.phrases.learned.cue_rows import Cues
 from symseg.phrases.learned.design import Design
-from symseg.phrases.learned.groups import Groups, describe_groups, likely_edges, relate_groups
-from symseg.phrases.learned.network import Network
+from symseg.phrases.learned.groups import Groups, find_groups, relate_groups
+from symseg.phrases.learned.network import Network, briefing
 from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.span_scores import head_count, head_gradient, score_spans
 from symseg.piece import Ints
@@ -50,9 +50,9 @@ def add_gradient(network: Network, batch: Sequence[Exercise], kind: torch.dtype)
         heard, scouted = network.scout(told, present)
         odds = _unpadded(scouted, rows)
         outputs.append((scouted, list(map(_by_odds, batch, odds))))
-        edges = list(map(likely_edges, odds))
-        ends, rows = map(list, zip(*map(describe_groups, edges, odds), strict=True))
-        told = network.briefing(told, heard, padded(ends, torch.int64), padded(rows, kind))
+        edges, ends, rows = map(list, zip(*map(find_groups, odds), strict=True))
+        places = padded(ends, torch.int64) + told.shape[1] * torch.arange(len(told))[:, None, None]
+        told = briefing(told.flatten(0, 1), heard.flatten(0, 1), places, padded(rows, kind), torch)
         present = _presence(rows, kind)
     groups = [relate_groups(design, own.cues, at) for own, at in zip(batch, edges, strict=True)]
     relations = padded([own.relations for own in groups], kind, ragged=(1, 2))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,10 @@ from symseg.core.decoding import Links, marginals
 from symseg.core.weights import Arrays
 from symseg.phrases.learned.cue_rows import Cues
 from symseg.phrases.learned.design import Design
-from symseg.phrases.learned.groups import describe_groups, likely_edges, relate_groups
+from symseg.phrases.learned.groups import find_groups, relate_groups
 from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.melody_cues import melody_cues, song_context
-from symseg.phrases.learned.network import Network
+from symseg.phrases.learned.network import Network, briefing
 from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.span_scores import head_count, score_spans
 from symseg.phrases.learned.texture import SLOTS, hear_texture, texture_cues
@@ -30,6 +31,10 @@ class Listener:
     temperature: float = 1.0  # divides the scores
     calibration: tuple[float, float] = (1.0, 0.0)  # a slope and an offset for the log odds
     without: tuple[str, ...] = ()  # cue groups withheld, in an ablation
+
+    @cached_property
+    def network(self) -> Network:
+        return Network(self.design, self.weights)
 
 
 class _Scored(NamedTuple):
@@ -110,14 +115,13 @@ def _score(
 
 
 def _judged(listener: Listener, window: Window, cues: Cues) -> _Scored:
-    design, network = listener.design, Network(np, listener.design, listener.weights)
-    told, edges = cues.units[None], np.arange(len(cues.units) + 1)
+    design, network = listener.design, listener.network
+    told, edges = cues.units, np.arange(len(cues.units) + 1)
     if design.scout:
-        heard, (odds,) = network.scout(told, 1.0)
-        edges = likely_edges(odds)
-        ends, group_cues = describe_groups(edges, odds)
-        told = network.briefing(told, heard, ends[None], group_cues[None])
+        heard, odds = network.scout(told)
+        edges, ends, group_cues = find_groups(odds)
+        told = briefing(told, heard, ends, group_cues)
     firsts, relations, spans = relate_groups(design, cues, edges)
-    (heads,) = network.judge(told, relations[None], 1.0)
+    heads = network.judge(told, relations)
     scores, links = score_spans(design, heads, spans)
     return _Scored(window, firsts, spans.units, scores, links, heads[:, head_count(design) :])

@@ -1,16 +1,20 @@
 """A melody as the learned methods hear it: free of key, leading silence and resolution."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
+from symseg.core.compiled import compiled
 from symseg.piece import EPSILON, Floats, Ints, Piece
 
 TICKS_PER_QUARTER = 96
 SAME_TIME = 0.03  # bars
 _SHORTEST_REST = 0.2 * TICKS_PER_QUARTER
+_NO_INTERVAL = 1000  # for the first note, which matches no other
+_MOST_CLOSING_BARS = 1000
 _BAR_MULTIPLES = np.array([2, 3, 4, 6, 8, 12, 16])
 
 
@@ -27,82 +31,132 @@ class HeardMelody:
         return len(self.pitch)
 
     @cached_property
+    def _derived(self) -> tuple[Floats, Floats, Ints]:
+        log_gap, elapsed = np.log2(self.gap), self.bars - self.bars[0]
+        views = np.empty((4, len(log_gap)), np.int64)
+        _derive(self.pitch, log_gap, elapsed, views)
+        return log_gap, elapsed, views
+
+    @property
     def log_gap(self) -> Floats:
         """Gaps in octaves of duration above the song's average."""
-        logs = np.log2(self.gap)
-        return np.asarray(logs - logs.sum() / len(logs))
+        return self._derived[0]
 
-    @cached_property
+    @property
     def elapsed(self) -> Floats:
         """Bars since the first note. The end fills the last bar up to the opening's upbeat."""
-        elapsed = self.bars - self.bars[0]
-        elapsed[-1] = max(math.ceil(elapsed[-2] + 0.05), math.floor(elapsed[-1] + 0.5))
-        return np.asarray(elapsed)
+        return self._derived[1]
 
-    @cached_property
+    @property
     def views(self) -> Ints:
         """The respects in which a passage may return: pitch, interval and rhythm."""
-        views = np.empty((3, len(self)), np.int64)
-        views[:2] = self.pitch
-        views[1, 1:] -= self.pitch[:-1]
-        views[1, 0] = 1000  # the first note has no interval to match
-        views[2] = np.rint(3 * np.log2(self.gap))
-        return views
+        return self._derived[2][:3]
+
+    @property
+    def figure_views(self) -> Ints:
+        """Those in which a short figure may: pitch, and rhythm with the direction of each step."""
+        return self._derived[2][::3].copy()
 
 
-def pauses_before(piece: Piece) -> Ints:
-    """For each note, the time since the last one, in which silence counts twice."""
-    return np.diff(_ticks(piece.onset - piece.onset[:1]), prepend=0) + _ticks(piece.rest_before)
+@compiled
+def _derive(pitch: Ints, log_gap: Floats, elapsed: Floats, views: Ints) -> None:
+    total = 0.0
+    for note in range(len(pitch)):
+        step = pitch[note] - pitch[note - 1] if note else _NO_INTERVAL
+        views[0, note], views[1, note] = pitch[note], step
+        views[2, note] = np.rint(3 * log_gap[note])
+        views[3, note] = views[2, note] + 64 * ((step > 0) - (step < 0))
+        total += log_gap[note]
+    for note in range(len(pitch)):
+        log_gap[note] -= total / len(pitch)
+    elapsed[-1] = max(np.ceil(elapsed[-2] + 0.05), np.floor(elapsed[-1] + 0.5))
+
+
+def pauses_before(piece: Piece) -> Floats:
+    """For each note, the ticks since the last one, in which silence counts twice."""
+    gaps = np.diff(_ticks(piece.onset - piece.onset[:1]), prepend=0)
+    return np.asarray(gaps + _ticks(piece.rest_before))
 
 
 def hear(piece: Piece, notes: slice = slice(None)) -> HeardMelody:
-    onset, duration = piece.onset[notes], piece.duration[notes]
-    times = np.concatenate([onset, onset[-1:] + duration[-1:]])
-    start, end = float(times[0]), float(times[-1])
-    ticks = _ticks(times - start)
-    gap = np.maximum(ticks[1:] - ticks[:-1], 1)
-    pitch = piece.pitch[notes] - piece.pitch[notes][-1]
+    onset, duration, pitch = piece.onset[notes], piece.duration[notes], piece.pitch[notes]
+    times = np.concatenate([onset, [onset[-1] + duration[-1]]])
+    start, end, count = float(times[0]), float(times[-1]), len(onset)
+    first, last = piece.bar_starts.searchsorted((start + EPSILON, end - EPSILON)).tolist()
+    lines = piece.bar_starts[max(first - 1, 0) : last].astype(float)
+    has_lines = len(lines) > 2
+    usual = np.sort(lines[2:] - lines[1:-1])[len(lines) // 2 - 1] if has_lines else 0.0
+    ticks, gap, rest = (np.empty(size, np.int64) for size in (count + 1, count, count))
+    bars = np.empty(count + 1)
+    if _measure(times, duration.astype(float), lines, usual, ticks, gap, rest, bars):
+        rest = _without_releases(gap, rest)
     meter = next((meter for meter in piece.meters[::-1] if meter.quarter <= start + EPSILON), None)
-    lines = _bar_lines(piece, start, end)
-    if len(lines):
-        bars = np.interp(ticks, _ticks(lines - start), np.arange(len(lines)))
-    else:
+    if not has_lines:
         bars = _estimate_bars(ticks, gap, meter.bar_length if meter else None)
-    rest = _rests(gap, _ticks(duration))
-    return HeardMelody(pitch, gap, rest, bars, meter.numerator if meter else 0, len(lines) > 0)
+    beats = meter.numerator if meter else 0
+    return HeardMelody(pitch - pitch[-1], gap, rest, bars, beats, has_lines)
 
 
 def without_bars(piece: Piece) -> Piece:
     return replace(piece, bar_starts=piece.bar_starts[:0], meters=())
 
 
-def _ticks(quarters: Floats) -> Ints:
-    return np.floor(quarters * TICKS_PER_QUARTER + (0.5 + EPSILON)).astype(np.int64)
+@register_jitable
+def _ticks(quarters: Any) -> Any:
+    return np.floor(quarters * TICKS_PER_QUARTER + (0.5 + EPSILON))
 
 
-def _rests(gap: Ints, duration: Ints) -> Ints:
+@compiled
+def _measure(
+    times: Floats,
+    duration: Floats,
+    lines: Floats,
+    usual: float,
+    ticks: Ints,
+    gap: Ints,
+    silence: Ints,
+    bars: Floats,
+) -> bool:
+    """Fill in the last four, but `bars` only if a bar is `usual`. True if there is any silence."""
+    ticks[0], is_broken = 0, False
+    for note in range(len(gap)):
+        ticks[note + 1] = _ticks(times[note + 1] - times[0])
+        gap[note] = max(ticks[note + 1] - ticks[note], 1)
+        silence[note] = max(gap[note] - _ticks(duration[note]), 0)
+        is_broken |= silence[note] > 0
+    if usual:
+        whole, bar = _whole_bars(lines, usual, times[0], times[-1]), 0
+        for note, tick in enumerate(ticks):
+            while bar < len(whole) - 2 and whole[bar + 1] <= tick:
+                bar += 1
+            share = 1 / max(whole[bar + 1] - whole[bar], 1) * (tick - whole[bar])
+            bars[note] = bar + min(max(share, 0), 1)
+    return is_broken
+
+
+@compiled
+def _whole_bars(lines: Floats, usual: float, start: float, end: float) -> Floats:
+    """In ticks, from `start` or before to beyond `end`, with outer and split bars made whole."""
+    lines[0] = min(lines[0], lines[1] - usual)
+    closing = int(np.ceil(min((end - lines[-1]) / usual, _MOST_CLOSING_BARS))) + 1
+    whole, count, was_split = np.empty(len(lines) + closing), 0, False
+    for index, line in enumerate(lines):
+        is_inner = 0 < index < len(lines) - 1
+        is_split = is_inner and abs(lines[index + 1] - lines[index - 1] - usual) < EPSILON
+        if was_split or not is_split:
+            whole[count] = _ticks(line - start)
+            count += 1
+        was_split = is_split
+    for index in range(closing):
+        whole[count + index] = _ticks(lines[-1] + usual * (index + 1) - start)
+    return whole[: count + closing]
+
+
+def _without_releases(gap: Ints, silence: Ints) -> Ints:
     """Silences, less those of MIDI files that release every note early."""
-    silence = np.maximum(gap - duration, 0)
-    if not silence.any():
-        return np.asarray(silence)
     share = silence / gap
     usual = np.sort(share)[len(share) // 2]
-    return np.where((silence > _SHORTEST_REST) & (share > usual + 0.1), silence, 0)
-
-
-def _bar_lines(piece: Piece, start: float, end: float) -> Floats:
-    """Bar lines from `start` or before to beyond `end`, with outer and split bars made whole."""
-    first, last = piece.bar_starts.searchsorted((start + EPSILON, end - EPSILON)).tolist()
-    lines = piece.bar_starts[max(first - 1, 0) : last].copy()
-    if len(lines) < 3:
-        return lines[:0]
-    usual = float(np.sort(lines[2:] - lines[1:-1])[len(lines) // 2 - 1])
-    lines[0] = min(lines[0], lines[1] - usual)
-    is_split = np.zeros(len(lines), bool)
-    is_split[1:-1] = np.abs(lines[2:] - lines[:-2] - usual) < EPSILON
-    is_split[1:] &= ~is_split[:-1]
-    closing = lines[-1] + usual * np.arange(1, min((end - float(lines[-1])) / usual, 1000) + 2)
-    return np.concatenate([lines[~is_split], closing])
+    return np.asarray(silence * ((silence > _SHORTEST_REST) & (share > usual + 0.1)))
 
 
 def _estimate_bars(ticks: Ints, gap: Ints, bar_length: float | None) -> Floats:

@@ -25,7 +25,6 @@ FORMAT_VERSION = 3
 SHIPPED = Path(__file__).parent / "shipped"
 _WIDEST_GRANULARITY = 100.0
 _SIZES = {LINE: (MELODY_CUES, 0), TEXTURE: (TEXTURE_CUES, SLOTS)}
-_FORMAT_1_CUES = 104
 
 
 def shapes_of(style: str, design: Design) -> dict[str, tuple[int, int]]:
@@ -103,7 +102,8 @@ def _stack(width: int, hidden: int, message: int, reaches: Sequence[int]) -> Sta
 
 
 def _from_format_2(old: Weights) -> Weights:
-    """Its networks have no scout."""
+    """Its networks have no scout, and that for lines gives the later cues no weight."""
+    _add_later_cues(old.arrays, f"{LINE}.input")
     for settings in old.settings.values():
         sizes = settings["design"]
         judge = Stack(*map(sizes.pop, Stack._fields))
@@ -118,9 +118,13 @@ def _from_format_1(old: Weights) -> Weights:
     for suffix in ("", "_bias"):
         heads = [arrays.pop(name + suffix) for name in ("boundary", *ends)]
         arrays[f"heads{suffix}"] = np.concatenate(heads, axis=-1)
-    arrays["input"] = np.pad(arrays["input"], ((0, MELODY_CUES - _FORMAT_1_CUES), (0, 0)))
+    _add_later_cues(arrays, "input")
     line = _settings(Listener(FORMAT_1, arrays, old.settings["temperature"]))
     return Weights({f"{LINE}.{name}": own for name, own in arrays.items()}, {LINE: line})
+
+
+def _add_later_cues(arrays: Arrays, name: str) -> None:
+    arrays[name] = np.pad(arrays[name], ((0, MELODY_CUES - len(arrays[name])), (0, 0)))
 
 
 _UPGRADES = {1: _from_format_1, 2: _from_format_2}

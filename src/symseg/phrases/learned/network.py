@@ -1,22 +1,20 @@
-"""The network, which gives each group of notes or beats the numbers that score phrases.
-
-Residual blocks mix each row with two neighbours and with the rows related to it. The same
-code runs on NumPy arrays to predict and on torch tensors to train: `xp` is either module.
-"""
+"""The network, which gives each group of notes or beats the numbers that score phrases."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from symseg.core.product import Singles, aligned
 from symseg.core.weights import Arrays
+from symseg.phrases.learned.blocks import Blocks, Practice, Tensor, run_blocks, run_compiled
 from symseg.phrases.learned.design import Design, Stack
 from symseg.phrases.learned.groups import GROUP_CUES
 from symseg.phrases.learned.relations import RELATIONS
 from symseg.phrases.learned.span_scores import head_count
 
-Tensor = Any
 _SCOUT = "scout_"  # begins the names of its layers
+_UNRELATED = np.empty((RELATIONS, 0, 0), np.float32)
 
 
 def layer_shapes(design: Design, cues: int, extras: int) -> dict[str, tuple[int, int]]:
@@ -56,55 +54,59 @@ def is_hidden_matrix(name: str) -> bool:
     return not name.endswith(("heads", "_bias"))
 
 
-class Network(NamedTuple):
-    """Tensors are indexed as [piece, row, value]. `present` is 0 on padding, and else 1."""
+class Network:
+    """It predicts from one piece's arrays. Given its `drop`, it trains on batches of tensors.
 
-    xp: Any
-    design: Design
-    weights: Mapping[str, Tensor]
-    drop: Callable[[Tensor], Tensor] = lambda values: values
+    In those, `present` is 0 on padding, and else 1.
+    """
 
-    def scout(self, cues: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+    def __init__(
+        self,
+        design: Design,
+        weights: Mapping[str, Tensor],
+        drop: Callable[[Tensor], Tensor] | None = None,
+    ) -> None:
+        self.design, self._weights, self._drop = design, weights, drop
+        stacks = {_SCOUT: design.scout, "": design.judge}
+        self._blocks = {own: self._blocks_of(own, stack) for own, stack in stacks.items() if stack}
+
+    def scout(self, cues: Tensor, present: Tensor = None) -> tuple[Tensor, Tensor]:
         """For each unit, what the scout has heard, and its log odds that a phrase starts there."""
-        assert self.design.scout
-        state = self._run(_SCOUT, self.design.scout, cues, None, present)
-        return state, self._layer(f"{_SCOUT}heads", state)[..., 0]
+        state, heads = self._run(_SCOUT, cues, _UNRELATED, present)
+        return state, heads[..., 0]
 
-    def briefing(self, cues: Tensor, heard: Tensor, ends: Tensor, group_cues: Tensor) -> Tensor:
-        """What the judge is told. `ends` has each group's first and last unit."""
-        piece = self.xp.arange(len(heard))[:, None]
-        at_ends = heard[piece[..., None], ends].reshape(*group_cues.shape[:2], -1)
-        return self.xp.concatenate([cues[piece, ends[..., 0]], at_ends, group_cues], -1)
-
-    def judge(self, told: Tensor, relations: Tensor, present: Tensor) -> Tensor:
+    def judge(self, told: Tensor, relations: Tensor, present: Tensor = None) -> Tensor:
         """The heads of each group."""
-        return self._layer("heads", self._run("", self.design.judge, told, relations, present))
+        return self._run("", told, relations, present)[1]
 
-    def _layer(self, name: str, values: Tensor) -> Tensor:
-        result = values @ self.weights[name]
-        result += self.weights[f"{name}_bias"]
-        return result
+    def _run(self, own: str, cues: Tensor, relations: Tensor, present: Tensor) -> Tensor:
+        blocks, drop = self._blocks[own], self._drop
+        if drop is None:
+            return run_compiled(blocks, cues, relations, None)
+        return run_blocks(blocks, drop(cues), relations, Practice(present, drop))
 
-    def _run(
-        self, own: str, stack: Stack, cues: Tensor, relations: Tensor, present: Tensor
-    ) -> Tensor:
-        xp, layer, (pieces, count, _) = self.xp, self._layer, cues.shape
+    def _blocks_of(self, own: str, stack: Stack) -> Blocks:
+        def layer(name: str) -> Any:
+            if "send" in name and not stack.message:  # a layer without outputs
+                weight, bias = layer("mix0")
+                return weight[: stack.width, :0], bias[:0]
+            return self._weights[own + name], self._weights[f"{own}{name}_bias"]
 
-        def normalised(values: Tensor) -> Tensor:
-            power = xp.linalg.vecdot(values, values)[..., None]
-            return values * (present * stack.width**0.5 / xp.sqrt(power + 1e-4 * stack.width))
+        count = range(len(stack.reaches))
+        rows = [[layer(f"{kind}{block}") for block in count] for kind in ("send", "mix", "add")]
+        layers = [layer("input"), *rows, layer("heads")]
+        if self._drop:
+            return Blocks._make([*layers, stack.reaches])
+        return Blocks._make([*map(_with_bias, layers), np.array(stack.reaches)])
 
-        state = layer(f"{own}input", self.drop(cues))
-        for block, reach in enumerate(stack.reaches):
-            here = normalised(state)
-            edge = xp.zeros((pieces, reach, stack.width), dtype=here.dtype)
-            padded = xp.concatenate([edge, here, edge], 1)
-            context = [padded[:, :count], here, padded[:, 2 * reach :]]
-            if stack.message:
-                sent = layer(f"{own}send{block}", here).reshape(pieces, count, RELATIONS, -1)
-                heard = relations @ sent.swapaxes(1, 2)
-                context.append(heard.swapaxes(1, 2).reshape(pieces, count, -1))
-            hidden = layer(f"{own}mix{block}", xp.concatenate(context, -1))
-            hidden = np.maximum(hidden, 0, out=hidden) if xp is np else hidden.relu_()
-            state = state + self.drop(layer(f"{own}add{block}", hidden))
-        return normalised(state)
+
+def _with_bias(layers: Any) -> Singles:
+    """One layer or a list of them, as one array."""
+    is_one = isinstance(layers, tuple)
+    return aligned(np.vstack(layers) if is_one else np.stack([*map(np.vstack, layers)]))
+
+
+def briefing(cues: Tensor, heard: Tensor, ends: Tensor, group_cues: Tensor, xp: Any = np) -> Tensor:
+    """What the judge is told. `ends` has each group's first and last row in `cues` and `heard`."""
+    at_ends = heard[ends].reshape(*ends.shape[:-1], -1)
+    return xp.concatenate([cues[ends[..., 0]], at_ends, group_cues], -1)

@@ -14,39 +14,44 @@ from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.sound import KEYS
 from symseg.piece import EPSILON, Floats, Ints
 
-# Rhythm, rests, pitch, bars, long rests, and bars since an interlude.
-WIDTHS = (17, 4, 31, 31, 10, 11)
-BREATH_CUES = 7
+# A cue for each of these lengths of a silence, in octaves above the usual time between two notes.
+_SILENCES = (-2.0, -1.0, 0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+BREATH_CUES, SILENCE_CUES = 7, len(_SILENCES)
 _SHORTEST_BREATH = 0.05  # of the time to the next note
 _INTERLUDE = 2.5  # bars
 
 
-def describe(melody: HeardMelody, cues: Singles) -> None:
-    """Fill the zeros of `cues`, which has a row for each note."""
-    gap, log_gap = melody.gap, melody.log_gap
-    rank = np.sort(gap).searchsorted(gap) / len(gap)
-    weights = np.bincount(melody.pitch % 12, np.minimum(gap, 8 * gap.min()), 12)
-    key, weights = int((KEYS @ weights).argmax()), weights / weights.max()
+def describe(melody: HeardMelody, cues: Singles, first: int, second: int) -> None:
+    """Fill zeros of `cues`, which has a row for each note.
+
+    Rhythm, rests, pitch and bars begin at the `first` column, and long rests and the bars since
+    an interlude at the `second`.
+    """
+    rhythm = melody.gap, np.sort(melody.gap), melody.log_gap, melody.rest
     meter = melody.bars, melody.elapsed, melody.beats, melody.has_bar_lines
-    _describe(cues, gap, log_gap, rank, melody.rest, (melody.pitch, weights, key), meter)
+    _describe(cues, first, second, melody.pitch, *rhythm, *meter)
 
 
 @compiled
 def _describe(
     cues: Singles,
+    first: int,
+    second: int,
+    pitch: Ints,
     gap: Ints,
+    ranked: Ints,
     log_gap: Floats,
-    rank: Floats,
     rest: Ints,
-    tonality: tuple[Ints, Floats, int],
-    meter: tuple[Floats, Floats, int, bool],
+    bars: Floats,
+    elapsed: Floats,
+    beats: int,
+    barred: bool,
 ) -> None:
-    at = _rhythm(cues, 0, log_gap, rank)
+    at = _rhythm(cues, first, gap, ranked, log_gap)
     at = _rests(cues, at, rest, gap)
-    at = _pitch(cues, at, *tonality)
-    at = _bars(cues, at, *meter)
-    at = _long_rests(cues, at, rest, gap, log_gap)
-    _since_interlude(cues, at, meter[0])
+    at = _pitch(cues, at, pitch, gap, 8 * ranked[0])
+    _bars(cues, at, bars, elapsed, beats, barred)
+    _since_interlude(cues, _long_rests(cues, second, rest, gap, log_gap), bars)
 
 
 @compiled
@@ -76,24 +81,33 @@ def at_whole(bars: float) -> float:
 
 
 @compiled
-def _rhythm(cues: Singles, at: int, log_gap: Floats, rank: Floats) -> int:
+def _rhythm(cues: Singles, at: int, gaps: Ints, ranked: Ints, log_gap: Floats) -> int:
     longest, last = -3.0, _clip(log_gap[-1], -3.0, 4.0)
     for value in log_gap:
         longest = _clip(value, longest, 4.0)
     before = earlier = 0.0
     for note in range(len(cues)):
-        gap = _clip(log_gap[note], -3.0, 4.0)
+        gap, rank = _clip(log_gap[note], -3.0, 4.0), _share_below(ranked, gaps[note])
         _spread(cues, note, at, 2 * gap, -3.0, 5.0)
         cues[note, at + 9] = gap
         cues[note, at + 10] = before
         cues[note, at + 11] = max(before - gap, 0.0)
         cues[note, at + 12] = max(before - earlier, 0.0)
-        cues[note, at + 13] = 2 * rank[note] - 1
-        cues[note, at + 14] = max(10 * rank[note] - 8, 0.0)
+        cues[note, at + 13] = 2 * rank - 1
+        cues[note, at + 14] = max(10 * rank - 8, 0.0)
         cues[note, at + 15] = max(gap - last, -2.0)
         cues[note, at + 16] = max(gap - longest, -2.0)
         before, earlier = gap, before
     return at + 17
+
+
+@compiled
+def _share_below(ranked: Ints, value: int) -> float:
+    low, high = 0, len(ranked)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ranked[middle] < value else (low, middle)
+    return low / len(ranked)
 
 
 @compiled
@@ -110,17 +124,25 @@ def _rests(cues: Singles, at: int, rest: Ints, gap: Ints) -> int:
 
 
 @compiled
-def _pitch(cues: Singles, at: int, pitch: Ints, weights: Floats, key: int) -> int:
-    mean = 0.0
-    for own in pitch:
-        mean += own / len(pitch)
+def _pitch(cues: Singles, at: int, pitch: Ints, gap: Ints, longest: int) -> int:
+    weights, mean, heaviest = np.zeros(12), 0.0, 0.0
+    for note, own in enumerate(pitch):
+        weights[own % 12] += min(gap[note], longest)
+        mean, heaviest = mean + own / len(pitch), max(heaviest, weights[own % 12])
+    key, best = 0, -np.inf
+    for other in range(len(KEYS)):
+        fit = 0.0
+        for degree in range(12):
+            fit += KEYS[other, degree] * weights[degree]
+        if fit > best:
+            key, best = other, fit
     for note, own in enumerate(pitch):
         step = own - pitch[max(note - 1, 0)]
         cues[note, at + 6 + min(max(step, -6), 6)] = 1
         cues[note, at + 13] = min(abs(step), 12) / 4
         cues[note, at + 14] = _clip((own - mean) / 5, -3.0, 3.0)
         cues[note, at + 15 + (own - key) % 12] = 1
-        cues[note, at + 27] = weights[own % 12]
+        cues[note, at + 27] = weights[own % 12] / heaviest
         cues[note, at + 28] = own % 12 == 0
         cues[note, at + 29] = own % 12 == 7
         cues[note, at + 30] = own == pitch[0]
@@ -184,7 +206,10 @@ def _since_interlude(cues: Singles, at: int, bars: Floats) -> int:
 
 @compiled
 def describe_breaths(log_gap: Floats, held: Floats, ranked: Floats, cues: Singles) -> None:
-    """`held` is the share of each gap that sounds. `ranked` sorts it, without the last note."""
+    """`held` is the share of each gap that sounds. `ranked` sorts it, without the last note.
+
+    A breath is the silence beyond the player's usual touch. The later cues measure all of it.
+    """
     if not len(ranked):
         return
     place, mean = 0.75 * (len(ranked) - 1), 0.0
@@ -197,3 +222,7 @@ def describe_breaths(log_gap: Floats, held: Floats, ranked: Floats, cues: Single
         cues[note, 0] = 2 * share
         if share > _SHORTEST_BREATH:
             _spread(cues, note, 1, math.log2(share) + log_gap[note] - mean, -3.0, 2.0)
+        if held[note] < 1:
+            silence = math.log2(1 - held[note]) + log_gap[note] - mean
+            for column, length in enumerate(_SILENCES):
+                cues[note, BREATH_CUES + column] = _clip(silence - length, 0.0, 1.0)

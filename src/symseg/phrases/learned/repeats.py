@@ -9,10 +9,12 @@ from symseg.core.compiled import compiled
 from symseg.piece import Ints
 
 Singles = NDArray[np.float32]
-_ROWS = 14
+REPEAT_CUES = 14
 RETURNS, CONTRASTS = slice(6, 12), slice(12, 14)  # among them
 _DECAY = np.float32(0.77)  # a unit counts this much less than its neighbour nearer the boundary
 _SAME = np.float32(1 - 0.77)
+_AT_ONCE = 8  # places, to a multiple of which the views are padded, since a remainder is slow
+_NOTHING = -(2**31)
 
 
 class Repeats(NamedTuple):
@@ -34,32 +36,33 @@ class Repeats(NamedTuple):
 def find_repeats(views: Ints) -> Repeats:
     """Each of three views has a number for each unit, which is equal where the music is."""
     count = views.shape[1]
-    rows, pairs = np.zeros((_ROWS, count), np.float32), np.zeros((count, count), np.float32)
-    _compare(views.astype(np.int32), np.zeros((3, 2 * count + 1), np.float32), rows, pairs)
-    return Repeats(rows, pairs)
+    room = -(-count // _AT_ONCE) * _AT_ONCE
+    padded = np.full((3, room), _NOTHING, np.int32)
+    padded[:, :count] = views
+    rows, pairs = np.zeros((REPEAT_CUES, room), np.float32), np.zeros((count, room), np.float32)
+    _compare(padded, rows, pairs)
+    return Repeats(rows[:, :count], pairs[:, :count])
 
 
 @compiled
-def _compare(views: NDArray[np.int32], running: Singles, rows: Singles, pairs: Singles) -> None:
+def _compare(views: NDArray[np.int32], rows: Singles, pairs: Singles) -> None:
     """Compare one place at a time with all. `running` has each view's likeness at each lag.
 
     The compiler works on many places at once only where a loop has a function of its own.
+    It turns Python's `max` into a masked store, which some processors take long over.
     """
-    count = views.shape[1]
+    count, room = pairs.shape
+    running, before = np.zeros((3, count + room), np.float32), np.zeros(room, np.float32)
     for unit in range(count - 1, -1, -1):
         for view in range(3):
-            likeness = running[view, count - unit :]
-            _carry(views[view], unit, likeness)
-            _keep(likeness, rows[view], pairs[unit])
+            _carry(views[view], unit, running[view, count - unit :], rows[view], pairs[unit], False)
     for view in range(3):
         for other in range(count):
             rows[6 + view, other] = running[view, count + other]
-    running[:], before = 0, np.zeros(count, np.float32)
+    running[:] = 0
     for unit in range(count):
         for view in range(3):
-            likeness = running[view, count - unit :]
-            _keep(likeness, rows[3 + view], before)
-            _carry(views[view], unit, likeness)
+            _carry(views[view], unit, running[view, count - unit :], rows[3 + view], before, True)
         _contrast(before, pairs[unit], rows[12], rows[13])
     for view in range(3):
         for other in range(count):
@@ -67,20 +70,22 @@ def _compare(views: NDArray[np.int32], running: Singles, rows: Singles, pairs: S
 
 
 @compiled
-def _carry(view: NDArray[np.int32], unit: int, likeness: Singles) -> None:
-    """Take in one more unit. A place's likeness to itself stays 0."""
-    own = view[unit]
+def _carry(
+    view: NDArray[np.int32],
+    unit: int,
+    likeness: Singles,
+    best: Singles,
+    total: Singles,
+    is_before: bool,
+) -> None:
+    """Take in one more unit. The likeness before its place doesn't count it yet."""
+    own, view[unit] = view[unit], _NOTHING  # a place's likeness to itself stays 0
     for other in range(len(view)):
-        gain = _SAME if view[other] == own else np.float32(0)
-        likeness[other] = _DECAY * likeness[other] + gain
-    likeness[unit] = 0
-
-
-@compiled
-def _keep(likeness: Singles, best: Singles, total: Singles) -> None:
-    for other in range(len(best)):
-        best[other] = max(best[other], likeness[other])
-        total[other] += likeness[other]
+        old = likeness[other]
+        new = likeness[other] = _DECAY * old + (_SAME if view[other] == own else np.float32(0))
+        kept = old if is_before else new
+        best[other], total[other] = np.maximum(best[other], kept), total[other] + kept
+    view[unit] = own
 
 
 @compiled
@@ -88,5 +93,6 @@ def _contrast(before: Singles, after: Singles, starts: Singles, stops: Singles) 
     """`after` becomes the mean of both sides, and `before` is cleared."""
     for other in range(len(before)):
         contrast = (after[other] - before[other]) * np.float32(1 / 3)
-        starts[other], stops[other] = max(starts[other], contrast), max(stops[other], -contrast)
+        starts[other] = np.maximum(starts[other], contrast)
+        stops[other] = np.maximum(stops[other], -contrast)
         after[other], before[other] = (after[other] + before[other]) * np.float32(1 / 6), 0

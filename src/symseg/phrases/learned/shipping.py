@@ -26,7 +26,7 @@ from symseg.phrases.learned.model import PhraseModel
 from symseg.phrases.learned.training import PhraseLesson, Pool, Schedule
 
 # The share of each tradition among the batches of the network for lines.
-SHARES = {"european": 0.36, "chinese": 0.16, "pop": 0.36, "jazz": 0.12}
+SHARES = {"european": 0.36, "chinese": 0.15, "pop": 0.33, "jazz": 0.16}
 CLASSICAL = "classical"
 _TRADITIONS = {"lakh_lines": "pop", "weimar": "jazz", "classical": CLASSICAL}
 _log = logging.getLogger(__name__)

@@ -12,7 +12,6 @@ import numpy as np
 from symseg.phrases.learned.cue_rows import (
     TURN,
     Cues,
-    gather_cues,
     one_hot,
     outline,
     previous,
@@ -82,8 +81,10 @@ def texture_cues(texture: HeardTexture, beats: slice, without: Collection[str] =
         ("repeats", repeats.cues),
         *((name, cues[beats]) for name, cues in texture.kinds),
     ]
+    shown = [np.zeros_like(cues) if name in without else cues for name, cues in kinds]
+    units = np.concatenate(shown, axis=1, dtype=np.float32)
     # These phrases are twice as long as a song's.
-    return gather_cues(kinds, bars, repeats.pairs, without, bars_in_measure=2)
+    return Cues.of(units, bars, repeats.pairs, without, bars_in_measure=2)
 
 
 def _beats(piece: Piece, split: float) -> tuple[Floats, Floats]:

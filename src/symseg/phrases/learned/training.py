@@ -76,7 +76,7 @@ def fit(
         copies = {name: own.detach().to(kind).requires_grad_() for name, own in weights.items()}
         for _ in range(schedule.batches):
             examples = list(map(varied, next(batches)))
-            add_gradient(Network(torch, design, copies, drop), examples, kind)
+            add_gradient(Network(design, copies, drop), examples, kind)
         for name, tensor in weights.items():
             tensor.grad = copies[name].grad.float()  # type: ignore[union-attr]
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0, foreach=True)
