@@ -25,7 +25,7 @@ from symseg.formats.abc.reader import read_abc
 from symseg.formats.midi.reader import read_marked_midi
 from symseg.prepare.music import Music
 from symseg.prepare.view import View
-from symseg.results.result import segment_music
+from symseg.results.result import segmenting
 
 
 def pairs(archive: Path, split: str) -> Iterator[tuple[Music, Music]]:
@@ -57,7 +57,7 @@ def main(archive: str, split: str = "all") -> None:
     method = ChosenMethod("sections", "supervised", None, 0.0)
     rows = []
     for pair in pairs(Path(archive), split):
-        abc, midi = (segment_music(m.for_task("sections"), "sections", method).form for m in pair)
+        abc, midi = (segmenting("sections", method)(m.for_task("sections")).form for m in pair)
         rows.append((abc == midi, is_same_music(*pair)))
     agrees, same_music = np.array(rows).T
     for name, own in (("all tunes", agrees), ("with the same repeats", agrees[same_music])):

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from symseg.core.errors import SymsegError
+from symseg.core.steps import Steps
 from symseg.core.time_limit import not_counted
 from symseg.core.workers import Failure, map_isolated
 
@@ -56,6 +57,27 @@ def test_a_bad_item_among_quick_ones_costs_only_itself():
     assert failed == [90, 111] and answers[:90] + answers[91:111] == [
         2 * item for item in items[:90] + items[91:111]
     ]
+
+
+def test_quick_items_take_each_step_together_and_a_bad_one_costs_only_itself():
+    begun = []
+
+    def begin(item):
+        begun.append(item)
+        return item
+
+    work = Steps(begin, moody(), lambda value: (value, begun[-1]))
+    items = [*range(200), "raise", "hang", *range(200, 240)]
+    answers = [answer for _, answer in map_isolated(work, items, timeout=0.5, reuse=False)]
+    failures, done = answers[200:202], answers[:200] + answers[202:]
+    assert failures == [Failure("KeyError: 'lost'"), Failure("timed out after 0.5 s")]
+    assert [value for value, _ in done] == list(range(0, 480, 2))
+    assert any(value != 2 * latest for value, latest in done)
+
+
+def test_the_time_limit_holds_for_all_the_steps_together():
+    work = Steps(*[lambda _: time.sleep(0.2)] * 3)
+    assert list(map_isolated(work, [0], timeout=0.3)) == [(0, Failure("timed out after 0.3 s"))]
 
 
 def test_each_item_has_the_whole_time_and_a_pause_is_not_counted():

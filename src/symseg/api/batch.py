@@ -14,6 +14,7 @@ from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath, path_list
+from symseg.core.steps import Steps
 from symseg.core.workers import Failure, map_isolated
 from symseg.formats.documents import Book, Document, find_books, find_documents
 from symseg.methods import Method, Task
@@ -86,10 +87,7 @@ def find_each(
     finder: Finder, inputs: Sequence[StrPath], keep: Callable[[Found], Any], jobs: int
 ) -> Iterator[Any]:
     """For each piece a `Skipped`, or what its worker will `keep` of the finder's answer."""
-
-    def work(document: Document) -> Any:
-        return keep(finder(from_document(document)))
-
+    work = Steps(from_document, finder, keep)
     answers = map_isolated(work, find_documents(inputs), jobs, reuse=not finder.is_outside)
     for document, answer in answers:
         yield Skipped(document.name, answer.reason) if isinstance(answer, Failure) else answer
@@ -113,12 +111,11 @@ def run_batch(
     from symseg.results.files import render_files
     from symseg.results.folder import OutputFolder
 
-    def work(document: Document) -> _Rendered:
-        result = finder(from_document(document))
+    def render(result: Found) -> _Rendered:
         files = dict(file for name in formats for file in render_files(result, name, split))
         return _Rendered(kept(result), files)
 
-    folder = OutputFolder(output, inputs, overwrite)
+    work, folder = Steps(from_document, finder, render), OutputFolder(output, inputs, overwrite)
     saver = _Saver(finder.name, folder)
     documents = saver.documents_of(find_books(inputs))
     saved = saver.save_all(map_isolated(work, documents, jobs, reuse=not finder.is_outside))

@@ -11,6 +11,7 @@ from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import SymsegError
 from symseg.core.sources import Paths, StrPath
+from symseg.core.steps import Step, Steps
 from symseg.formats.documents import find_documents
 from symseg.formats.labels.beat_files import BeatFile
 from symseg.methods import Method, Segmenter, Task, takes_file_grid
@@ -19,7 +20,7 @@ from symseg.prepare.music import Music, from_document, from_object, only_documen
 from symseg.prepare.tasks import GridChoice, TrackChoice
 from symseg.prepare.view import FILE_GRID
 from symseg.results.outline import Found
-from symseg.results.result import Result, segment_music
+from symseg.results.result import Result, segmenting
 
 if TYPE_CHECKING:
     from symseg.formats.labels.label_file import Labels
@@ -106,10 +107,16 @@ class LevelFinder:
     def is_outside(self) -> bool:
         return self.segmenter.is_outside
 
+    @property
+    def steps(self) -> list[Step]:
+        return [self._view, *segmenting(self.name, self.segmenter).steps]
+
     def __call__(self, music: Music) -> Result:
+        return cast(Result, Steps(*self.steps)(music))
+
+    def _view(self, music: Music) -> Music:
         music = music.unfolded() if self.unfold else music
-        grid = grid_for(music, self.beats, self.segmenter)
-        return segment_music(music.for_task(self.name, self.track, grid), self.name, self.segmenter)
+        return music.for_task(self.name, self.track, grid_for(music, self.beats, self.segmenter))
 
 
 def with_labels(

@@ -9,7 +9,7 @@ import pickle
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple, NoReturn
@@ -17,11 +17,14 @@ from typing import IO, Any, NamedTuple, NoReturn
 from symseg.core import time_limit
 from symseg.core.errors import SymsegError
 from symseg.core.short_lived import claim_process, spare_from_collection
+from symseg.core.steps import Step, steps_of
 
 # The work is spread over processes, and library threads would only compete with them.
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Quick items travel together, as many as take this long, since each trip costs a tenth of a tune.
+BATCH_SECONDS = 0.04
 _START = f"""
 import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -160,7 +163,7 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
             new_assignment, items = pickle.load(requests)
             if new_assignment:
                 job = _Job(new_assignment)
-            answers = [job.reply(item) for item in items]
+            answers = job.replies(items)
             time_limit.allow(None)
             os.chdir(os.sep)  # Windows can't remove a folder that a waiting worker is in
             pickle.dump(answers, replies)
@@ -171,17 +174,42 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
 class _Job:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        self._function: Callable[[Any], Any] | None = None
+        self._steps: Sequence[Step] = ()
 
-    def reply(self, item: Any) -> bytes:
-        try:
-            os.chdir(self._assignment.folder)
-            if self._function is None:  # loading is not the item's time
-                sys.path[:] = self._assignment.import_path
-                self._function = pickle.loads(self._assignment.pickled_function)
+    def replies(self, items: list[Any]) -> list[bytes]:
+        if isinstance(failure := _attempt(self._enter, self._assignment), Failure):
+            return [pickle.dumps(failure)] * len(items)
+        replies, waiting = [], iter(items)
+        while len(replies) < len(items):
+            # A group that runs out of time ends the process, and then each item is sent alone.
             time_limit.allow(self._assignment.timeout)
-            return pickle.dumps(self._function(item))
-        except SymsegError as error:
-            return pickle.dumps(Failure(str(error)))
-        except Exception as error:
-            return pickle.dumps(Failure(f"{type(error).__name__}: {error}"))
+            group = list(self._begun(waiting))
+            for step in self._steps[1:]:
+                group = [_attempt(step, value) for value in group]
+            replies += [pickle.dumps(own) if isinstance(own, Failure) else own for own in group]
+        return replies
+
+    def _enter(self, assignment: Assignment) -> None:
+        os.chdir(assignment.folder)
+        if not self._steps:
+            sys.path[:] = assignment.import_path
+            self._steps = [*steps_of(pickle.loads(assignment.pickled_function)), pickle.dumps]
+
+    def _begun(self, waiting: Iterator[Any]) -> Iterator[Any]:
+        """Items after their first step. A slow one closes the group, which bounds the memory."""
+        closing = time.monotonic() + BATCH_SECONDS
+        for item in waiting:
+            yield _attempt(self._steps[0], item)
+            if time.monotonic() > closing:
+                return
+
+
+def _attempt(step: Step, value: Any) -> Any:
+    if isinstance(value, Failure):
+        return value
+    try:
+        return step(value)
+    except SymsegError as error:
+        return Failure(str(error))
+    except Exception as error:
+        return Failure(f"{type(error).__name__}: {error}")

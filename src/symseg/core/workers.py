@@ -14,15 +14,14 @@ from typing import Any, TypeVar
 import cloudpickle
 
 from symseg.core.errors import SymsegError
-from symseg.core.worker_process import Assignment, Failure, Worker, WorkerLost, may_fork
+from symseg.core.worker_process import BATCH_SECONDS, Assignment, Failure, Worker, WorkerLost, may_fork
 
 __all__ = ["DEFAULT_TIMEOUT", "Failure", "close_spare", "map_isolated"]
 
 DEFAULT_TIMEOUT = 120.0
 # How far the others may run ahead of a slow item, for each worker. This bounds the memory.
 _LOOKAHEAD = 32
-# Quick items travel together, as many as take this long, since each trip costs a tenth of a tune.
-_BATCH_SECONDS, _LARGEST_BATCH = 0.04, 16
+_LARGEST_BATCH = 32
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -43,7 +42,7 @@ def map_isolated(
 
     An item that raises, crashes the interpreter or takes more than `timeout` seconds yields a
     `Failure`; the quick items that were sent with a fatal one are tried again, and it is too.
-    `items` is read lazily. The function may be a closure, and is copied to the workers.
+    `items` is read lazily. The function may be a closure or `Steps`, and is copied to the workers.
     Without `reuse`, no worker serves another call, where it would keep the modules that it loaded.
     """
     if workers < 1:
@@ -61,7 +60,8 @@ def map_isolated(
         while batch := list(islice(upcoming, pool.batch_size)):
             started.append((batch, threads.submit(pool.answers, batch)))
             ahead += len(batch)
-            while started and (started[0][1].done() or ahead > _LOOKAHEAD * workers):
+            most_ahead = max(_LOOKAHEAD, 2 * pool.batch_size) * workers
+            while started and (started[0][1].done() or ahead > most_ahead):
                 batch, answers = started.popleft()
                 ahead -= len(batch)
                 yield from zip(batch, answers.result(), strict=True)
@@ -106,7 +106,7 @@ class _Pool:
             return [Failure(str(lost))] if worker.is_fresh else self.answers(items, fresh=True)
         self._give_back(worker)
         each = max(time.perf_counter() - began, 1e-6) / len(items)
-        self.batch_size = min(max(int(_BATCH_SECONDS / each), 1), _LARGEST_BATCH)
+        self.batch_size = min(max(int(BATCH_SECONDS / each), 1), _LARGEST_BATCH)
         return answers
 
     def _take(self, fresh: bool) -> Worker | None:

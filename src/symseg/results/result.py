@@ -4,11 +4,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from symseg.core.choices import TEXTURE
+from symseg.core.steps import Steps
 from symseg.methods import Segmenter, Task
 from symseg.piece import Ints
 from symseg.prepare.boundaries import Boundary, locate_starts
@@ -65,12 +66,29 @@ class Result(Segmented, Showable):
         return [[note for note in found[first:end] if note is not None] for first, end in spans]
 
 
-def segment_music(music: Music, task: Task, segmenter: Segmenter) -> Result:
-    hearing = music.hearing(task)
-    heard = segmenter([hearing.heard.piece])[0]
-    text = SungText(music.view)
-    found = text.between_words(hearing.fold(heard))
-    return with_form(describe(music, task, found, text), hearing, heard, found)
+class _Heard(NamedTuple):
+    music: Music
+    hearing: Hearing
+    answer: Segmentation  # in the time of what was heard
+
+
+def segmenting(task: Task, segmenter: Segmenter) -> Steps:
+    """From music with the task's view to its result."""
+
+    def unfold(music: Music) -> tuple[Music, Hearing]:
+        return music, music.hearing(task)
+
+    def listen(unfolded: tuple[Music, Hearing]) -> _Heard:
+        music, hearing = unfolded
+        return _Heard(music, hearing, segmenter([hearing.heard.piece])[0])
+
+    def report(heard: _Heard) -> Result:
+        music, hearing, answer = heard
+        text = SungText(music.view)
+        found = text.between_words(hearing.fold(answer))
+        return with_form(describe(music, task, found, text), hearing, answer, found)
+
+    return Steps(unfold, listen, report)
 
 
 def with_form(result: Result, hearing: Hearing, heard: Segmentation, found: Segmentation) -> Result:
