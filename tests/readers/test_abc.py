@@ -11,7 +11,7 @@ from symseg.core.errors import SymsegError
 from symseg.formats.abc.book import split_tunebook
 from symseg.formats.abc.marker import mark_abc
 from symseg.formats.abc.reader import read_abc
-from symseg.formats.abc.tokens import TELLING_TOKEN, all_tokens
+from symseg.formats.abc.tokens import all_tokens, split_run, telling_tokens
 from symseg.formats.documents import find_documents, read_document
 from symseg.formats.marks import Marks
 from symseg.piece import Key, Track
@@ -293,10 +293,10 @@ def test_marks_go_into_the_music_alone(texts, last, newline, as_sections):
 @given(st.text("Ac3,'/ ().~uv&|:[]>-^=S\"!", max_size=30))
 def test_reading_passes_over_only_what_is_silent(line):
     def telling(tokens):
-        found = [(t.start(t.lastgroup), t[t.lastgroup], t["broken"]) for t in tokens]
-        return [token for token in found if token[1] not in tuple(" ().~uv")]
+        texts = (text for t in tokens for text in (split_run(t) if t["note"] else [t[t.lastgroup]]))
+        return [bare for text in texts if (bare := text.lstrip(" ().~uv"))]
 
-    assert telling(TELLING_TOKEN.finditer(line.rstrip())) == telling(all_tokens(line.rstrip()))
+    assert telling(telling_tokens(line.rstrip())) == telling(all_tokens(line.rstrip()))
 
 
 @pytest.mark.parametrize(

@@ -160,9 +160,11 @@ class ReadingBuilder:
             self.end = time + duration
         return index
 
-    def tie(self, index: int) -> None:
-        """Let the same pitch continue this note, if it follows at once."""
+    def tie(self, index: int) -> tuple[int, float]:
+        """Let the same pitch continue this note, if it follows at once. Returns which and when."""
         self._tie_starts.add(index)
+        time, duration, pitch, *_ = self._notes[index]
+        return pitch, time + duration
 
     def strikes_since(self, count: int) -> list[tuple[float, int]]:
         """The time and track of each note or chord after the first `count` notes."""
@@ -194,7 +196,7 @@ class ReadingBuilder:
         self._meters[meter.quarter] = meter
         return None if meter.is_free else meter
 
-    def finish(self) -> Reading:
+    def finish(self, has_durations: bool = True) -> Reading:
         if not self._notes:
             raise UnreadableError("it holds no notes")
         check_limit(self.end / _LONGEST_BAR, MAX_BARS, "bars")
@@ -204,14 +206,9 @@ class ReadingBuilder:
         onset = np.fromiter(times, float, count).round(DECIMALS)
         duration = np.fromiter(lengths, float, count).round(DECIMALS)
         pitch, track = np.fromiter(pitches, np.int64, count), np.fromiter(tracks, np.int64, count)
-        if (onset[1:] < onset[:-1]).any():
+        if np.count_nonzero(onset[1:] < onset[:-1]):
             order = onset.argsort(kind="stable")
-            onset, duration, pitch, track = (
-                onset[order],
-                duration[order],
-                pitch[order],
-                track[order],
-            )
+            onset, duration, pitch, track = (own[order] for own in (onset, duration, pitch, track))
             places, ranks = [places[index] for index in order.tolist()], order.argsort().tolist()
             continuations = [(place, ranks[index]) for place, index in continuations]
         piece = Piece(
@@ -238,9 +235,10 @@ class ReadingBuilder:
             self._anchors,
             self.mark_places,
             continuations,
-            signs=signs,
-            playing_order=order_played,
-            lyrics=Deferred(partial(from_hyphenated, self.syllables)),
+            has_durations,
+            signs,
+            order_played,
+            Deferred(partial(from_hyphenated, self.syllables)) if self.syllables else tuple,
         )
 
     def _join_ties(self) -> list[tuple[Place, int]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from symseg.formats.abc.tokens import DECORATION, INLINE_FIELD, QUOTED, TELLING_TOKEN
+from symseg.formats.abc.tokens import DECORATION, INLINE_FIELD, QUOTED, telling_tokens
 
 _BLOCK = "(?:text|ps|svg|ml|js)"
 _TEXT_BLOCK = re.compile(rf"%%begin{_BLOCK}(?:[^%]+|%(?!%(?:begin|end){_BLOCK}))*+%%end")
@@ -51,8 +51,7 @@ def is_free_text(line: str, symbols: Container[str], last_music: str) -> bool:
     bare = _bare(line, symbols)
     if "|" in bare:
         return len(_SURE_WORD.findall(bare)) > 1
-    tokens = TELLING_TOKEN.finditer(line)
-    if _FOREIGN.search(bare) or any(token.lastgroup == "stray" for token in tokens):
+    if _FOREIGN.search(bare) or any(token.lastgroup == "stray" for token in telling_tokens(line)):
         return True
     # What is left, such as "AABB", could be notes, but not once the tune has come to its end.
     has_lengths = re.search(r"[A-Ga-g][,']*[\d/]", bare)

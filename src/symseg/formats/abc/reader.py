@@ -27,7 +27,7 @@ from symseg.formats.abc.form import (
     with_implied_starts,
 )
 from symseg.formats.abc.lines import FieldLine, MusicLine, TuneLines
-from symseg.formats.abc.tokens import NOTE, TELLING_TOKEN
+from symseg.formats.abc.tokens import split_run, telling_tokens
 from symseg.formats.abc.voice import AbcVoice, VoiceSettings
 from symseg.formats.directions import Meaning
 from symseg.formats.reading import Reading, ReadingBuilder
@@ -36,6 +36,7 @@ from symseg.piece import Track
 
 _DRUM_CHANNEL = 10
 _READ_FIELDS = frozenset("wTNMLQPKVI")
+_BESIDE_MUSIC = frozenset(("silent", "bang", "subsection", "field", "line_break"))  # open no line
 _VOICE_DIRECTIVE = re.compile(r"MIDI[\s=]+(?:channel|program|r?transpose)")
 
 
@@ -195,37 +196,20 @@ class TuneReader:
         return self._voice
 
     def _tokens(self, line: MusicLine) -> Iterator[re.Match[str]]:
-        return TELLING_TOKEN.finditer(line.text)
+        return telling_tokens(line.text)
 
     def read_music(self, line: MusicLine) -> None:
-        offsets = line.offsets
         for token in self._tokens(line):
             kind = token.lastgroup or ""
-            if (voice := self._voice) and not voice.opens_line:  # as it is for most tokens
-                if kind == "note":
-                    voice.read_note(token, offsets[token.start(NOTE)])
-                    continue
-                if token[kind] == "|":
-                    voice.read_bar_line()
-                    continue
-            if kind in ("silent", "bang"):
-                if meaning := meaning_of_token(token[kind]):
-                    self._add_direction(meaning)
-                continue
-            if kind == "subsection":
-                continue
-            if kind == "field":
-                self.read_field(token[kind][1], token[kind][3:-1].strip())
+            if kind in _BESIDE_MUSIC:
+                self._read_beside_music(kind, token[kind])
                 continue
             voice = self._voice or self._first_voice()
-            if kind == "line_break":
-                voice.opens_line |= self._sign_breaks
-                continue
             if voice.opens_line:
                 self._line_starts.setdefault(voice.track, []).append(voice.time)
                 voice.opens_line = False
             if kind == "note":
-                voice.read_note(token, line.offsets[token.start(kind)])
+                voice.read_run(split_run(token), line.offsets, token.start(kind))
             elif kind == "bar":
                 voice.read_bar_line()
                 if token[kind] != "|":
@@ -237,6 +221,14 @@ class TuneReader:
         # In tunes that once went by mail, "=" ends a broken line, and "=20" is a closing space.
         if self._voice and self._line_end_breaks and not line.text.endswith(("\\", "=")):
             self._voice.opens_line = True
+
+    def _read_beside_music(self, kind: str, text: str) -> None:
+        if kind == "field":
+            self.read_field(text[1], text[3:-1].strip())
+        elif kind == "line_break":
+            (self._voice or self._first_voice()).opens_line |= self._sign_breaks
+        elif kind == "silent" and (meaning := meaning_of_token(text)):
+            self._add_direction(meaning)
 
     def _underlay_notes(self) -> None:
         if (

@@ -12,7 +12,7 @@ from symseg.formats.abc.fields import parse_length, parse_sign
 from symseg.formats.abc.form import bar_signs
 from symseg.formats.abc.mei import MeiBar, Stroke
 from symseg.formats.abc.signatures import ACCIDENTALS
-from symseg.formats.abc.tokens import notes_within
+from symseg.formats.abc.tokens import note_parts, notes_within
 from symseg.formats.abc.voice import AbcVoice
 from symseg.formats.notation import Event, exact, rests_of
 
@@ -78,9 +78,8 @@ class PrintedVoice:
         self, token: re.Match[str], place: int, length: float, tuplet: str, verses: str, low: int
     ) -> None:
         """`length` is the printed one, and `low` the octaves by which the clef lowers a name."""
-        single = [(token["sign"], token["name"], "", "")]
-        members = notes_within(token["chord"]) if token["chord"] else single
-        members = [member for member in members if member[1] not in "zx"]
+        _, written, _, _ = note_parts(token["note"])
+        members = [member for member in written if member[1] not in "zx"]
         for count, value in enumerate(_values(length)):
             own = f"n{place}" + f"-{count}" * bool(count)
             if members:
@@ -93,7 +92,7 @@ class PrintedVoice:
                 markup = _chord(heads, _duration(value), self._articulations + verses)
                 self._heads, verses, self._articulations = ids, "", ""
             else:
-                kind = "space" if token["name"] == "x" else "rest"
+                kind = "space" if written[0][1] == "x" else "rest"
                 markup, self._heads = f'<{kind} xml:id="{own}" {_duration(value)}/>', {}
             beam = self._beam if members and value.value < 1 else None
             self._add(Stroke(markup, beam, tuplet), own)

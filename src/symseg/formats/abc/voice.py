@@ -1,12 +1,11 @@
 """One voice of an ABC tune, which turns its tokens into notes at their times and pitches."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from symseg.core.errors import UnreadableError
 from symseg.formats.abc.fields import Clef, parse_length, parse_sign
-from symseg.formats.abc.tokens import BROKEN, CHORD, LENGTH, NAME, SIGN, notes_within
+from symseg.formats.abc.tokens import note_parts, notes_within
 from symseg.formats.abc.words import Underlay
 from symseg.formats.reading import PITCH_CLASSES, ReadingBuilder
 from symseg.piece import EPSILON, Key, Meter
@@ -14,6 +13,9 @@ from symseg.piece import EPSILON, Key, Meter
 _MOST_JOINED_BARS = 64
 _DEEPEST_TUPLET = 4
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
+
+# An accidental, a name, the share of its chord's length, and a tie. Plain tuples unpack fastest.
+_Head = tuple[str, str, float, str]
 
 
 @dataclass
@@ -53,7 +55,7 @@ class AbcVoice:
         self._own_tracks: dict[bool, int] = {}  # by whether they are drums
         self._bar_starts = [0.0]
         self.underlay = Underlay(self._bar_starts)
-        self._last_notes: list[tuple[str, int, int, float]] = []  # name, pitch, index and end
+        self._last_chord: tuple[Sequence[_Head], int] = (), 0  # with the index of its last note
         self._tied: dict[str, tuple[int, float]] = {}  # a tie carries its accidental onwards
         self.tuplets: list[_Tuplet] = []
         self._broken_ratio = 1.0
@@ -71,8 +73,7 @@ class AbcVoice:
         self._pitches = {}
 
     def cancel_accidentals(self) -> None:
-        if self._accidentals:
-            self._accidentals, self._pitches = {}, {}
+        self._accidentals, self._pitches = {}, {}
 
     def _settle(self) -> None:
         settings, reading = self.settings, self.reading
@@ -89,25 +90,37 @@ class AbcVoice:
             reading.key = Key((settings.key.tonic + self._shift) % 12, settings.key.minor)
         self._is_settled = True
 
-    def read_note(self, token: re.Match[str], place: int) -> None:
-        """A note, a rest or a chord."""
-        sign, name, length_text, broken = token.group(SIGN, NAME, LENGTH, BROKEN)
-        length = self.settings.unit
-        if length_text:
-            length *= parse_length(length_text)
-        if broken or self._broken_ratio != 1.0 or self.tuplets:
-            length = self._in_rhythm(length, broken)
-        self._last_notes = []
-        if name:
-            self._strike(sign, name, length, place)
-        else:
-            length = self._read_chord(token[CHORD], length, place)
-        self.time += length
-        if self.ends_phrase:
-            self.reading.start_phrase(self.track, self.time)
-            self.ends_phrase = False
+    def read_run(self, run: list[str], offsets: Sequence[int], column: int) -> None:
+        """Notes, rests, chords and plain bar lines, which stand in a line from that column on."""
+        reading, unit, index = self.reading, self.settings.unit, 0
+        for own_width, width, units, broken, heads in map(_parsed, run):
+            column += width
+            if not heads:
+                self.read_bar_line()
+                continue
+            time, length, place = self.time, unit * units, offsets[column - own_width]
+            if broken or self._broken_ratio != 1.0 or self.tuplets:
+                length = self._in_rhythm(length, broken)
+            for sign, name, share, tie in heads:
+                if sign or (pitch := self._pitches.get(name)) is None:
+                    if name in "zx":
+                        reading.rest(time, length * share, place)
+                        continue
+                    pitch = self._struck_pitch(sign, name)
+                if name in self._tied and not sign:
+                    held, until = self._tied[name]
+                    pitch = held if abs(until - time) < EPSILON else pitch
+                index = reading.note(self.track, time, length * share, pitch, place)
+                if tie:
+                    self._tied[name] = reading.tie(index)
+            self.time = time + length * heads[0][2]  # a chord is as long as its first note
+            last_heads = heads
+            if self.ends_phrase:
+                reading.start_phrase(self.track, self.time)
+                self.ends_phrase = False
+        self._last_chord = last_heads, index
 
-    def _in_rhythm(self, length: float, broken: str | None) -> float:
+    def _in_rhythm(self, length: float, broken: str) -> float:
         """Under a broken rhythm on either side of the note, and its tuplets."""
         length *= self._broken_ratio
         self._broken_ratio = 1.0
@@ -123,34 +136,15 @@ class AbcVoice:
             self.tuplets = [tuplet for tuplet in self.tuplets if tuplet.notes_left]
         return length
 
-    def _read_chord(self, chord: str, unit: float, place: int) -> float:
-        """Returns the chord's length, which is that of its first note."""
-        if not (members := notes_within(chord)):
-            raise UnreadableError(f"no note in the chord {chord[:40]!r}")
-        for sign, name, length, tie in members:
-            self._strike(sign, name, unit * parse_length(length), place)
-            if tie and name not in "zx":
-                self.tie(first=-1)
-        return unit * parse_length(members[0][2])
+    def _struck_pitch(self, sign: str, name: str) -> int:
+        if not self._is_settled:
+            self._settle()
+        pitch = self._pitch(sign, name)
+        if not sign:
+            self._pitches[name] = pitch
+        return pitch
 
-    def _strike(self, sign: str | None, name: str, duration: float, place: int) -> None:
-        time, pitch = self.time, None if sign else self._pitches.get(name)
-        if pitch is None:
-            if name in "zx":
-                self.reading.rest(time, duration, place)
-                return
-            if not self._is_settled:
-                self._settle()
-            pitch = self._pitch(sign, name)
-            if not sign:
-                self._pitches[name] = pitch
-        if name in self._tied and not sign:
-            held, until = self._tied[name]
-            pitch = held if abs(until - time) < EPSILON else pitch
-        index = self.reading.note(self.track, time, duration, pitch, place)
-        self._last_notes.append((name, pitch, index, time + duration))
-
-    def _pitch(self, sign: str | None, name: str) -> int:
+    def _pitch(self, sign: str, name: str) -> int:
         natural, letter = _natural_pitch(name)
         alteration = self.settings.signature.get(letter, 0)
         if sign or self._accidentals:
@@ -166,29 +160,30 @@ class AbcVoice:
             if sign and name not in "zx":
                 self._pitch(sign, name)
 
-    def tie(self, first: int = 0) -> None:
-        """Tie the notes of the last chord, from the `first` on."""
-        for name, pitch, index, end in self._last_notes[first:]:
-            self._tied[name] = pitch, end
-            self.reading.tie(index)
-        del self._last_notes[first:]
+    def tie(self) -> None:
+        """Tie the notes of the last chord that have no tie of their own."""
+        (heads, last), self._last_chord = self._last_chord, ((), 0)
+        struck = [(name, tie) for _, name, _, tie in heads if name not in "zx"]
+        for index, (name, tie) in enumerate(struck, last + 1 - len(struck)):
+            if not tie:
+                self._tied[name] = self.reading.tie(index)
 
     def read_bar_line(self) -> None:
-        self.cancel_accidentals()
+        if self._accidentals:
+            self.cancel_accidentals()
         if self._overlaid_bars > 1 or self._long_overlay_start is not None:
             self._overlaid_bars -= 1
         elif self._overlaid_bars or self._overlaid_until > self.time:
             self.time, self._overlaid_bars = max(self.time, self._overlaid_until), 0
-        start, meter = self._bar_starts[-1], self.settings.meter
+        time, start, meter = self.time, self._bar_starts[-1], self.settings.meter
         # Essen leaves out the bar line at the end of a line. Restore it from the meter alone:
         # a bar of double length would give the phrase's end away.
-        bars = (self.time - start) / meter.bar_length if meter else 0
-        if meter and 1 < bars < _MOST_JOINED_BARS and abs(bars - round(bars)) < EPSILON:
-            for bar in range(1, round(bars)):
+        if meter and 1 < (bars := (time - start) / meter.bar_length) < _MOST_JOINED_BARS:
+            for bar in range(1, round(bars) if abs(bars - round(bars)) < EPSILON else 0):
                 self.reading.bar_line(start + bar * meter.bar_length)
-        self.reading.bar_line(self.time)
-        if self.time > start:
-            self._bar_starts.append(self.time)
+        self.reading.bar_line(time)
+        if time > start:
+            self._bar_starts.append(time)
 
     def read_overlay(self, sign: str) -> None:
         """Each `&` goes back a bar, or between `(&` and `&)` to where the group began."""
@@ -216,12 +211,23 @@ class AbcVoice:
         """`p:q:r` puts p notes into the time of q, for the next r notes."""
         notes, span, count = (int(part or 0) for part in [*text.split(":"), "", ""][:3])
         meter = self.settings.meter
-        compound = meter and meter.numerator > 3 and meter.numerator % 3 == 0
+        compound = meter and meter.is_compound
         ratio = (span or _TUPLET_SPANS.get(notes, 3 if compound else 2)) / notes
         tuplet = _Tuplet(ratio, count or notes, may_nest=bool(count))
         # People write (3A2B for two notes, so only a tuplet that counts its notes holds another.
         outer = [t for t in self.tuplets if t.may_nest and t.notes_left >= tuplet.notes_left]
         self.tuplets = [*outer[-_DEEPEST_TUPLET:], tuplet]
+
+
+@lru_cache(maxsize=4096)
+def _parsed(note: str) -> tuple[int, int, float, str, Sequence[_Head]]:
+    """Its width without and with what is passed over, its units, broken rhythm and heads."""
+    if note.endswith("|"):
+        return 1, len(note), 0.0, "", ()
+    start, heads, length, broken = note_parts(note)
+    units = parse_length(length)
+    shares = tuple((sign, name, parse_length(own), tie) for sign, name, own, tie in heads)
+    return len(note) - start, len(note), units, broken, shares
 
 
 @lru_cache(maxsize=256)

@@ -45,11 +45,9 @@ def parse_bar_line(token: str) -> tuple[int | None, tuple[SignKind, ...], bool]:
     return number, ("double bar",) if is_double else tuple(kinds), is_double and "||" not in token
 
 
-def words_in(comment: str) -> Iterator[str]:
+def words_in(comment: str) -> list[str]:
     """The text of a layout comment, of a movement's heading, or of a short plain comment."""
-    for token in comment.split("\t"):
-        if match := _TEXT.match(token):
-            yield match[match.lastindex or 0]
+    return [match[match.lastindex or 0] for match in map(_TEXT.match, comment.split("\t")) if match]
 
 
 def endings_among(labels: Mapping[float, str]) -> Iterator[Sign]:

@@ -4,11 +4,8 @@ from collections.abc import Sequence
 
 from symseg.core.garbage import collection_paused
 from symseg.core.text import decode, encode_like
-from symseg.formats.kern.cutter import cut_kern
-from symseg.formats.kern.marker import mark_kern
 from symseg.formats.kern.reader import read_kern
 from symseg.formats.kern.works import split_segments
-from symseg.formats.kern.writer import to_kern
 from symseg.formats.marks import Marks
 from symseg.formats.reading import Reading, score_source
 from symseg.formats.signs import Passage, Sign
@@ -29,13 +26,19 @@ def read(data: bytes) -> Reading:
 def write(
     piece: Piece, signs: Sequence[Sign] = (), order: Sequence[Passage] | None = None
 ) -> bytes:
+    from symseg.formats.kern.writer import to_kern
+
     return to_kern(piece, signs, order).encode()
 
 
 def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:
+    from symseg.formats.kern.marker import mark_kern
+
     return encode_like(data, mark_kern(decode(data), reading, marks))
 
 
 def cut(data: bytes, reading: Reading, starts: Floats) -> list[bytes | None]:
+    from symseg.formats.kern.cutter import cut_kern
+
     scores = cut_kern(decode(data), reading, starts.tolist())
     return [score.encode() if score else None for score in scores]

@@ -7,7 +7,7 @@ place is the index of a line and of a token in it.
 
 import html
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from symseg.core.errors import UnreadableError
 from symseg.core.text import lines_of
@@ -36,6 +36,7 @@ _LONGEST_UNTIMED = 4.0  # quarter notes; a score of onsets alone doesn't say whe
 @dataclass
 class _Spine:
     track: int | None = None  # None for anything but **kern
+    performer: Performer = field(default_factory=Performer)
     is_rhythm: bool = False  # **recip, which gives the length of each line
     is_words: bool = False
     has_drum_clef: bool = False
@@ -75,16 +76,26 @@ def _joined(spines: list[_Spine]) -> _Spine:
     return replace(spines[0], busy_until=max(spine.busy_until for spine in spines))
 
 
+def _value_of(comment: str) -> str:
+    return comment.partition(":")[2].strip()
+
+
 def read_kern(text: str) -> Reading:
     reader = _SpineReader()
-    for index, raw_line in enumerate(lines_of(text)):
-        line = raw_line.strip()
+    for index, line in enumerate(map(str.strip, lines_of(text))):
+        if not line:
+            continue
         try:
-            if line[:1] == "!":
+            if (kind := line[0]) == "!":
                 reader.read_comment(line)
-            elif line:
-                is_single = "\t" not in line and line[0] != "*"  # most lines of a folk song
-                reader.read_record(index, [line] if is_single else split_tokens(line))
+            elif kind == "*":
+                reader.read_interpretations(split_tokens(line))
+            else:
+                tokens = split_tokens(line) if "\t" in line else [line]
+                if kind == "=":
+                    reader.read_bar_line(tokens)
+                else:
+                    reader.read_notes(index, tokens)
         except UnreadableError as error:
             raise UnreadableError(f"line {index + 1}: {error}") from None
     if not reader.reading.tracks:
@@ -100,7 +111,7 @@ class _SpineReader:
         self.spines: list[_Spine] = []
         self.at_final_bar = False
         self._section_comments: dict[float, str] = {}
-        self._performers: dict[int, Performer] = {}
+        self._performers: dict[int, Performer] = {}  # by track
         self._drum_tracks: dict[int, int] = {}
         self._time_base = 0.0  # the length of every line, after *tb
         self._started = self._is_timed_by_line = self._has_words = False
@@ -118,47 +129,47 @@ class _SpineReader:
         reading.form.add(endings_among(reading.section_marks))
         reading.form.part_starts = reading.section_marks
         reading.section_marks = self._section_comments or reading.section_marks
-        return replace(reading.finish(), has_durations=not self._is_timed_by_line)
+        return reading.finish(has_durations=not self._is_timed_by_line)
 
     def read_comment(self, line: str) -> None:
-        value = line.partition(":")[2].strip()
         if line.startswith("!!!SCT:"):
-            self.reading.id = value
-        elif line.startswith("!!!OTL") and not self.reading.title:
-            self.reading.title = html.unescape(value)
+            self.reading.id = _value_of(line)
+        elif not self.reading.title and line.startswith("!!!OTL"):
+            self.reading.title = html.unescape(_value_of(line))
         elif line.startswith(SECTION_COMMENT):
-            self._section_comments[self._time] = value
+            self._section_comments[self._time] = _value_of(line)
         elif self.spines:
             for words in words_in(line):
                 self.reading.form.words(self._time, words, opens_bar=bool(self._bar_lines))
 
-    def read_record(self, index: int, tokens: list[str]) -> None:
-        kind = tokens[0][0]
+    def read_bar_line(self, tokens: list[str]) -> None:
         if not self.spines:
-            if self._started:
-                raise UnreadableError("music after the closing *- line")
-            if not tokens[0].startswith("**"):
-                raise UnreadableError("music before the **kern line")
-            self.spines = [_Spine() for _ in tokens]
-            self._started = True
-        self.at_final_bar = kind == "=" and tokens[0].startswith("==")
-        if kind == "=":
-            self._bar_lines.append(tokens[0])
-        elif len(tokens) != len(self.spines):
-            raise UnreadableError(f"{len(tokens)} tokens for {len(self.spines)} spines")
-        elif kind == "*":
-            for spine, token in zip(self.spines[::-1], tokens[::-1], strict=True):
-                self._read_interpretation(spine, token)
-            if not MANIPULATORS.isdisjoint(tokens):
-                self.spines = [_joined([self.spines[i] for i in old]) for old in origins(tokens)]
-        else:
-            self._read_notes(index, tokens)
+            raise self._misfit(tokens)
+        self.at_final_bar = tokens[0][:2] == "=="
+        self._bar_lines.append(tokens[0])
+
+    def read_interpretations(self, tokens: list[str]) -> None:
+        if not self._started and tokens[0].startswith("**"):
+            self.spines, self._started = [_Spine() for _ in tokens], True
+        if len(tokens) != len(self.spines):
+            raise self._misfit(tokens)
+        self.at_final_bar = False
+        for column in reversed(range(len(tokens))):
+            self._read_interpretation(self.spines[column], tokens[column])
+        if not MANIPULATORS.isdisjoint(tokens):
+            self.spines = [_joined([self.spines[i] for i in old]) for old in origins(tokens)]
+
+    def _misfit(self, tokens: list[str]) -> UnreadableError:
+        if self.spines:
+            return UnreadableError(f"{len(tokens)} tokens for {len(self.spines)} spines")
+        where = "after the closing *-" if self._started else "before the **kern"
+        return UnreadableError(f"music {where} line")
 
     def _read_interpretation(self, spine: _Spine, token: str) -> None:
         reading = self.reading
         if token == "**kern":
             spine.track = reading.add_track(Track())
-            self._performers[spine.track] = Performer()
+            spine.performer = self._performers[spine.track] = Performer()
         elif token == "**recip":
             spine.is_rhythm = True
         elif token in ("**text", "**silbe"):
@@ -186,51 +197,55 @@ class _SpineReader:
         elif key := parse_key(token):
             reading.key = reading.key or key
         else:
-            self._performers[spine.track].read(token)
+            spine.performer.read(token)
 
-    def _read_notes(self, index: int, tokens: list[str]) -> None:
-        time, step, moving = self._time, self._time_base, []
-        for column, spine in enumerate(self.spines):
-            if tokens[column] == ".":
+    def read_notes(self, index: int, tokens: list[str]) -> None:
+        reading, spines, time, step = self.reading, self.spines, self._time, self._time_base
+        if len(tokens) != len(spines):
+            raise self._misfit(tokens)
+        moving, column = [], -1
+        for token in tokens:
+            column += 1  # quicker than `enumerate` for the single spine of a folk song
+            if token == ".":
                 continue
-            if spine.track is not None:
-                moving.append((column, spine, spine.track))
+            if (spine := spines[column]).track is not None:
+                moving.append((token, (index, column), spine, spine.track))
                 if spine.busy_until > time:
                     time = spine.busy_until
-            elif spine.is_rhythm and "q" not in tokens[column]:
-                step = parse_duration(tokens[column]) or step
-        self._time = time
+            elif spine.is_rhythm and "q" not in token:
+                step = parse_duration(token) or step
+        self._time, self.at_final_bar, takes_time = time, False, False
         if self._has_words:
             self._read_words(tokens)
         if self._bar_lines:
-            self.reading.bar_line(time)
+            reading.bar_line(time)
             self._read_bar_lines(time)
-        for column, spine, track in moving:
-            token, place = tokens[column], (index, column)
-            if "{" in token:
-                self.reading.start_phrase(track, time)
+        for token, place, spine, track in moving:
             if "{" in token or "}" in token:
-                self.reading.mark_places.append(place)
+                reading.mark_places.append(place)
+                if "{" in token:
+                    reading.start_phrase(track, time)
             notes = parse_token(token)
             if spine.untimed:
                 self._release(spine)
             if notes[0].is_timed:
                 self._sound(spine, time, place, notes, 0.0)
                 spine.busy_until = time + notes[0].duration
+                takes_time = takes_time or spine.busy_until > time
             elif step:
-                self.reading.rest(time, step, place)
+                reading.rest(time, step, place)
                 spine.untimed, self._is_timed_by_line = (time, place, notes), True
             elif notes[0].pitch is not None:
                 raise UnreadableError(f"{token[:40]!r} has no duration")
         # The next line starts when the first sound ends, unless this one holds only grace notes.
-        if step and (self._is_timed_by_line or not any(s.busy_until for s in self.spines)):
+        if step and (self._is_timed_by_line or not any(spine.busy_until for spine in spines)):
             self._time += step
-            self.reading.rest(time, step)
-        elif len(self.spines) == 1:
-            self._time = max(time, self.spines[0].busy_until)
-        elif any(spine.busy_until > time for _, spine, _ in moving):
-            ends = (spine.busy_until for spine in self.spines if spine.busy_until > time + EPSILON)
-            self._time = min(ends, default=time)
+            reading.rest(time, step)
+        elif takes_time or len(spines) == 1:
+            for spine in spines:
+                end = spine.busy_until
+                if end > time + EPSILON and (self._time == time or end < self._time):
+                    self._time = end
 
     def _read_words(self, tokens: list[str]) -> None:
         track, verse = None, 0
@@ -255,17 +270,17 @@ class _SpineReader:
     def _sound(
         self, spine: _Spine, time: float, place: Place, notes: tuple[KernNote, ...], held: float
     ) -> None:
-        reading, own = self.reading, spine.track or 0
-        has_drums = spine.has_drum_clef or self._performers[own].is_drummer
-        for pitch, written, _, opens_tie, ends_tie, is_unpitched in notes:
-            duration = written or held
-            if pitch is None:
-                reading.rest(time, duration, place)
+        for note in notes:
+            duration = note.duration or held
+            if note.pitch is None:
+                self.reading.rest(time, duration, place)
             elif duration:
-                track = self._drums(own) if has_drums or is_unpitched else own
-                note = reading.note(track, time, duration, pitch, place, ends_tie)
-                if opens_tie:
-                    reading.tie(note)
+                track = spine.track or 0
+                if note.is_unpitched or spine.has_drum_clef or spine.performer.is_drummer:
+                    track = self._drums(track)
+                index = self.reading.note(track, time, duration, note.pitch, place, note.ends_tie)
+                if note.opens_tie:
+                    self.reading.tie(index)
 
     def _drums(self, track: int) -> int:
         """A spine's unpitched notes are a track of their own."""

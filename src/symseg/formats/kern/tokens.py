@@ -3,8 +3,8 @@
 import html
 import re
 import unicodedata
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from symseg.core.errors import UnreadableError
 from symseg.formats.reading import DEFAULT_DRUM, PITCH_CLASSES
@@ -19,7 +19,8 @@ _KEY = re.compile(r"\*([A-Ga-g])([#-]*):(dor|phr|aeo|loc)?")
 _LONG_BEATS = re.compile(r"(\d{1,4})/(?:(0{1,3})|(\d{1,4})%(\d{1,4}))")
 
 
-class KernNote(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class KernNote:
     pitch: int | None  # None for a rest
     duration: float  # 0 for a grace note, and where none is written
     is_timed: bool  # whether the token says how long it lasts
