@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
@@ -26,11 +27,16 @@ def decode_with_encoding(data: bytes) -> tuple[str, Encoding]:
     """A byte order mark decides. Otherwise the first encoding that fits does; Latin-1 fits all."""
     if not data.removeprefix(codecs.BOM_UTF8):  # the library logs empty text as a failure
         return "", Encoding("utf-8", data)
-    abc = _ABC_CHARSET.search(data)  # ABC and XML may name their own
-    declared = abc[1].decode() if abc else EncodingDetector.find_declared_encoding(data) or "utf-8"
-    read = UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252", "latin-1"])
+    read = UnicodeDammit(data, user_encodings=_likely_encodings(data))
     mark = data[: len(data) - len(read.markup)]
     return read.unicode_markup or "", Encoding(read.original_encoding or "utf-8", mark)
+
+
+def _likely_encodings(data: bytes) -> Iterator[str]:
+    yield "utf-8"
+    abc = _ABC_CHARSET.search(data)  # ABC and XML may name their own
+    yield abc[1].decode() if abc else EncodingDetector.find_declared_encoding(data) or "utf-8"
+    yield from ("windows-1252", "latin-1")
 
 
 def decode(data: bytes) -> str:

@@ -14,7 +14,14 @@ from typing import Any, TypeVar
 import cloudpickle
 
 from symseg.core.errors import SymsegError
-from symseg.core.worker_process import BATCH_SECONDS, Assignment, Failure, Worker, WorkerLost, may_fork
+from symseg.core.worker_process import (
+    BATCH_SECONDS,
+    Assignment,
+    Failure,
+    Worker,
+    WorkerLost,
+    may_fork,
+)
 
 __all__ = ["DEFAULT_TIMEOUT", "Failure", "close_spare", "map_isolated"]
 

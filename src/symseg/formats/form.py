@@ -23,7 +23,8 @@ class WrittenForm:
         self._directions: list[Direction] = []
 
     def add(self, signs: Iterable[Sign]) -> None:
-        self._signs += [Sign(round(sign.quarter, DECIMALS), *sign[1:]) for sign in signs]
+        for time, kind, numbers, times in signs:
+            self._signs.append(Sign(round(time, DECIMALS), kind, numbers, times))
 
     def sign(self, time: float, kind: SignKind) -> None:
         self.add([Sign(time, kind)])
@@ -67,18 +68,16 @@ class WrittenForm:
 
     def _numbers(self, bar_starts: Floats) -> Ints:
         """A bar without a number counts on from the last, as far as the next leaves room."""
-        times = np.round(list(self.bar_numbers), DECIMALS).tolist()
+        times = np.array([*self.bar_numbers]).round(DECIMALS).tolist()
         printed = dict(zip(times, self.bar_numbers.values(), strict=True))
-        starts = bar_starts.tolist()
-        known = [(bar, printed[time]) for bar, time in enumerate(starts) if time in printed]
+        numbers = list(map(printed.get, bar_starts.tolist()))
+        known = [(bar, number) for bar, number in enumerate(numbers) if number is not None]
         if not known:
             return np.empty(0, np.int64)
         first, number = known[0]
-        numbers = [max(number - before, 0) for before in range(first, 0, -1)]
-        for (bar, number), (later, following) in pairwise([*known, (len(starts), sys.maxsize)]):
-            numbers.append(number)
+        numbers[:first] = [max(number - before, 0) for before in range(first, 0, -1)]
+        for (bar, number), (later, following) in pairwise([*known, (len(numbers), sys.maxsize)]):
             if later > bar + 1:
-                numbers += (
-                    max(min(number + n, following - 1), number) for n in range(1, later - bar)
-                )
+                counted = range(number + 1, number + later - bar)
+                numbers[bar + 1 : later] = [max(min(n, following - 1), number) for n in counted]
         return np.array(numbers, np.int64)

@@ -1,6 +1,7 @@
 """Bars that a score writes as two, as it does around a repeat sign."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,9 +28,13 @@ def splits_among(lengths: Floats, *wholes: Floats) -> NDArray[np.bool_]:
     what may count as a whole bar, with a value for each two neighbours; 0 keeps them apart.
     """
     fills = (np.abs(lengths[:-1] + lengths[1:] - wholes) < EPSILON).any(axis=0)
-    is_split = np.zeros(len(lengths), bool)
-    for bar in np.flatnonzero(fills) + 1:
-        is_split[bar] = not is_split[bar - 1]
+    return _second_parts(fills.nonzero()[0].tolist(), len(lengths))
+
+
+def _second_parts(firsts: Iterable[int], bars: int) -> NDArray[np.bool_]:
+    is_split = np.zeros(bars, bool)
+    for first in firsts:
+        is_split[first + 1] = not is_split[first]
     return is_split
 
 
@@ -50,36 +55,36 @@ def join_split_bars(piece: Piece) -> Piece:
 
 def without_splits_at(signs: Sequence[Sign], piece: Piece) -> Piece:
     """Join the two parts of each bar that a sign splits. Two endings never share a bar."""
-    starts, lines = piece.bar_starts, [*piece.bar_starts.tolist(), piece.end]
+    lines = [*piece.bar_starts.tolist(), piece.end]
     apart = {s.quarter for s in signs if s.kind == "ending" and s.numbers[:1] != (1,)}
     signed = {sign.quarter for sign in signs} - apart
-    pairs = [
-        pair
-        for pair, line in enumerate(lines[1:-1])
-        if line in signed and _may_fill(piece, lines[pair], lines[pair + 2])
+    firsts = [
+        bar for bar, end in enumerate(lines[1:-1]) if end in signed and _fills(piece, lines, bar)
     ]
-    if not pairs:
-        return piece
-    lengths = np.array(lines[1:]) - starts
-    wholes = np.zeros(len(starts) - 1)
-    for pair in pairs:
-        first = max(pair - 4, 0)
-        around = lengths[first : pair + 5]
-        whole = piece.meter_at(starts[pair]).bar_length or usual_lengths(around)[pair - first]
-        is_half = abs(2 * lengths[pair] - whole) < EPSILON
-        if not is_half or np.abs(around - whole).min() < EPSILON:  # or the meter is twice too long
-            wholes[pair] = whole
-    return _without_lines(piece, splits_among(lengths, wholes))
+    return _without_lines(piece, _second_parts(firsts, len(lines) - 1)) if firsts else piece
 
 
-def _may_fill(piece: Piece, start: float, end: float) -> bool:
-    """Whether the span is a bar of its meter, or has none."""
-    whole = piece.meter_at(start).bar_length
-    return not whole or abs(end - start - whole) < EPSILON
+def _fills(piece: Piece, lines: list[float], bar: int) -> bool:
+    """Whether a bar and the next make a whole one."""
+    start, middle, end = lines[bar : bar + 3]
+    whole = piece.meter_at(start).bar_length or _usual_length(lines, bar)
+    if abs(end - start - whole) >= EPSILON:
+        return False
+    # Two halves with no whole bar near them are bars under a meter that is twice too long.
+    return abs(2 * (middle - start) - whole) >= EPSILON or any(
+        abs(length - whole) < EPSILON for length in _lengths_around(lines, bar)
+    )
+
+
+def _usual_length(lines: list[float], bar: int) -> float:
+    return float(usual_lengths(np.array(_lengths_around(lines, bar)))[min(bar, 4)])
+
+
+def _lengths_around(lines: list[float], bar: int) -> list[float]:
+    return [end - start for start, end in pairwise(lines[max(bar - 4, 0) : bar + 6])]
 
 
 def _without_lines(piece: Piece, is_split: NDArray[np.bool_]) -> Piece:
-    if not is_split.any():
-        return piece
-    numbers = piece.bar_numbers[~is_split[: len(piece.bar_numbers)]]
-    return piece.but(bar_starts=piece.bar_starts[~is_split], bar_numbers=numbers)
+    stays = ~is_split
+    numbers = piece.bar_numbers[stays[: len(piece.bar_numbers)]]
+    return piece.but(bar_starts=piece.bar_starts[stays], bar_numbers=numbers)

@@ -7,16 +7,20 @@ from symseg.piece import EPSILON, Floats, Ints, Meter, Piece
 _FREE_METER = 0.0, Meter(0.0).bar_length, Meter(0.0).beat_length
 
 
+def _first_number(piece: Piece) -> int:
+    return 0 if piece.pickup else 1
+
+
 def bar_numbers(piece: Piece, quarters: Floats) -> Ints:
     """Counted from 1, with a pickup as bar 0."""
-    return piece.bar_at(quarters) + (0 if piece.pickup else 1)
+    return piece.bar_at(quarters) + _first_number(piece)
 
 
 def printed_numbers(piece: Piece) -> Ints:
     """One for each bar. Where the file prints none, the bars are counted."""
     if len(piece.bar_numbers):
         return piece.bar_numbers
-    first = 0 if piece.pickup else 1
+    first = _first_number(piece)
     return np.arange(first, first + max(len(piece.bar_starts), 1))
 
 
@@ -35,18 +39,23 @@ def meter_lengths(piece: Piece, quarters: Floats) -> tuple[Floats, Floats]:
 
 def downbeats(piece: Piece, quarters: Floats) -> Floats:
     """Beat 1 of the bar that holds each time. That of a pickup lies before the piece."""
+    return _bar_origins(piece)[piece.bar_at(quarters)]
+
+
+def _bar_origins(piece: Piece) -> Floats:
     first = pickup - piece.meters[0].bar_length if (pickup := piece.pickup) else 0.0
-    lines = np.concatenate(([first], piece.bar_starts[1:]))
-    return np.asarray(lines[piece.bar_at(quarters)])
+    return np.concatenate(([first], piece.bar_starts[1:]))
 
 
-def beat_numbers(piece: Piece, quarters: Floats, beat: float | None = None) -> Floats:
-    """From 1, and 2.5 is halfway between the second beat and the third.
+def places_in_bars(piece: Piece, quarters: Floats, beat: float | None) -> tuple[Ints, Ints, Floats]:
+    """For each time its bar, as counted and as printed, and its beat.
 
-    `beat` is the length of every beat, where the meter doesn't give it.
+    Beats count from 1, and 2.5 is halfway between the second and the third. `beat` is the length
+    of every beat, where the meter doesn't give it.
     """
-    lengths = beat or meter_lengths(piece, quarters)[1]
-    return 1 + (quarters - downbeats(piece, quarters)) / lengths
+    bars, lengths = piece.bar_at(quarters), beat or meter_lengths(piece, quarters)[1]
+    beats = 1 + (quarters - _bar_origins(piece)[bars]) / lengths
+    return bars + _first_number(piece), printed_numbers(piece)[bars], beats
 
 
 def first_downbeat(piece: Piece) -> float:

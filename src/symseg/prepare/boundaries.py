@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symseg.piece import Floats
-from symseg.prepare.bars import bar_numbers, beat_numbers, printed_numbers
+from symseg.prepare.bars import places_in_bars
 from symseg.prepare.grid.laying import laid_beat
 from symseg.prepare.view import View
 from symseg.segmentation import Segmentation
@@ -37,15 +37,16 @@ def locate_starts(view: View, found: Segmentation) -> list[Boundary]:
     own = np.concatenate(([0.0], found.quarters))
     quarters, unknown = view.to_file(own), [None] * len(own)
     barred, on_bars = view.barred.piece, view.to_barred(own)
+    bars, measures, beats = places_in_bars(barred, on_bars, laid_beat(view))
     columns = zip(
         view.piece.note_at(own).tolist(),
         quarters.round(6).tolist(),
-        bar_numbers(barred, on_bars).tolist(),
+        bars.tolist(),
         view.file.seconds_at(quarters).round(6).tolist(),
         unknown if found.confidence is None else [None, *_known(found.confidence)],
         [label or None for label in found.labels] if found.labels else unknown,
-        printed_numbers(barred)[barred.bar_at(on_bars)].tolist(),
-        beat_numbers(barred, on_bars, laid_beat(view)).round(4).tolist(),
+        measures.tolist(),
+        beats.round(4).tolist(),
         found.names or unknown,
         _name_confidences(found) or unknown,
         strict=True,

@@ -103,9 +103,9 @@ class Hearing(NamedTuple):
         """
         times, segments = self.as_played(folded.quarters)
         bar = bar_lengths(self.heard.piece, times)
-        is_heard = np.not_equal(*np.searchsorted(heard.quarters, [times - bar, times + bar]))
-        is_new = is_heard | (np.diff(segments, prepend=-1) != 0)
-        return [(folded.labels or ())[segment] for segment in np.compress(is_new, segments)]
+        is_heard = np.not_equal(*heard.quarters.searchsorted([times - bar, times + bar]))
+        steps = zip(pairwise([-1, *segments]), is_heard.tolist(), strict=True)
+        return [(folded.labels or ())[new] for (old, new), anew in steps if anew or new != old]
 
 
 def _opening(view: View) -> float:
@@ -130,17 +130,24 @@ def _elected(playing: Playing, piece: Piece, played: list[float], has_upbeats: b
         firsts.setdefault(round(place / EPSILON), (place, index))
     places, boundaries = zip(*sorted(firsts.values()), strict=True)
     votes, later, last = [0.0] * len(places), [*played, inf], len(playing.stretches)
+    changes = [meter.quarter for meter in piece.meters]
+    bars = [_FREE_BAR, *[meter.bar_length or _FREE_BAR for meter in piece.meters]]
     for number, stretch in enumerate(playing.stretches, 1):
-        landing, jump = stretch.start if number > 1 else -inf, stretch.end if number < last else inf
+        start, end, written_start, _ = stretch
+        landing, jump = start if number > 1 else -inf, end if number < last else inf
         for index in stretch.reached(places):
-            time = stretch.start + (places[index] - stretch.written_start)
-            bar = piece.meter_at(time).bar_length or _FREE_BAR
+            time = start + (places[index] - written_start)
+            bar = bars[bisect_right(changes, time + EPSILON)]
             weight = min((time - landing) / bar, (jump - time) / bar, _NEAR_JUMP)
             weight += _TIE_BREAK / number
-            is_for = later[bisect_left(later, time - EPSILON)] < time + EPSILON
-            leads_on = later[bisect_left(later, time + EPSILON)] > jump + EPSILON
-            if not (has_upbeats and is_for and leads_on and jump - time < bar - EPSILON):
-                votes[index] += weight if is_for else -weight
+            if later[bisect_left(later, time - EPSILON)] >= time + EPSILON:
+                votes[index] -= weight
+            elif not (
+                has_upbeats
+                and jump - time < bar - EPSILON
+                and later[bisect_left(later, time + EPSILON)] > jump + EPSILON
+            ):
+                votes[index] += weight
     return [boundary for boundary, vote in zip(boundaries, votes, strict=True) if vote > 0]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -14,7 +14,7 @@ from symseg.formats.reading import Reading
 from symseg.formats.signs import Sign
 from symseg.formats.table import FORMAT_TABLE
 from symseg.methods import Task
-from symseg.piece import Piece
+from symseg.piece import Piece, Record
 from symseg.prepare.hearing import Hearing
 from symseg.prepare.tasks import TASK_TABLE, GridChoice, TrackChoice, hearing_for, view_for
 from symseg.prepare.unfolding import unfold
@@ -23,7 +23,7 @@ from symseg.prepare.view import View
 
 
 @dataclass(frozen=True, eq=False)
-class Music:
+class Music(Record):
     name: str
     reading: Reading
     view: View
@@ -41,11 +41,11 @@ class Music:
 
     def for_task(self, task: Task, track: TrackChoice = None, grid: GridChoice = None) -> "Music":
         view = view_for(task, self.piece, track, self.view.played, grid, self.reading.lyrics)
-        return replace(self, view=view)
+        return self.but(view=view)
 
     def with_melody(self, track: TrackChoice = None) -> "Music":
         """From the whole piece under its true bars to what the phrase methods see."""
-        return replace(self, view=TASK_TABLE["phrases"].view(self.view, track))
+        return self.but(view=TASK_TABLE["phrases"].view(self.view, track))
 
     def hearing(self, task: Task, unfolded: View | None = None) -> Hearing:
         reading = self.reading
@@ -60,7 +60,7 @@ class Music:
         piece, lyrics = played.piece, Deferred(partial(unfolded_lyrics, reading.lyrics, played))
         signs = tuple(Sign(start, "double bar") for start in piece.strain_starts.tolist())
         written_out = Reading(piece, reading.id, signs=signs, lyrics=lyrics)
-        return replace(self, reading=written_out, view=View.whole(piece), is_unfolded=True)
+        return self.but(reading=written_out, view=View.whole(piece), is_unfolded=True)
 
 
 def from_document(document: Document) -> Music:

@@ -28,15 +28,15 @@ class TimeMap(NamedTuple):
 
     def to_source(self, quarters: Floats) -> Floats:
         """A time on a jump belongs to what follows."""
-        stretch = self.starts[1:].searchsorted(quarters + EPSILON)
+        stretch = self.starts[1:].searchsorted(quarters + EPSILON) if len(self.starts) > 1 else 0
         since = quarters - self.starts[stretch]
         return np.asarray(self.source_starts[stretch] + since * self.slopes[stretch])
 
     def from_source(self, quarters: Floats) -> Floats:
         """Where the map passes a time more than once, the first."""
-        ends = self.source_starts + np.diff(self.starts, append=np.inf) * self.slopes
-        times = quarters + EPSILON
-        stretch = np.searchsorted(np.maximum.accumulate(ends[:-1]), times)
+        lengths = np.concatenate((self.starts[1:], [np.inf])) - self.starts
+        ends, times = self.source_starts + lengths * self.slopes, quarters + EPSILON
+        stretch = np.maximum.accumulate(ends[:-1]).searchsorted(times)
         if (is_skipped := times < self.source_starts[stretch]).any():  # and perhaps reached later
             skipped = times[is_skipped][:, None]
             holds = (self.source_starts < skipped) & (skipped < ends)

@@ -16,6 +16,7 @@ from symseg.prepare.view import View
 
 Change = TypeVar("Change", Meter, Tempo)
 _USUAL_STRAIN = 8  # bars
+_NO_METER, _USUAL_TEMPO = Meter(0.0), Tempo(0.0, DEFAULT_TEMPO)
 
 
 def unfold(view: View, order: Sequence[Passage], signs: Sequence[Sign]) -> View:
@@ -23,20 +24,22 @@ def unfold(view: View, order: Sequence[Passage], signs: Sequence[Sign]) -> View:
     written = view.piece
     edges = accumulate([passage.end - passage.start for passage in order], initial=0.0)
     *starts, end = [round(edge, DECIMALS) for edge in edges]
-    time = TimeMap(*np.array([starts, [passage.start for passage in order], [1.0] * len(order)]))
+    written_starts = np.array([passage.start for passage in order])
+    time = TimeMap(np.array(starts), written_starts, np.array([1.0] * len(order)))
     playing = Playing(time, end)
     notes, onset, room = _played_notes(written, playing)
-    piece = written.only(notes).but(
+    piece = written.only(notes).but(meters=_replayed(written.meters, _NO_METER, playing))
+    lines, bars = _bar_lines(written, piece, playing)
+    piece = piece.but(
         onset=onset.round(DECIMALS),
-        duration=np.minimum(written.duration[notes], room).round(DECIMALS),
+        duration=np.minimum(piece.duration, room).round(DECIMALS),
         end=end,
-        meters=_replayed(written.meters, Meter(0.0), playing),
-        tempos=_replayed(written.tempos, Tempo(0.0, DEFAULT_TEMPO), playing),
+        bar_starts=lines,
+        bar_numbers=printed_numbers(written)[bars],
+        tempos=_replayed(written.tempos, _USUAL_TEMPO, playing),
         strain_starts=_strain_starts(written, signs, playing),
     )
-    lines, bars = _bar_lines(written, piece, playing)
-    numbers = printed_numbers(written)[bars]
-    return view.derive(piece.but(bar_starts=lines, bar_numbers=numbers), notes, time)
+    return view.derive(piece, notes, time)
 
 
 def _played_notes(written: Piece, playing: Playing) -> tuple[Ints, Floats, Floats]:
@@ -45,7 +48,7 @@ def _played_notes(written: Piece, playing: Playing) -> tuple[Ints, Floats, Float
     spans = [stretch.reached(times) for stretch in playing.stretches]
     notes = np.concatenate([np.arange(span.start, span.stop) for span in spans])
     columns = np.array([*zip(*playing.stretches, strict=True)]).repeat([*map(len, spans)], axis=1)
-    start, end, written_start, _ = columns
+    start, end, written_start = columns[0], columns[1], columns[2]  # unpacking is slower
     onset = start + (written.onset[notes] - written_start)
     return notes, onset, end - onset
 

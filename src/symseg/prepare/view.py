@@ -1,7 +1,7 @@
 """What a method sees of a piece, with the map to and from the file's notes and times."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,13 +47,13 @@ class View(Record):
     def whole(cls, piece: Piece, played: bool = False, lyrics: Lyrics = tuple) -> "View":
         return cls(piece, piece, np.arange(len(piece)), played, lyrics=lyrics)
 
-    def derive(self, piece: Piece, notes: Ints, time: TimeMap) -> "View":
+    def derive(self, piece: Piece, notes: Ints, time: TimeMap, **changes: Any) -> "View":
         """A view on top of this one. `notes` and `time` lead from `piece` to this view's."""
-        return self.but(piece=piece, base_notes=notes, base=self, time=time)
+        return self.but(piece=piece, base_notes=notes, base=self, time=time, **changes)
 
     def with_grid(self, piece: Piece, time: TimeMap, grid: str) -> "View":
         """The same notes in the same order, under the bars that are reported from now on."""
-        return self.derive(piece, np.arange(len(piece)), time).but(grid=grid)
+        return self.derive(piece, np.arange(len(piece)), time, grid=grid)
 
     @property
     def notes(self) -> Ints:

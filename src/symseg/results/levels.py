@@ -1,7 +1,5 @@
 """Find a piece's levels, and tie them to each other."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from symseg.methods import Segmenter
@@ -12,6 +10,7 @@ from symseg.prepare.words import SungText
 from symseg.results.lead_ins import segment_starts
 from symseg.results.membership import phrase_of_notes
 from symseg.results.nesting import SectionLines
+from symseg.results.outline import Segment
 from symseg.results.result import Result, describe, with_form
 from symseg.segmentation import Segmentation
 
@@ -30,8 +29,7 @@ def find_section_levels(music: Music, hearing: Hearing, segmenter: Segmenter) ->
 
 def subsections_within(finer: Result, sections: Result) -> Result:
     parents = np.searchsorted(segment_starts(sections), segment_starts(finer) + EPSILON).tolist()
-    segments = (own._replace(parent=at) for own, at in zip(finer.segments, parents, strict=True))
-    return replace(finer, segments=tuple(segments))
+    return finer.but(segments=tuple(map(Segment.under, finer.segments, parents)))
 
 
 def find_nested_phrases(
@@ -57,8 +55,8 @@ def phrases_within(phrases: Result, sections: Result, lines: SectionLines | None
             phrase = phrase._replace(
                 end_quarter=section.end_quarter, end_seconds=section.end_seconds
             )
-        segments.append(phrase._replace(parent=index + 1))
-    return replace(phrases, segments=tuple(segments))
+        segments.append(phrase.under(index + 1))
+    return phrases.but(segments=tuple(segments))
 
 
 def with_upbeats(levels: dict[str, Result]) -> dict[str, Result]:
@@ -81,6 +79,6 @@ def with_upbeats(levels: dict[str, Result]) -> dict[str, Result]:
             if (owners[notes] == index).all():
                 upbeats[line] = entry
     return {
-        level: result if result is phrases else replace(result, upbeats=upbeats)
+        level: result if result is phrases else result.but(upbeats=upbeats)
         for level, result in levels.items()
     }

@@ -1,5 +1,7 @@
 """Many pieces' analyses in one table. Each writer takes them as they come."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from symseg.core.markup import printable
@@ -16,6 +18,8 @@ _PHRASE_FIELDS = (
 )
 _LOWER = ("subsections", "phrases")
 
+_Children = dict[int | None, list[Any]]  # by the number of their section
+
 
 def as_nested(analysis: Layered) -> dict[str, Any]:
     """A piece without sections has its phrases at the top."""
@@ -30,31 +34,37 @@ def as_nested(analysis: Layered) -> dict[str, Any]:
         "missing": dict(analysis.missing),
     }
     if sections is None:
-        return record | {"sections": [], "phrases": _records(analysis, "phrases", None)}
+        return record | {"sections": [], "phrases": _records(analysis, "phrases")[None]}
+    below = {level: _records(analysis, level) for level in _LOWER}
     return record | {
         "sections": [
-            own | {level: _records(analysis, level, number) for level in _LOWER}
-            for number, own in enumerate(_records(analysis, "sections", None), 1)
+            own | {level: records[number] for level, records in below.items()}
+            for number, own in enumerate(_records(analysis, "sections")[None], 1)
         ]
     }
 
 
-def _children(analysis: Layered, level: str, parent: int | None) -> list[Segment]:
-    segments = analysis.levels[level].segments if level in analysis.levels else ()
-    return [segment for segment in segments if segment.parent == parent]
+def _by_parent(analysis: Layered, level: str, form: Callable[[Segment], Any]) -> _Children:
+    children: _Children = defaultdict(list)
+    for segment in analysis.levels[level].segments if level in analysis.levels else ():
+        children[segment.parent].append(form(segment))
+    return children
 
 
-def _records(analysis: Layered, level: str, parent: int | None) -> list[dict[str, Any]]:
+def _records(analysis: Layered, level: str) -> _Children:
     names = _PHRASE_FIELDS if level == "phrases" else _SECTION_FIELDS
-    rows = map(Segment.fields, _children(analysis, level, parent))
-    return [{name: row[name] for name in names} for row in rows]
+    return _by_parent(analysis, level, lambda segment: segment.fields(names))
+
+
+def _indented(segment: Segment) -> Segment:
+    return segment if segment.parent is None else segment._replace(name=f"  {segment.name}")
 
 
 def _text(analysis: Layered) -> list[str]:
-    rows = _children(analysis, "phrases", None)
-    for number, section in enumerate(_children(analysis, "sections", None), 1):
-        below = [own for level in _LOWER for own in _children(analysis, level, number)]
-        rows += [section, *(own._replace(name=f"  {own.name}") for own in below)]
+    below = {level: _by_parent(analysis, level, _indented) for level in _LOWER}
+    rows = below["phrases"][None]
+    for number, section in enumerate(_by_parent(analysis, "sections", _indented)[None], 1):
+        rows += [section, *(own for segments in below.values() for own in segments[number])]
     return [
         streams.text_heading(analysis),
         *(printable(summary(result)) for result in analysis.levels.values()),

@@ -1,10 +1,13 @@
 """A piece's segments."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from symseg.methods import Task
+from symseg.piece import Record
 from symseg.prepare.boundaries import Boundary
 from symseg.prepare.music import Music
 from symseg.prepare.view import FILE_GRID
@@ -44,20 +47,30 @@ class Segment(NamedTuple):
     words: str | None = None
     parent: int | None = None  # in an analysis, the number of its section, from 1
 
-    def fields(self) -> dict[str, Any]:
-        """Under their names in the tables."""
-        fields: dict[str, Any] = dict(zip(_FIELD_NAMES, (*self, *self.start), strict=True))
+    def fields(self, names: tuple[str, ...] = ()) -> dict[str, Any]:
+        """Two or more that are named, or else all, under their names in the tables."""
+        names = names or tuple(_FIELD_PLACES)
+        fields = dict(zip(names, _picker(names)(self + self.start), strict=True))
         for name in ("label", "name", "words"):
-            if fields[name] is not None:
+            if fields.get(name) is not None:
                 fields[name] = as_text(fields[name])
         return fields
 
+    def under(self, parent: int) -> "Segment":
+        return self._make((*self[:-1], parent))  # in a third of the time of `_replace`
 
-_FIELD_NAMES = (*Segment._fields, *Boundary._fields)  # the start's `name` is the one that stays
+
+# Both have a `name`, and the start's is the one that stays.
+_FIELD_PLACES = {name: place for place, name in enumerate(Segment._fields + Boundary._fields)}
+
+
+@cache
+def _picker(names: tuple[str, ...]) -> Callable[[tuple[Any, ...]], tuple[Any, ...]]:
+    return itemgetter(*(_FIELD_PLACES[name] for name in names))
 
 
 @dataclass(frozen=True)
-class Outline:
+class Outline(Record):
     """A piece's segments, without its notes."""
 
     source: str

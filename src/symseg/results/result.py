@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple, cast
 
@@ -96,7 +96,7 @@ def with_form(result: Result, hearing: Hearing, heard: Segmentation, found: Segm
     if not found.labels:
         return result
     played = hearing.form(heard, found)
-    return replace(result, form=(" " * (max(map(len, played)) > 1)).join(played))
+    return result.but(form=(" " * (max(map(len, played)) > 1)).join(played))
 
 
 def describe(

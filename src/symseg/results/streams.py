@@ -18,6 +18,8 @@ from symseg.results.outline import SEGMENTS, Layered, Outline, Segment
 from symseg.results.shapes import Columns, TableShape, as_text
 from symseg.results.style import beat_text, clock, summary
 
+_as_json = json.JSONEncoder(check_circular=False).encode
+
 
 class TableWriter(NamedTuple):
     rows_of: Callable[[Any], Any]  # for one piece
@@ -28,7 +30,7 @@ class TableWriter(NamedTuple):
 
 
 def jsonl_table(record_of: Callable[[Any], dict[str, Any]]) -> TableWriter:
-    return TableWriter(lambda result: json.dumps(record_of(result)).encode() + b"\n", _write_blocks)
+    return TableWriter(lambda result: _as_json(record_of(result)).encode() + b"\n", _write_blocks)
 
 
 def text_table(lines_of: Callable[[Any], list[str]]) -> TableWriter:
@@ -96,10 +98,11 @@ def _record(outline: Outline) -> dict[str, Any]:
 
 
 def _phrase_record(phrase: Segment) -> dict[str, Any]:
+    start = phrase.start
     return {
-        "note": phrase.start.note,
-        "quarter": phrase.start.quarter,
-        "seconds": phrase.start.seconds,
+        "note": start.note,
+        "quarter": start.quarter,
+        "seconds": start.seconds,
         "last_note": phrase.last_note,
         "last_note_end_quarter": phrase.last_note_end_quarter,
         "last_note_end_seconds": phrase.last_note_end_seconds,

@@ -15,21 +15,28 @@ _ORDER = re.compile(r"(?:[A-Z)]\d{0,3}|[(.\s,-])+")
 _PART_NAME = re.compile(r"[A-Z](?![\w'.])")
 
 
-def bar_signs(time: float, text: str) -> Iterator[Sign]:
+def bar_signs(time: float, text: str) -> list[Sign]:
     """What a bar line such as `:|2`, `::` or `|]` says, or an ending such as `[1,3`."""
-    if not (match := _BAR_LINE.fullmatch(text[:40])):
-        return
+    return [Sign(time, kind, numbers, times) for _, kind, numbers, times in _signs_of(text[:40])]
+
+
+@lru_cache(maxsize=256)
+def _signs_of(text: str) -> Sequence[Sign]:
+    if not (match := _BAR_LINE.fullmatch(text)):
+        return ()
     before, lines, after, numbers = match.groups()
     if not lines:  # "::", or a lone colon, which is a dotted bar line
         before = after = ":" * (len(before) > 1)
+    signs = []
     if before or "]:" in lines or lines == "|:|":
-        yield repeat_end(time, len(before) + 1)
+        signs.append(repeat_end(0.0, len(before) + 1))
     if after:
-        yield Sign(time, "repeat start")
+        signs.append(Sign(0.0, "repeat start"))
     if numbers:
-        yield Sign(time, "ending", ending_numbers(numbers))
+        signs.append(Sign(0.0, "ending", ending_numbers(numbers)))
     elif not before and not after and lines not in ("", "|", "[|]"):
-        yield Sign(time, "double bar")
+        signs.append(Sign(0.0, "double bar"))
+    return signs
 
 
 def with_implied_starts(signs: Sequence[Sign], bar: float) -> Iterator[Sign]:

@@ -67,9 +67,14 @@ class Events:
         return np.asarray((self.kind == NOTE_ON) & (self.value > 0))
 
     @cached_property
+    def strikes(self) -> Ints:
+        """Their rows, which pick from a column several times as fast as the flags do."""
+        return self.is_strike.nonzero()[0]
+
+    @cached_property
     def first_strike(self) -> int:
         """A reset up to this tick only prepares the device, even if settings come before it."""
-        return int(self.tick[self.is_strike].min(initial=2**62))
+        return int(self.tick[self.strikes].min(initial=2**62))
 
     @cached_property
     def _metas(self) -> Ints:

@@ -31,8 +31,7 @@ class Strikes(NamedTuple):
 
 
 def find_strikes(events: Events) -> Strikes:
-    is_strike = events.is_strike
-    rows = np.flatnonzero(is_strike)
+    is_strike, rows = events.is_strike, events.strikes
     check_limit(len(rows), MAX_NOTES, "notes")
     is_drum, quarter = for_drums(events), events.chunks.resolution
     key = np.where(events.kind <= NOTE_ON, events.channel * 128 + events.number, NEVER)

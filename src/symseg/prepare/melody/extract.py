@@ -1,6 +1,6 @@
 """A piece's melody or its texture, in a form that doesn't depend on the file's format."""
 
-from itertools import dropwhile
+from operator import sub
 from typing import TypeVar
 
 import numpy as np
@@ -45,13 +45,11 @@ def extract_melody(view: View, track: TrackChoice = None) -> View:
     line = _as_line(piece, notes, onset, duration, bar_starts, meters, route.track)
     if view.played:
         line = line.but(held=piece.duration[notes])
-    is_other = piece.duration > EPSILON
-    is_other[notes] = False
-    if len(others := is_other.nonzero()[0]):
-        line = line.but(accompaniment=_beside(line, piece.only(others), onset[0]))
-    melody = view.derive(line, notes, TimeMap.shift(float(onset[0])))
-    choice = describe_route(piece, route, notes)
-    return melody.but(track=route.track, turns=route.turns, choice=choice)
+    if len(notes) < np.count_nonzero(is_other := piece.duration > EPSILON):
+        is_other[notes] = False
+        line = line.but(accompaniment=_beside(line, piece.only(is_other.nonzero()[0]), onset[0]))
+    time, choice = TimeMap.shift(float(onset[0])), describe_route(piece, route, notes)
+    return view.derive(line, notes, time, track=route.track, turns=route.turns, choice=choice)
 
 
 def _extract_texture(view: View, track: int) -> View:
@@ -63,8 +61,8 @@ def _extract_texture(view: View, track: int) -> View:
     duration[-1] = np.max((piece.onset + piece.duration)[pitched]) - onset[-1]
     line = _as_line(piece, notes, onset, duration, piece.bar_starts, piece.meters, track)
     line = line.but(texture=_beside(line, piece.only(pitched), onset[0]))
-    whole = view.derive(line, notes, TimeMap.shift(float(onset[0])))
-    return whole.but(track=track, choice="the whole texture")
+    time = TimeMap.shift(float(onset[0]))
+    return view.derive(line, notes, time, track=track, choice="the whole texture")
 
 
 def _as_line(
@@ -118,10 +116,13 @@ def changes_within(changes: tuple[Change, ...], start: float, end: float) -> tup
     """The meters or tempos that hold in a span, with its start as time 0."""
     latest = {}
     for change in changes:
-        time = max(round(change.quarter - start, DECIMALS), 0.0)
-        latest[time] = change if time == change.quarter else change._replace(quarter=time)
-    inside = (change for time, change in latest.items() if time < end - start - EPSILON)
-    return tuple(dropwhile(lambda change: isinstance(change, Meter) and change.is_free, inside))
+        time = round(change.quarter - start, DECIMALS) if change.quarter > start else 0.0
+        if time < end - start - EPSILON:
+            latest[time] = change if time == change.quarter else change._replace(quarter=time)
+    inside = tuple(latest.values())
+    while inside and isinstance(first := inside[0], Meter) and first.is_free:
+        inside = inside[1:]
+    return inside
 
 
 def _without_pickup_meter(meters: tuple[Meter, ...], bar_starts: Floats) -> tuple[Meter, ...]:
@@ -136,9 +137,9 @@ def _without_pickup_meter(meters: tuple[Meter, ...], bar_starts: Floats) -> tupl
 def _without_split_bars(line: Piece) -> Piece:
     """Some formats split a bar at a repeat sign, and others don't."""
     lines = line.bar_starts[1:]
-    if not line.meters or len(lines) < 2:
+    if not line.meters or len(times := lines.tolist()) < 2:
         return line
-    if steps(lines).min() > max(meter.bar_length for meter in line.meters) - EPSILON:
+    if min(map(sub, times[1:], times)) > max([m.bar_length for m in line.meters]) - EPSILON:
         return line
     is_split = splits_among(steps(np.append(lines, line.end)), meter_lengths(line, lines[:-1])[0])
     return line.but(bar_starts=np.append(0.0, lines[~is_split]))

@@ -51,11 +51,10 @@ def notes_wanted(
 def is_texture(view: View, track: int, melody: Ints) -> bool:
     """`melody` has the notes of the likeliest line, and `track` is its own."""
     piece = view.piece
-    pitched = piece.pitched_notes
     return not (
-        _is_solo(piece, pitched, melody)
+        piece.tracks[track].program in _VOICES
         or is_named(piece, track)
-        or piece.tracks[track].program in _VOICES
+        or _is_solo(piece, pitched := piece.pitched_notes, melody)
         or _is_band(piece, pitched)
         or _is_tune_over_chords(piece, track, melody)
         or len(view.lyrics()) >= FEWEST_SYLLABLES
