@@ -305,3 +305,16 @@ def test_reading_passes_over_only_what_is_silent(line):
 )
 def test_a_note_that_was_read_before_follows_what_has_changed_since(music, pitches):
     assert read_abc(f"X:1\nK:C\n{music}\n").piece.pitch.tolist() == pitches
+
+
+@pytest.mark.parametrize(
+    ("music", "notes"),
+    [
+        ("A>B c >d|e{g}<f", [(69, 1.5), (71, 0.5), (72, 1.5), (74, 0.5), (76, 0.5), (77, 1.5)]),
+        ("C ^F|-F F", [(60, 1), (66, 2), (65, 1)]),
+        ("[CzE-G]- [CEG]", [(60, 2), (64, 2), (67, 2)]),
+    ],
+)
+def test_broken_rhythms_and_ties_reach_the_right_note_of_a_run(music, notes):
+    piece = read_abc(f"X:1\nL:1/4\nK:C\n{music}\n").piece
+    assert list(zip(piece.pitch.tolist(), piece.duration.tolist(), strict=True)) == notes

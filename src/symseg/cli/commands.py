@@ -5,7 +5,7 @@ import json
 import sys
 from argparse import Namespace
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -134,7 +134,7 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
         return account.close("segmented", f"wrote {args.output}")
     remaining = outlines()
     try:
-        write(remaining, sys.stdout.buffer)
+        write(_flushing(remaining), sys.stdout.buffer)
         sys.stdout.flush()
     except BrokenPipeError:
         if not formats:
@@ -144,6 +144,13 @@ def _segment(args: Namespace, account: Account, guard: Guard) -> int:
     few = written == 1 or (account.done == 1 and written <= 4)
     where = last_names if few else f"{written:,} files in {args.output or 'the current folder'}"
     return account.close("segmented", f"wrote {where}" if written else "")
+
+
+def _flushing(outlines: Iterable[Any]) -> Iterator[Any]:
+    """Whoever reads standard output gets each piece's rows at once."""
+    for outline in outlines:
+        yield outline
+        sys.stdout.flush()
 
 
 def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
@@ -170,7 +177,7 @@ def _segment_into_file(args: Namespace, account: Account, guard: Guard) -> int:
     outline, data = answer
     guard.write({target: data})
     account.record(outline)
-    write([outline], sys.stdout.buffer)
+    write(_flushing([outline]), sys.stdout.buffer)
     return account.close("segmented", f"wrote {target}")
 
 

@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from symseg.core.postponed import postponed
+
+with postponed("soupsieve", "chardet"):  # a tenth of a short run, for CSS and for guessing
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
 # Latin-1 is left out, since files that claim it are often in its superset, Windows-1252.
 _ABC_CHARSET = re.compile(rb"abc-charset[ \t]+((?i:iso)-8859-(?:1\d|[2-9]))")

@@ -179,7 +179,8 @@ class _Job:
     def replies(self, items: list[Any]) -> list[bytes]:
         if isinstance(failure := _attempt(self._enter, self._assignment), Failure):
             return [pickle.dumps(failure)] * len(items)
-        replies, waiting = [], iter(items)
+        replies: list[bytes] = []
+        waiting = iter(items)
         while len(replies) < len(items):
             # A group that runs out of time ends the process, and then each item is sent alone.
             time_limit.allow(self._assignment.timeout)

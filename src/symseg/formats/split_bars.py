@@ -28,7 +28,7 @@ def splits_among(lengths: Floats, *wholes: Floats) -> NDArray[np.bool_]:
     what may count as a whole bar, with a value for each two neighbours; 0 keeps them apart.
     """
     fills = (np.abs(lengths[:-1] + lengths[1:] - wholes) < EPSILON).any(axis=0)
-    return _second_parts(fills.nonzero()[0].tolist(), len(lengths))
+    return _second_parts(np.flatnonzero(fills).tolist(), len(lengths))
 
 
 def _second_parts(firsts: Iterable[int], bars: int) -> NDArray[np.bool_]:

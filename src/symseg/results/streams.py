@@ -66,7 +66,6 @@ def parquet_table(shape: TableShape) -> TableWriter:
 def _write_blocks(blocks: Iterable[bytes], file: IO[bytes], between: bytes = b"") -> None:
     for count, block in enumerate(blocks):
         file.write(between + block if count else block)
-        file.flush()
 
 
 def _as_csv(rows: Iterable[Iterable[Any]]) -> bytes:

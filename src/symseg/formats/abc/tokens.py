@@ -29,6 +29,7 @@ _BEFORE_BROKEN = rf"(?:{_SILENT}|{_GRACES}|[-$]|\+[a-z]*[h-w][a-z]*\+)*+"
 
 # A note, a rest or a chord, with the signs of a broken rhythm if they follow at once.
 _NOTE = rf"(?:(?:|{_SIGN})(?:{_NAME})|{_CHORD}){_LENGTH}(?:>++|<++|)"
+# Those signs may also follow later, where they are a silent token of their own.
 _LATER_BROKEN = rf"(?:(?<=[<>|])|(?={_BEFORE_BROKEN}(?P<broken>>+|<+))|)"
 _OTHER_TOKENS = rf"""
     | (?P<field>{INLINE_FIELD})
@@ -50,7 +51,7 @@ _OTHER_TOKENS = rf"""
 # Slurs, bowings and the like change nothing that is read, and many tunes have one at every note.
 _PASSED_OVER = r"[\ ).~uv`]{0,20}+(?:\((?![\d&,'])[.~uv]?+)?+"
 _IN_RUN = rf"{_PASSED_OVER}(?:{_NOTE}|\|(?![|:\]\d]|\[[|:\]]))"  # a note or a plain bar line
-_RUN = rf"{_NOTE}(?:{_IN_RUN})*+"
+_RUN = rf"{_NOTE}(?:{_IN_RUN}){{0,999}}+"
 _RUN_MEMBER = re.compile(_IN_RUN, re.VERBOSE)
 _HEAD = re.compile(rf"({_SIGN}|)({_NAME})({_LENGTH})(-?)")
 _GROUP_SILENT = rf"(?x){_PLUS_DECORATION}|{_GRACES}|{_SILENT}"

@@ -178,8 +178,9 @@ class AbcVoice:
         time, start, meter = self.time, self._bar_starts[-1], self.settings.meter
         # Essen leaves out the bar line at the end of a line. Restore it from the meter alone:
         # a bar of double length would give the phrase's end away.
-        if meter and 1 < (bars := (time - start) / meter.bar_length) < _MOST_JOINED_BARS:
-            for bar in range(1, round(bars) if abs(bars - round(bars)) < EPSILON else 0):
+        bars = (time - start) / meter.bar_length if meter else 0
+        if meter and 1 < bars < _MOST_JOINED_BARS and abs(bars - round(bars)) < EPSILON:
+            for bar in range(1, round(bars)):
                 self.reading.bar_line(start + bar * meter.bar_length)
         self.reading.bar_line(time)
         if time > start:
