@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 
 from symseg.core.arrays import steps
 from symseg.piece import Piece, Track
-from symseg.prepare.melody.counting import first_alike, first_reaching, occurrences, tally
+from symseg.prepare.melody.counting import (
+    count_edges,
+    first_alike,
+    first_reaching,
+    occurrences,
+    tally,
+)
 from symseg.prepare.melody.cues import Lines
 from symseg.prepare.melody.runs import run_edges
 
@@ -30,6 +36,13 @@ def test_a_later_value_is_found_as_by_a_search(values, lag):
     rising = np.sort(values)
     searched = rising.searchsorted(rising + lag).clip(max=len(values) - 1)
     assert np.array_equal(first_reaching(rising, lag), searched)
+
+
+def test_a_value_on_an_edge_falls_into_the_bin_above_it():
+    values, edges = np.array([[0.0, 1, 5], [2, 3, 9]]), np.array([[1.0, 4], [3, np.inf]])
+    bins = np.array([[0, 0, 0], [3, 3, 3]], np.uint8)
+    count_edges(values, edges, bins)
+    assert bins.tolist() == [[0, 1, 2], [3, 4, 4]]
 
 
 def test_a_tally_has_each_runs_counts_and_then_its_sums():

@@ -11,11 +11,19 @@ from hypothesis import strategies as st
 from symseg.formats.split_bars import usual_lengths
 from symseg.piece import Tempo
 from symseg.sections.bars.cues import CUE_COUNT, CUE_GROUPS, cue_columns, describe
+from symseg.sections.bars.form import BarMusic, pair_cues
 from symseg.sections.bars.grid import bar_grid
 from symseg.sections.bars.lead import describe_lead
 from symseg.sections.bars.parts import describe_parts
-from symseg.sections.bars.repetition import lag_cues
-from symseg.sections.bars.similarity import bar_vectors, runs, similarities, transposed_runs
+from symseg.sections.bars.repetition import lag_cues, repetition_cues
+from symseg.sections.bars.similarity import (
+    bar_vectors,
+    in_seven_keys,
+    repeat_weights,
+    runs,
+    similarities,
+    transposed_runs,
+)
 
 # A weighted sum of each group for `uneven_song`. If one changes, stored models no longer fit.
 FINGERPRINTS = {
@@ -86,12 +94,50 @@ def along_diagonals(likeness, steps):
     return total / len(steps) * (np.abs(np.subtract.outer(range(count), range(count))) > 1)
 
 
-@given(st.integers(1, 20), st.sampled_from([1, 2, 4, 8]))
-def test_runs_are_means_along_diagonals(count, length):
+@given(st.integers(1, 20), st.lists(st.integers(-8, 4), min_size=1, max_size=3))
+def test_runs_are_means_along_diagonals(count, starts):
     likeness = np.random.default_rng(count).random((count, count), np.float32)
-    after, before = runs(likeness, length)
-    assert np.allclose(after, along_diagonals(likeness, range(length)), atol=1e-6)
-    assert np.allclose(before, along_diagonals(likeness, range(-length, 0)), atol=1e-6)
+    wanted = [along_diagonals(likeness, range(start, start + 4)) for start in starts]
+    assert np.allclose(runs(likeness, *starts), wanted, atol=1e-6)
+
+
+@given(st.integers(1, 40))
+def test_likeness_across_a_line_compares_the_runs_on_its_two_sides(count):
+    view = np.random.default_rng(count).random((count, count), np.float32)
+    cues, wanted = repetition_cues([view[None]], view), []
+    for bars in (2, 8):
+        change = along_diagonals(view**2, range(bars)) - along_diagonals(view**2, range(-bars, 0))
+        wanted += [change.max(axis=0), -change.min(axis=0), np.sqrt((change**2).mean(axis=0))]
+    assert np.allclose(cues[:6], wanted, atol=1e-5)
+    for row, steps in ((6, range(4)), (8, range(-4, 0))):
+        earlier = np.triu(along_diagonals(view**2, steps)).max(axis=0)
+        assert np.allclose(cues[row], earlier, atol=1e-6)
+
+
+def test_the_weight_of_a_repeat_is_exponential_in_its_likeness():
+    likeness = np.linspace(0, 1, 400, dtype=np.float32).reshape(20, 20)
+    odds = np.exp(12 * (likeness - 0.6)) * (likeness > 0)
+    wanted = odds / (1 + odds.sum(axis=1, keepdims=True))
+    assert np.allclose(repeat_weights(likeness)[0], wanted, rtol=2e-5, atol=0)
+
+
+@given(st.lists(st.integers(1, 12), min_size=1, max_size=5))
+def test_sections_are_compared_by_their_openings_and_by_their_mean_bars(lengths):
+    edges, random = np.cumsum([0, *lengths]), np.random.default_rng(len(lengths))
+    bars, harmony = random.random((2, edges[-1], 24), np.float32) / 5
+    cues = pair_cues(BarMusic(bars, bars, in_seven_keys(harmony)), edges[1:-1])
+    mean, keys = bars.mean(axis=0), range(12)
+    own = np.array([part.mean(axis=0) - mean for part in np.split(bars, edges[1:-1])])
+    size = np.sqrt((own**2).sum(axis=1) + 1e-3)
+    assert np.allclose(cues.mean_notes, own @ own.T / np.outer(size, size), atol=1e-4)
+    for one, other in np.ndindex(cues.notes.shape):
+        count = min(lengths[one], lengths[other], 8)
+        here, there = (slice(edges[each], edges[each] + count) for each in (one, other))
+        alike = (np.vdot(bars[here], bars[there]) / count - mean @ mean) / (1 - mean @ mean)
+        halves = harmony[here].reshape(-1, 12)
+        by_key = [np.vdot(np.roll(halves, up, 1), harmony[there]) / count for up in keys]
+        found = [cue[one, other] for cue in (cues.notes, cues.harmony, cues.in_any_key)]
+        assert found == pytest.approx([alike, by_key[0], max(by_key)], abs=1e-5)
 
 
 @given(st.integers(1, 12))
@@ -99,7 +145,7 @@ def test_transposed_runs_take_the_best_of_the_eleven_other_keys(count):
     harmony = np.random.default_rng(count).standard_normal((count, 24), np.float32)
     moved = (np.roll(harmony.reshape(-1, 12), up, 1).reshape(-1, 24) for up in range(1, 12))
     best = np.max([along_diagonals(harmony @ other.T, range(4)) for other in moved], 0, initial=0)
-    assert np.allclose(transposed_runs(harmony, 4), best, atol=1e-5)
+    assert np.allclose(transposed_runs(harmony), best, atol=1e-5)
 
 
 @given(st.lists(st.sampled_from([1.0, 2.0, 3.0, 4.0]), min_size=1, max_size=12))

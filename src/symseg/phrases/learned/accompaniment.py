@@ -4,7 +4,7 @@ import numpy as np
 
 from symseg.core.arrays import ahead, median, steps
 from symseg.phrases.learned.repeats import Singles
-from symseg.phrases.learned.sound import change_across, keys_of, sound_in, sums_around, unlikeness
+from symseg.phrases.learned.sound import keys_of, sound_in, sums_around, unlikeness
 from symseg.piece import Floats, Ints, Piece
 
 ACCOMPANIMENT_CUES = 47
@@ -12,7 +12,10 @@ _EARLY = 0.1  # of a half bar
 _DRUM_KINDS = np.zeros(128, np.int64)
 _DRUM_KINDS[[49, 52, 55, 57]] = 1  # General MIDI's cymbals that mark a start
 _DRUM_KINDS[[41, 43, 45, 47, 48, 50]] = 2  # its toms, which lead up to one
-_PARTS_TOLD_APART = 16
+_PARTS_TOLD_APART = 16  # a power of two
+# In half bars. Chords are compared across a line at two reaches, and then with three other places.
+_CHORD_REACHES, _CHORD_LAGS = np.array([1, 4, 2, 2, 2]), np.array([[1], [4], [8], [-8], [16]])
+_PART_REACHES = np.array([2, 4, 8])
 _SILENCE_AND_CLASSES, _ROOT_AND_FIFTH = np.arange(-1, 12)[:, None], np.array([[0], [7]])
 
 
@@ -60,23 +63,25 @@ def _changes(others: Piece, edges: Floats, chroma: Floats, bass: Ints) -> Floats
         counts = np.bincount(cell * size + kinds, minlength=(count + 1) * size)
         return counts.reshape(-1, size)[:count].astype(float)
 
-    drums = counted(_DRUM_KINDS[others.pitch % 128] * others.is_drum, 3)
-    parts = np.sqrt(counted(others.track % _PARTS_TOLD_APART, _PARTS_TOLD_APART))
+    drums = counted(_DRUM_KINDS[others.pitch & 127] * others.is_drum, 3)
+    parts = np.sqrt(counted(others.track & (_PARTS_TOLD_APART - 1), _PARTS_TOLD_APART))
     root = np.where(bass < 0, -1, bass % 12)
-    busy = parts.sum(axis=1)
-    following = sums_around(chroma, 0, 2)
+    busy, cells = parts.sum(axis=1), np.arange(count)
+    lagged = cells - _CHORD_LAGS
+    lagged[2:] %= count
+    chords = unlikeness(chroma, _CHORD_REACHES, lagged)
     # Where the chords stop following those of some bars before or after, a section has turned.
-    returns = [1 - unlikeness(following, ahead(following, -lag)) ** 0.5 for lag in (8, -8, 16)]
+    returns = 1 - np.sqrt(chords[2:].T)
     return np.array(
         [
-            3 * change_across(chroma, 1),
+            3 * chords[0],
             root != ahead(root, -1),
-            3 * change_across(chroma, 4),
-            *(3 * change_across(parts, reach) ** 0.5 for reach in (2, 4, 8)),
+            3 * chords[1],
+            *3 * np.sqrt(unlikeness(parts, _PART_REACHES, cells - _PART_REACHES[:, None])),
             drums[:, 1] > 0,
             ahead(drums[:, 2], -1) > 0,
             np.log((sums_around(busy, 0, 2) + 1) / (sums_around(busy, 2, 0) + 1)),
             np.log((ahead(busy, -1) + 1) / (sums_around(busy, 8, 0) / 8 + 1)),
-            *(sums_around(like, 0, 4) / 2 - sums_around(like, 4, 0) / 2 for like in returns),
+            *(sums_around(returns, 0, 4) - sums_around(returns, 4, 0)).T / 2,
         ]
     )

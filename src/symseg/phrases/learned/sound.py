@@ -1,5 +1,6 @@
 """What sounds in each cell of a grid, and in which key."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ class Sound(NamedTuple):
 
 def sound_in(piece: Piece, edges: Floats, early: float) -> Sound:
     """Of the pitched notes. One that is `early` by this share of a cell belongs to the next."""
-    pitched = ~piece.is_drum
+    pitched = (~piece.is_drum).nonzero()[0]
     onset, cells = piece.onset[pitched], len(edges) - 1
     places = np.arange(cells + 1.0)
     starts, ends = (np.interp(at, edges, places) for at in (onset, onset + piece.duration[pitched]))
@@ -33,20 +34,24 @@ def sound_in(piece: Piece, edges: Floats, early: float) -> Sound:
 
 def sums_around(values: Floats | Ints, before: int, after: int) -> Floats:
     """For each row, the sum of so many rows before it, and of so many from it on."""
-    rows = np.ascontiguousarray(values, np.float64).reshape(len(values), -1)
-    sums = np.empty_like(rows)
-    _sum_around(rows, before, after, np.zeros((len(rows) + 1, rows.shape[1])), sums)
-    return sums.reshape(values.shape)
+    totals, rows = _totals_before(values), np.arange(len(values))
+    later, earlier = (totals.take(rows + shift, axis=0, mode="clip") for shift in (after, -before))
+    return later - earlier
 
 
 def change_across(values: Floats, reach: int) -> Floats:
     """From 0 to 1: how unlike the rows before each place are to those after it."""
-    return unlikeness(sums_around(values, reach, 0), sums_around(values, 0, reach))
+    return unlikeness(values, np.array([reach]), np.arange(len(values))[None] - reach).ravel()
 
 
-def unlikeness(first: Floats, second: Floats) -> Floats:
-    products = np.vecdot(first, first) * np.vecdot(second, second)
-    return np.asarray(np.maximum(1 - np.vecdot(first, second) / np.sqrt(products + 1e-9), 0.0))
+def unlikeness(values: Floats, reaches: Ints, others: Ints) -> Floats:
+    """From 0 to 1: between the sum of so many rows from each on, and from its other on.
+
+    `others` and the result have a row for each of the `reaches`.
+    """
+    unlike = np.empty(others.shape)
+    _compare_sums(_totals_before(values), reaches, others, unlike)
+    return unlike
 
 
 def keys_of(chroma: Floats, origin: int) -> Ints:
@@ -55,16 +60,27 @@ def keys_of(chroma: Floats, origin: int) -> Ints:
     return np.asarray(np.argmax(chroma @ KEYS.T - nearness, axis=-1))
 
 
+def _totals_before(values: Floats | Ints) -> Floats:
+    totals = np.zeros((len(values) + 1, *values.shape[1:]))
+    np.add.accumulate(values, out=totals[1:])
+    return totals
+
+
 @compiled
-def _sum_around(rows: Floats, before: int, after: int, totals: Floats, sums: Floats) -> None:
-    count, width = rows.shape
-    for row in range(count):
-        for column in range(width):
-            totals[row + 1, column] = totals[row, column] + rows[row, column]
-    for row in range(count):
-        first, end = max(row - before, 0), min(row + after, count)
-        for column in range(width):
-            sums[row, column] = totals[end, column] - totals[first, column]
+def _compare_sums(totals: Floats, reaches: Ints, others: Ints, unlike: Floats) -> None:
+    count = len(totals) - 1
+    for index in range(len(reaches)):
+        for row in range(count):
+            start, end = others[index, row], min(row + reaches[index], count)
+            their_start, their_end = max(start, 0), min(start + reaches[index], count)
+            own = theirs = shared = 0.0
+            for column in range(totals.shape[1]):
+                one = totals[end, column] - totals[row, column]
+                other = totals[their_end, column] - totals[their_start, column]
+                own += one * one
+                theirs += other * other
+                shared += one * other
+            unlike[index, row] = max(1 - shared / math.sqrt(own * theirs + 1e-9), 0.0)
 
 
 @compiled

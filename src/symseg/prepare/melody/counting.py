@@ -52,6 +52,16 @@ def _run_ahead(rising: Ints, lag: int, later: Ints) -> None:
 
 
 @compiled
+def count_edges(values: Floats, edges: Floats, bins: NDArray[np.uint8]) -> None:
+    """Add to each of `bins` the number of its row's `edges` that its value reaches."""
+    for kind in range(len(values)):
+        for edge in edges[kind]:
+            if edge < np.inf:
+                for note in range(values.shape[1]):
+                    bins[kind, note] += values[kind, note] >= edge
+
+
+@compiled
 def tally(
     notes: Ints,
     edges: Ints,

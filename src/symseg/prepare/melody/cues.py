@@ -3,7 +3,7 @@
 No cue reads a name, a lyric, a channel or a bar line.
 """
 
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 
 from symseg.core.arrays import ahead, steps
 from symseg.piece import EPSILON, Floats, Ints, Piece
-from symseg.prepare.melody.counting import first_alike, first_reaching, occurrences, tally
+from symseg.prepare.melody.counting import (
+    count_edges,
+    first_alike,
+    first_reaching,
+    occurrences,
+    tally,
+)
 from symseg.prepare.melody.skyline import CHORD_SPREAD
 from symseg.prepare.melody.top_notes import keep_chord_tops
 
@@ -37,7 +43,7 @@ _EDGES: dict[str, list[float]] = {
     "figure": [2, 3, 5, 9, 20],
     "rhythm": [2, 3, 5, 9, 20, 60],
 }
-_EDGE_COLUMNS = {name: np.array(edges)[:, None] for name, edges in _EDGES.items()}
+_EDGE_TABLE = np.array([*zip(*zip_longest(*_EDGES.values(), fillvalue=np.inf), strict=True)])
 _FIRST_BINS = np.cumsum([0, *(len(edges) + 1 for edges in _EDGES.values())])
 _BINS = int(_FIRST_BINS[-1])
 _MEASURES, _SPREADS = 15, 4  # the first few measures have a spread beside their mean
@@ -123,12 +129,14 @@ class Lines:
             "voices": voices,
             "pitch": pitch,
             "below": self._others.max(axis=0) - pitch,
-            "company": _column_counts(self._others >= 0) / len(self._others),
+            "company": (self._others >= 0).view(np.uint8).sum(axis=0, dtype=np.uint8)
+            / len(self._others),
             "figure": occurrences(self._figure + own),
             "rhythm": occurrences(rhythm + own),
         }
-        bins = [_column_counts(values[name] >= edges) for name, edges in _EDGE_COLUMNS.items()]
-        self._bins = np.array(bins) + _FIRST_BINS[:-1, None].astype(np.uint8)
+        self._bins = np.empty((len(_EDGES), len(onset)), np.uint8)
+        self._bins[:] = _FIRST_BINS[:-1, None]
+        count_edges(np.array([values[name] for name in _EDGES], float), _EDGE_TABLE, self._bins)
         velocity = piece.velocity[self.note]
         place = self._slot + self.option * (self._slot.max() + 1 + 8 * _SLOTS)
         later = {lag: first_reaching(place, lag) for lag in (4 * _SLOTS, 8 * _SLOTS)}
@@ -256,7 +264,3 @@ def _pattern(values: Ints, length: int, bits: int) -> Ints:
     for later in range(1, length):
         pattern += ahead(values, later) << bits * later
     return pattern
-
-
-def _column_counts(flags: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    return np.asarray(flags.view(np.uint8).sum(axis=0, dtype=np.uint8))

@@ -3,6 +3,7 @@
 None depends on the key, the order of the tracks, their names or the file's resolution.
 """
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ from symseg.sections.bars.similarity import (
     block_novelty,
     repeat_weights,
     runs,
+    similarities,
     transposed_runs,
     view_indices,
 )
@@ -69,44 +71,43 @@ class BarCues(NamedTuple):
 def describe(grid: Grid, similarity: Singles) -> BarCues:
     blends = (_BLENDS @ similarity.reshape(len(VIEWS), -1)).reshape(2, len(grid), len(grid))
     content, texture = blends
-    after, before = runs(content, 4)
-    both = np.add(*runs(content + texture, 2)) / 4
-    transposed = transposed_runs(grid.harmony, 4)
+    after, before = runs(content, 0, -4)
+    (both,) = runs((content + texture) * 0.5, -2)
+    transposed = transposed_runs(grid.harmony)
     parts = describe_parts(grid.pitched)
     lead = describe_lead(grid.pitched, parts.traits)
-    tune, shape = (bars @ bars.T for bars in (lead.tune, lead.shape))
-    sung = (tune + shape) * np.float32(0.5)
-    sung_after = runs(sung, 4)[0]
-    sung_elsewhere = place_cues(grid.progress, [sung_after])[2:]  # less the place itself
-    groups = {
-        "novelty": _with_standard_scores(np.concatenate([_novelty(similarity), _novelty(blends)])),
-        "repetition": _with_standard_scores(repetition_cues([*similarity, *blends], content)),
-        "tracks": _with_standard_scores(track_cues(grid)),
-        "drums": _with_standard_scores(drum_cues(grid.drums)),
-        "pitch": _with_standard_scores(pitch_cues(grid)),
+    tune, shape = sung_views = similarities([lead.tune, lead.shape])
+    sung = (tune + shape) * 0.5
+    (sung_after,) = runs(sung, 0)
+    place = grid.progress.astype(np.float32)
+    elsewhere = place_cues(place, (after + before) * 0.5, both, transposed, sung_after)
+    # These come as they are, and then again against the rest of the piece.
+    doubled: dict[str, list[NDArray[Any]]] = {
+        "novelty": [_novelty(similarity), _novelty(blends)],
+        "repetition": [repetition_cues([similarity, blends], content)],
+        "tracks": [track_cues(grid)],
+        "drums": [drum_cues(grid.drums)],
+        "pitch": [pitch_cues(grid)],
+        "place": [np.array([place, np.abs(2 * place - 1)]), elsewhere[:-8]],
+        "lead repeats": [repetition_cues([sung_views], sung), elsewhere[-8:]],
+    }
+    groups: dict[str, list[NDArray[Any]]] = {
         "meter": [meter_cues(grid)],
         "split bars": [grid.was_split[None], shifted(grid.was_split, 1)[None]],
-        "place": _with_standard_scores(
-            place_cues(grid.progress, [(after + before) / 2, both, transposed])
-        ),
         "long repeats": [long_repeat_cues(content)],
         "lead": [lead.phrasing],
-        "lead repeats": _with_standard_scores(
-            np.concatenate([repetition_cues([tune, shape], sung), sung_elsewhere])
-        ),
-        "periods": [lag_cues(view) for view in (tune, shape, content)],
+        "periods": [lag_cues(tune, shape, content)],
     }
+    plain = np.concatenate(list(chain(*doubled.values())), dtype=np.float32)
+    scores, first = standard_scores(plain).clip(-4, 4), 0
+    for name in doubled:
+        own = slice(first, first + CUE_GROUPS[name] // 2)
+        groups[name], first = [plain[own], scores[own]], own.stop
     return BarCues(
         np.concatenate([rows for name in CUE_GROUPS for rows in groups[name]], dtype=np.float32).T,
-        repeat_weights(np.array([after, before, both, transposed, sung_after])),
+        repeat_weights(after, before, both, transposed, sung_after),
         *parts,
     )
-
-
-def _with_standard_scores(rows: NDArray[Any]) -> list[NDArray[Any]]:
-    """Each cue as it is, and against the rest of the piece."""
-    rows = np.ascontiguousarray(rows, np.float32)
-    return [rows, standard_scores(rows).clip(-4, 4)]
 
 
 def _novelty(views: Singles) -> Singles:

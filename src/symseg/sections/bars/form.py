@@ -1,5 +1,6 @@
 """Letters for sections: those that repeat each other share one, and a variant gets a prime."""
 
+import math
 from collections.abc import Iterable
 from string import ascii_uppercase
 from typing import Any, NamedTuple
@@ -7,19 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symseg.core.compiled import compiled
+from symseg.core.arrays import steps
+from symseg.core.compiled import compiled, compiled_in_any_order
 from symseg.piece import Floats, Ints
-from symseg.sections.bars.grid import Grid
+from symseg.sections.bars.grid import Grid, section_edges
 from symseg.sections.bars.similarity import (
     CONTENT,
     Singles,
-    likeness_by_key,
+    in_seven_keys,
     view_indices,
 )
 
 # Logistic models over `pair_cues`; benchmarks/choose_form_settings.py fits and prints both.
 _BY_NOTES = np.array([-1.87, 0.57, 2.21, -1.1, 1.49, 0.06, 1.2, -1.57, 0.49])
 _WITH_NAMES = np.array([-2.8, 0.22, 1.19, -0.79, 1.39, 0.13, 0.48, -0.82, 0.33, 3.31])
+# Trusted alone, the names would give two different verses one letter.
+_BY_BOTH = (np.append(_BY_NOTES, 0) + _WITH_NAMES) / 2
 _SAME_ABOVE = 0.5
 
 _SOUND = view_indices("tracks", "density", "rhythm", "track_rhythm", "drum_kit")
@@ -36,7 +40,7 @@ class BarMusic(NamedTuple):
 
     sound: Singles  # who plays, and in what rhythm
     notes: Singles
-    harmony: Singles  # as in `Grid.harmony`
+    harmony: Singles  # `Grid.harmony` in seven keys
 
     @classmethod
     def of(cls, grid: Grid, vectors: list[Singles], first: int = 0) -> "BarMusic":
@@ -45,7 +49,7 @@ class BarMusic(NamedTuple):
             bars *= np.float32(len(views) ** -0.5)
             return bars
 
-        return cls(joined(_SOUND), joined(CONTENT), grid.harmony[first:])
+        return cls(joined(_SOUND), joined(CONTENT), in_seven_keys(grid.harmony[first:]))
 
 
 class PairCues(NamedTuple):
@@ -63,62 +67,88 @@ class PairCues(NamedTuple):
 
 
 def pair_cues(music: BarMusic, lines: Ints) -> PairCues:
-    edges = np.concatenate([[0], lines, [len(music.sound)]]).astype(np.int64)
-    lengths, section = edges[1:] - edges[:-1], np.arange(len(edges) - 1)
-    if lengths.min() < 1:
+    edges = section_edges(lines, len(music.sound))
+    if min(steps(edges).tolist()) < 1:
         raise ValueError("the lines must rise, and lie between the first bar and the last")
-    shorter, longer = np.minimum(lengths[:, None], lengths), np.maximum(lengths[:, None], lengths)
-    compared = np.minimum(shorter, _BARS_COMPARED)
-    aligned, whole = [], []
-    for bars in (music.sound, music.notes):
-        openings, own, mean = _by_section(bars, edges)
-        chance = min(float(mean @ mean), 0.95)
-        aligned.append((openings @ openings.T / compared - chance) / (1 - chance))
-        products = own @ own.T
-        size = np.sqrt(products.diagonal() + 1e-3)
-        whole.append(products / (size[:, None] * size))
-    by_key = likeness_by_key(_by_section(music.harmony, edges)[0])
-    best = by_key.max(axis=0) / compared
-    return PairCues(
-        np.ones(best.shape),
-        aligned[0],
-        aligned[1],
-        by_key[0] / compared,
-        np.maximum(best, best.T),
-        whole[0],
-        whole[1],
-        1 - shorter / longer,
-        1.0 * (np.abs(section[:, None] - section) == 1),
+    count = len(edges) - 1
+    cues = PairCues(*np.ones((len(PairCues._fields), count, count)))
+    for bars, aligned, whole in (
+        (music.sound, cues.sound, cues.mean_sound),
+        (music.notes, cues.notes, cues.mean_notes),
+    ):
+        means = np.zeros((count + 1, bars.shape[1]), np.float32)
+        _compare_music(bars.ravel(), edges, means, aligned, whole)
+    _compare_harmony_and_place(
+        music.harmony.reshape(len(music.harmony), -1),
+        edges,
+        *(cues.harmony, cues.in_any_key, cues.shortfall, cues.are_neighbours),
     )
+    return cues
 
 
-def _by_section(bars: Singles, edges: Ints) -> tuple[Singles, Singles, Singles]:
-    """A row for each section with its opening bars end to end, a row with its mean bar less the
-    piece's, and the piece's mean bar."""
-    count, width = len(edges) - 1, bars.shape[1]
-    openings = np.zeros((count, _BARS_COMPARED, width), np.float32)
-    means = np.zeros((count + 1, width), np.float32)
-    _gather(bars, edges, openings, means[:-1], means[-1])
-    return openings.reshape(count, -1), means[:-1], means[-1]
+@compiled_in_any_order
+def _dot(one: Singles, other: Singles, count: int) -> float:
+    """Of their first values."""
+    total = np.float32(0)
+    for index in range(count):
+        total += one[index] * other[index]
+    return np.float64(total)
 
 
 @compiled
-def _gather(bars: Singles, edges: Ints, openings: Singles, own: Singles, mean: Singles) -> None:
-    width = bars.shape[1]
-    for section in range(len(own)):
-        for step in range(edges[section + 1] - edges[section]):
-            bar = edges[section] + step
+def _compare_music(
+    cells: Singles, edges: Ints, means: Singles, aligned: Floats, whole: Floats
+) -> None:
+    """`cells` has the bars end to end. `means` gets each section's mean bar less the piece's, and
+    last the piece's."""
+    count, width = len(edges) - 1, means.shape[1]
+    for section in range(count):
+        for bar in range(edges[section], edges[section + 1]):
+            own = cells[bar * width :]
             for column in range(width):
-                own[section, column] += bars[bar, column]
-            if step < _BARS_COMPARED:
-                for column in range(width):
-                    openings[section, step, column] = bars[bar, column]
+                means[section, column] += own[column]
         for column in range(width):
-            mean[column] += own[section, column] / np.float32(len(bars))
-    for section in range(len(own)):
-        length = np.float32(edges[section + 1] - edges[section])
+            means[count, column] += means[section, column] / np.float32(edges[count])
+    chance = min(_dot(means[count], means[count], width), 0.95)
+    for one in range(count):
+        opening, length = cells[edges[one] * width :], edges[one + 1] - edges[one]
         for column in range(width):
-            own[section, column] = own[section, column] / length - mean[column]
+            means[one, column] = means[one, column] / np.float32(length) - means[count, column]
+        for other in range(one + 1):
+            compared = min(min(length, edges[other + 1] - edges[other]), _BARS_COMPARED)
+            alike = _dot(opening, cells[edges[other] * width :], compared * width)
+            aligned[one, other] = aligned[other, one] = (alike / compared - chance) / (1 - chance)
+            whole[one, other] = _dot(means[one], means[other], width)
+    for one in range(count - 1, -1, -1):  # backwards, so that each size is read before it changes
+        for other in range(one + 1):
+            size = math.sqrt((whole[one, one] + 1e-3) * (whole[other, other] + 1e-3))
+            whole[one, other] = whole[other, one] = whole[one, other] / size
+
+
+@compiled
+def _compare_harmony_and_place(
+    keys: Singles,
+    edges: Ints,
+    harmony: Floats,
+    in_any_key: Floats,
+    shortfall: Floats,
+    are_neighbours: Floats,
+) -> None:
+    """`keys` has the harmony of all bars end to end, in each key."""
+    count, width = len(edges) - 1, keys.shape[1] // edges[-1]
+    for one in range(count):
+        for other in range(count):
+            length, theirs = edges[one + 1] - edges[one], edges[other + 1] - edges[other]
+            compared, best = min(min(length, theirs), _BARS_COMPARED), -np.inf
+            for key in range(len(keys) - 1, -1, -1):  # the written key comes last, and stays
+                moved, written = keys[key, edges[one] * width :], keys[0, edges[other] * width :]
+                harmony[one, other] = _dot(moved, written, compared * width) / compared
+                best = max(best, harmony[one, other])
+            in_any_key[one, other] = best
+            if other < one:  # moving the other section gives the other five keys
+                in_any_key[one, other] = in_any_key[other, one] = max(best, in_any_key[other, one])
+            shortfall[one, other] = 1 - min(length, theirs) / max(length, theirs)
+            are_neighbours[one, other] = abs(one - other) == 1
 
 
 def stacked(cues: PairCues, names: Floats | None) -> Floats:
@@ -128,9 +158,7 @@ def stacked(cues: PairCues, names: Floats | None) -> Floats:
 
 def form_letters(music: BarMusic, lines: Ints, names: Floats | None = None) -> tuple[str, ...]:
     cues = pair_cues(music, lines)
-    odds = stacked(cues, None) @ _BY_NOTES
-    if names is not None:  # alone, they would give two different verses one letter
-        odds = (odds + stacked(cues, names) @ _WITH_NAMES) / 2
+    odds = stacked(cues, names) @ (_BY_NOTES if names is None else _BY_BOTH)
     likeness = (1 + np.tanh(odds / 2)) / 2
     is_transposed = cues.in_any_key > cues.harmony + _KEY_MARGIN
     is_as_long = cues.shortfall < 1 - _VARIANT_LENGTH
@@ -142,9 +170,10 @@ def form_letters(music: BarMusic, lines: Ints, names: Floats | None = None) -> t
     is_copy = is_as_long & ~is_transposed & (cues.sound + cues.notes > 2 * _VARIANT_LIKENESS)
     labels = [""] * len(likeness)
     for number, kind in enumerate(_deal(likeness, range(len(labels)), _SAME_ABOVE)):
+        letter = _letter(number)
         for primes, variant in enumerate(_deal(is_copy, kind, _COPY_OF_MORE_THAN)):
             for section in variant:
-                labels[section] = _letter(number) + "'" * min(primes, _MOST_PRIMES)
+                labels[section] = letter + "'" * min(primes, _MOST_PRIMES)
     return tuple(labels)
 
 

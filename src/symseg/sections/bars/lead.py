@@ -24,13 +24,15 @@ _BREATH, _LONGEST_GAP = 4, 64  # slots between two notes
 _PITCH_UNIT = 5  # semitones
 # For each interval of up to five semitones down or up: a leap, a third, a step or the same note.
 _INTERVAL_KINDS = np.array([0, 1, 1, 2, 2, 3, 4, 4, 5, 5, 6])
-_REGISTER_SPANS = np.array([(0, 1), (0, 4), (-4, 0), (0, 8), (-8, 0)])  # bars
+_REGISTER_SPANS = ((0, 1), (0, 4), (-4, 0), (0, 8), (-8, 0))  # bars
 # The rows that `_follow` fills. For each fourth of the bar: its notes, its sounding slots, and the
 # longest gap before a note. For the bar: the slots since a note and until one, the longest note,
-# three heights, the leaps after a breath, and the sum of the heights.
+# three heights, the leaps after a breath, and the mean height over each of the spans around its
+# line. The last three rows have the bar's sums of heights, of notes and of sounding slots.
 _STRUCK, _SOUNDING, _GAP = 0, 4, 8
-_ROWS = range(20)
-_SINCE, _UNTIL, _HELD, _HIGHEST, _LOWEST, _LAST, _LEAP, _HEIGHT = _ROWS[12:]
+_ROWS = range(27)
+_SINCE, _UNTIL, _HELD, _HIGHEST, _LOWEST, _LAST, _LEAP, _REGISTER = _ROWS[12:20]
+_HEIGHT, _ALL_STRUCK, _ALL_SOUNDING = _ROWS[24:]
 
 
 class Lead(NamedTuple):
@@ -41,60 +43,42 @@ class Lead(NamedTuple):
 
 def trait_terms(traits: Singles) -> Floats:
     """A row for each part. The first trait is the same for all."""
-    return np.hstack([traits[:, 1:], np.square(traits[:, 1:])], dtype=np.float64)
+    return np.concatenate([traits[:, 1:], np.square(traits[:, 1:])], axis=1, dtype=np.float64)
 
 
 def describe_lead(pitched: Grid, traits: Singles) -> Lead:
     """The notes are those of `Grid.pitched`, and the traits those of its parts."""
-    appeal, bars = trait_terms(traits) @ _APPEAL, len(pitched)
-    tracks = np.flatnonzero(np.bincount(pitched.track))
-    track = tracks[appeal.argmax()] if len(tracks) else 0
-    notes = pitched.with_notes(slice(*pitched.track.searchsorted([track, track + 1])))
+    bars = len(pitched)
+    appeal: list[float] = (trait_terms(traits) @ _APPEAL).tolist()
+    best = max(appeal)
+    runner_up = sorted([best - _CLEAR_LEAD, *appeal])[-2]
+    part, edges = appeal.index(best), [*pitched.track_edges, 0]  # there may be no pitched note
+    notes = pitched.with_notes(slice(edges[part], edges[part + 1]))
     slot = notes.bar * _SLOTS + notes.part_of_bar(_SLOTS)
     pitch, held = np.zeros(bars * _SLOTS, np.int64), np.zeros(bars * _SLOTS)
     np.maximum.at(pitch, slot, notes.pitch)
     np.maximum.at(held, slot, notes.duration / notes.lengths[notes.bar] * _SLOTS)
     rows = np.zeros((len(_ROWS), bars))
-    tune, rhythm, intervals = (np.zeros((bars, width), np.float32) for width in (96, _SLOTS, 28))
+    tune, shape = np.zeros((bars, 96), np.float32), np.zeros((bars, _SLOTS + 28), np.float32)
     mean = pitch.sum() / max(np.count_nonzero(pitch), 1)
-    _follow(pitch, held, mean, rows, tune, rhythm, intervals)
-    runner_up, best = np.sort(np.append(appeal, appeal.max() - _CLEAR_LEAD))[-2:]
+    _follow(pitch, held, mean, rows, tune, shape)
     phrasing = [
         np.sqrt(rows[_STRUCK:_SOUNDING]),
         rows[_SOUNDING:_GAP] / 4,
         np.log2(1 + rows[_GAP : _HELD + 1]) / 3,
-        rows[_HIGHEST : _LEAP + 1] / _PITCH_UNIT,
-        _registers(rows[_HEIGHT], rows[_SOUNDING:_GAP].sum(axis=0)),
-        np.multiply.outer([best, best - runner_up], np.full(bars, 0.25)),
-        rhythm[None, :, 0],
+        rows[_HIGHEST:_HEIGHT] / _PITCH_UNIT,
+        np.array([[best / 4], [(best - runner_up) / 4]]).repeat(bars, axis=1),
+        shape[None, :, 0],
     ]
-    shape = np.hstack([_unit(rhythm), _unit(intervals)]) * np.float32(0.5**0.5)
-    return Lead(np.concatenate(phrasing).clip(-4, 4), _unit(tune), shape)
-
-
-def _unit(counts: Singles) -> Singles:
-    return np.asarray(np.sqrt(counts / (counts.sum(axis=1, keepdims=True) + np.float32(1e-6))))
-
-
-def _registers(heights: Floats, sounding: Floats) -> Floats:
-    """The line's mean height over the bars after each bar line, and over those before it."""
-    bars = len(heights)
-    so_far = np.zeros((2, bars + 1))
-    so_far[:, 1:] = np.cumsum([heights, sounding], axis=1)
-    first, end = (np.arange(bars) + _REGISTER_SPANS.T[..., None]).clip(0, bars)
-    height, weight = so_far[:, end] - so_far[:, first]
-    return np.asarray(height / (weight + 4) / _PITCH_UNIT)
+    # What each bar's row of `tune` adds up to, and either half of its row of `shape`.
+    struck, sounding = rows[_ALL_STRUCK:, :, None].astype(np.float32)
+    shares = tune / (struck + sounding + 1e-6), shape / (2 * (struck + 1e-6))
+    return Lead(np.concatenate(phrasing).clip(-4, 4), *map(np.sqrt, shares))
 
 
 @compiled
 def _follow(
-    pitch: Ints,
-    held: Floats,
-    mean: float,
-    rows: Floats,
-    tune: Singles,
-    rhythm: Singles,
-    intervals: Singles,
+    pitch: Ints, held: Floats, mean: float, rows: Floats, tune: Singles, shape: Singles
 ) -> None:
     """`pitch` has the top note that starts in each slot, or 0, and `held` its length in slots."""
     last = -1
@@ -109,8 +93,9 @@ def _follow(
             rows[_GAP + fourth, bar] = max(rows[_GAP + fourth, bar], gap - 1)
             rows[_HELD, bar] = max(rows[_HELD, bar], held[slot])
             rows[_LEAP, bar] += leap * (gap > _BREATH)
-            rhythm[bar, place] = 1
-            intervals[bar, 7 * fourth + _INTERVAL_KINDS[min(max(leap, -5), 5) + 5]] += 1
+            rows[_ALL_STRUCK, bar] += 1
+            shape[bar, place] = 1
+            shape[bar, _SLOTS + 7 * fourth + _INTERVAL_KINDS[min(max(leap, -5), 5) + 5]] += 1
         elif place == 0:
             rows[_SINCE, bar] = gap
         if last < 0:
@@ -118,6 +103,7 @@ def _follow(
         height = rows[_LAST, bar] = pitch[last] - mean
         if slot - last < max(held[last] + 0.5, 2):
             rows[_SOUNDING + fourth, bar] += 1
+            rows[_ALL_SOUNDING, bar] += 1
             rows[_HEIGHT, bar] += height
             rows[_HIGHEST, bar] = max(rows[_HIGHEST, bar], height)
             rows[_LOWEST, bar] = min(rows[_LOWEST, bar], height)
@@ -126,3 +112,11 @@ def _follow(
     for slot in range(len(pitch) - 1, -1, -1):
         until = 0 if pitch[slot] else min(until + 1, _LONGEST_GAP)
         rows[_UNTIL, slot // _SLOTS] = until
+    for span in range(len(_REGISTER_SPANS)):
+        first, end = _REGISTER_SPANS[span]
+        for bar in range(len(tune)):
+            height, weight = 0.0, 4.0
+            for other in range(max(bar + first, 0), min(bar + end, len(tune))):
+                height += rows[_HEIGHT, other]
+                weight += rows[_ALL_SOUNDING, other]
+            rows[_REGISTER + span, bar] = height / weight

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.arrays import steps
 from symseg.piece import Floats, Ints
+from symseg.sections.bars.grid import section_edges
 
 NO_NAME = ""
 _LEAST_CONFIDENCE = 0.4
@@ -33,16 +36,18 @@ class Vocabulary(NamedTuple):
 
     def likeliest_family(self, probability: Floats) -> tuple[str, ...]:
         """From each bar's probability of each class. It is empty if no names apply."""
-        families = ((), *self.families)
-        family = np.repeat(np.arange(len(families)), [1, *map(len, self.families)])
-        return families[np.bincount(family, probability.sum(axis=0)).argmax()]
+        totals = iter(probability.sum(axis=0).tolist())
+        likeliest: tuple[str, ...] = ()
+        most = next(totals)
+        for family in self.families:
+            if (total := sum(islice(totals, len(family)))) > most:
+                likeliest, most = family, total
+        return likeliest
 
 
 def section_means(by_bar: NDArray[Any], lines: Ints) -> Floats:
-    starts = np.append(0, lines)
-    return np.asarray(
-        np.add.reduceat(by_bar, starts) / np.diff(starts, append=len(by_bar))[:, None]
-    )
+    edges = section_edges(lines, len(by_bar))
+    return np.asarray(np.add.reduceat(by_bar, edges[:-1]) / steps(edges)[:, None])
 
 
 def name_sections(
@@ -50,23 +55,22 @@ def name_sections(
 ) -> tuple[tuple[str | None, ...], Floats]:
     """From each section's mean probability of each class, its length and its letter."""
     classes, family = vocabulary.classes, vocabulary.likeliest_family(means * bars[:, None])
-    share = np.average(means @ np.isin(classes, family), weights=bars)
+    share = bars @ means @ np.array([name in family for name in classes]) / bars.sum()
     if len(vocabulary.families) > 1 and share < _LEAST_SHARE:
         family = ()
-    probability = means * np.isin(classes, (NO_NAME, *family))
+    probability = means * np.array([name in (NO_NAME, *family) for name in classes])
     if family and vocabulary.succession:
         own = slice(classes.index(family[0]), classes.index(family[-1]) + 1)
-        lift = np.array(vocabulary.succession)[own, own] ** _TRUST_IN_ORDER
+        lift = np.array([row[own] for row in vocabulary.succession[own]]) ** _TRUST_IN_ORDER
         probability[:, own] = _in_order(probability[:, own], lift)
     best, confidence = probability.argmax(axis=1), probability.max(axis=1)
-    names = np.array(classes, object)[best]
+    names = [classes[index] for index in best.tolist()]
     if "pre-chorus" in family:
-        is_open = np.isin(names, ("verse", "bridge", "pre-chorus"))
-        is_open |= (names == "chorus") & (confidence < _SURE_CHORUS)
-        leading = _pre_choruses(names.tolist(), is_open & (bars <= _LONGEST_PRE_CHORUS), letters)
-        names[leading], confidence[leading] = "pre-chorus", _TRUST_IN_PLACE
+        for section in _pre_choruses(names, confidence, bars, letters):
+            names[section], confidence[section] = "pre-chorus", _TRUST_IN_PLACE
     is_named = (best > 0) & (confidence >= _LEAST_CONFIDENCE)
-    return tuple(np.where(is_named, names, np.array(None))), confidence * is_named
+    called = (name if is_so else None for name, is_so in zip(names, is_named.tolist(), strict=True))
+    return tuple(called), confidence * is_named
 
 
 def succession(counts: Floats) -> Succession:
@@ -79,17 +83,19 @@ def succession(counts: Floats) -> Succession:
 def _in_order(probability: Floats, lift: Floats) -> Floats:
     """Each section shares its probability out anew, given all sections before and after it."""
     evidence = probability + 1e-9
-    so_far, to_come = evidence.copy(), np.ones_like(evidence)
-    for section in range(1, len(evidence)):
-        before = so_far[section - 1] @ lift
-        so_far[section] *= before / before.sum()
-        after = lift @ (to_come[-section] * evidence[-section])
-        to_come[-section - 1] = after / after.sum()
-    both = so_far * to_come
+    # Both ways at once: onward from the first section, and back from the last.
+    heard = np.array([evidence, evidence[::-1]]).swapaxes(0, 1)[:, :, None]
+    expected, lifts = np.ones(heard.shape), np.array([lift, lift.T])
+    for section in range(1, len(heard)):
+        odds = (expected[section - 1] * heard[section - 1]) @ lifts
+        expected[section] = odds / odds.sum(axis=2, keepdims=True)
+    both = expected[:, 0, 0] * evidence * expected[::-1, 1, 0]
     return np.asarray(both * (probability.sum(axis=1) / both.sum(axis=1))[:, None])
 
 
-def _pre_choruses(names: list[str], may_be: NDArray[np.bool_], letters: Sequence[str]) -> list[int]:
+def _pre_choruses(
+    names: list[str], confidence: Floats, bars: Ints, letters: Sequence[str]
+) -> list[int]:
     """Short sections of their own music that lead from a verse to a chorus, more than once.
 
     Sequencers seldom mark one, so the networks take it for part of either neighbour.
@@ -98,8 +104,10 @@ def _pre_choruses(names: list[str], may_be: NDArray[np.bool_], letters: Sequence
     leading = [
         section
         for section in range(1, len(names) - 1)
-        if may_be[section]
-        and (names[section - 1], names[section + 1]) == ("verse", "chorus")
+        if (names[section - 1], names[section + 1]) == ("verse", "chorus")
+        and names[section] in ("verse", "bridge", "pre-chorus", "chorus")
+        and (names[section] != "chorus" or confidence[section] < _SURE_CHORUS)
+        and bars[section] <= _LONGEST_PRE_CHORUS
         and kinds[section] not in (kinds[section - 1], kinds[section + 1])
     ]
     times = Counter(kinds[section] for section in leading)

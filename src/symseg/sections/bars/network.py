@@ -91,8 +91,9 @@ def forward(
         return values @ network[f"{name}.weight"] + network[f"{name}.bias"]
 
     def mean(values: Any) -> Any:
-        return (values * is_bar).sum(axis=1, keepdims=True) / is_bar.sum(axis=1, keepdims=True)
+        return is_bar.swapaxes(1, 2) @ values / bar_counts
 
+    bar_counts = is_bar.sum(axis=1, keepdims=True)
     pieces, parts, bars, _ = cues.parts.shape
     size = NetworkSize.of(network)
     appeal = layer("ears", layer("traits", cues.traits).clip(min=0)).clip(-8, 8)
@@ -112,11 +113,11 @@ def forward(
         heard.append(mean(message) * is_bar)
         state = state + layer(f"receive{block}", library.concatenate(heard, axis=2)).clip(min=0)
     state = dropout(state)
-    lines, lengths = layer("lines", state), layer("lengths", mean(state))
+    lines = layer("lines", state)
     return Outputs(
         lines[..., LEVELS:],
         lines[..., :LEVELS],
-        lengths.reshape(pieces, LEVELS, -1),
+        layer("lengths", mean(state)).reshape(pieces, LEVELS, -1),
         layer("names", state),
     )
 
@@ -126,28 +127,34 @@ def level_lengths(lengths: Ints) -> tuple[Ints, Ints]:
     return lengths, lengths[:, :LONGEST]
 
 
-def bar_scores(model: SectionModel, cues: BarCues, lengths: Ints) -> BarScores:
-    """The mean over the networks and their two heads."""
-    cues = cues._replace(values=(cues.values - model.centre) * model.scale)
-    batch = BarCues(*(array[None] for array in cues))
-    is_bar = np.ones_like(batch.values[:, :, :1])
-    outputs = [forward(network, batch, is_bar) for network in model.networks]
-    alone, decoded, by_length, names = (np.concatenate(each) for each in zip(*outputs, strict=True))
-    lines = []
-    for level, own in enumerate(level_lengths(lengths)[: model.levels]):
-        estimates = [*(1 + np.tanh(alone[..., level] / 2)) / 2]
-        for line, length in zip(decoded[..., level], by_length[:, level], strict=True):
-            estimates.append(marginals(line[:, None] + length[own]).starts)
-        lines.append(np.mean(estimates, axis=0))
-    odds = np.exp(names - names.max(axis=2, keepdims=True))
-    return BarScores(np.stack(lines, 1), (odds / odds.sum(axis=2, keepdims=True)).mean(axis=0))
-
-
 def build_scorer(model: SectionModel) -> Scorer:
+    """It gives the mean over the networks and their two heads."""
+    networks = [_for_raw_cues(network, model) for network in model.networks]
+
     def score(grid: Grid, similarity: Singles) -> BarScores:
-        return bar_scores(model, describe(grid, similarity), section_lengths(grid, model.longest))
+        batch = BarCues(*(array[None] for array in describe(grid, similarity)))
+        is_bar = np.ones((1, len(grid), 1), np.float32)
+        lengths = level_lengths(section_lengths(grid, model.longest))[: model.levels]
+        lines = np.zeros((len(grid), model.levels))
+        names = np.zeros((len(grid), len(model.names.classes)), np.float32)
+        for network in networks:
+            outputs = Outputs(*(each[0] for each in forward(network, batch, is_bar)))
+            lines += (1 + np.tanh(outputs.alone[:, : model.levels] / 2)) / 2
+            for level, own in enumerate(lengths):
+                scores = outputs.decoded[:, level, None] + outputs.lengths[level].take(own)
+                lines[:, level] += marginals(scores).starts
+            odds = np.exp(outputs.names - outputs.names.max(axis=1, keepdims=True))
+            names += odds / odds.sum(axis=1, keepdims=True)
+        return BarScores(lines / (2 * len(networks)), names / len(networks))
 
     return score
+
+
+def _for_raw_cues(network: Network, model: SectionModel) -> Network:
+    """With a first layer that also centres and scales them."""
+    weight = model.scale[:, None] * network["cues.weight"]
+    bias = network["cues.bias"] - model.centre @ weight
+    return network | {"cues.weight": weight, "cues.bias": bias}
 
 
 def build_predictor(model: SectionModel, options: Options, knows_tunes: bool = False) -> Segmenter:

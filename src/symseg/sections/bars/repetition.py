@@ -6,11 +6,16 @@ import numpy as np
 
 from symseg.core.compiled import compiled
 from symseg.piece import Floats
-from symseg.sections.bars.similarity import Singles, runs
+from symseg.sections.bars.similarity import MARGIN, Singles, runs
 
 LONG_REPEAT_CUES = 15
 _OPENING = 12  # bars
-_MARGIN = 8  # the longest run of bars that is compared across a line
+_LANES = 8  # a loop over a multiple of so many bars is done wholly by vector instructions
+# The rows that `_compare_across_lines` fills. The first three are for runs of 2 bars, and come
+# again for runs of 8. Each of the others has a row for either side of the line.
+_RISE, _FALL, _SPREAD = 0, 1, 2
+_EARLIER, _CARRIED, _WEIGHT, _BEST, _ROWS = 6, 7, 10, 12, 14
+_ALIKE_ENOUGH = (0.5, 0.8)  # soft thresholds
 _SHORTEST_LONG_REPEAT = 12  # bars
 _LAGS = {1: [1], 2: [1, 2], 4: [1, 2, 4], 8: [2, 8], 16: [4]}  # with the runs compared, in bars
 _BEYOND = 32  # bars that a run may reach past either end
@@ -26,107 +31,115 @@ _LAG, _RUN, _START = np.array(
 LAG_CUES = len(_LAG)
 
 
-def lag_cues(view: Singles) -> Singles:
+def lag_cues(*views: Singles) -> Singles:
     """Whether the bars around each line are played again at once, as in a period's two halves."""
-    count = len(view)
-    so_far = np.zeros((len(_LAGS), count + 2 * _BEYOND), np.float32)
-    for row, lag in zip(so_far, _LAGS, strict=True):
-        row[_BEYOND + 1 :][: max(count - lag, 0)] = view.diagonal(lag)
-    cells = so_far.cumsum(axis=1).ravel()
-    first = np.arange(count) + (_LAG * so_far.shape[1] + _BEYOND + _START)
-    return np.asarray((cells[first + _RUN] - cells[first]) / _RUN.astype(np.float32))
+    count = len(views[0])
+    so_far = np.zeros((len(views), len(_LAGS), count + 2 * _BEYOND), np.float32)
+    for index, view in enumerate(views):
+        for row, lag in enumerate(_LAGS):
+            onward = view.diagonal(lag)
+            so_far[index, row, _BEYOND + 1 : _BEYOND + 1 + len(onward)] = onward
+    cells = so_far.cumsum(axis=2).reshape(len(views), -1)
+    first = np.arange(count) + (_LAG * so_far.shape[2] + _BEYOND + _START)
+    totals = cells.take(first + _RUN, axis=1) - cells.take(first, axis=1)
+    return np.asarray(totals / _RUN.astype(np.float32)).reshape(-1, count)
 
 
-def repetition_cues(views: list[Singles], content: Singles) -> Singles:
-    """For each view, how likeness to other bars changes across each line.
+def repetition_cues(stacks: list[Singles], content: Singles) -> Singles:
+    """For each view in the `stacks`, how likeness to other bars changes across each line.
 
     Over 2 and over 8 bars: the largest rise and fall, and their mean size. Over 4, on each side:
     the best match with earlier music, and whether the best matches carry on across the line.
     The last row asks whether this is the music that the piece opens with.
     """
-    count = len(content)
-    means = np.zeros((4, count + 2 * _MARGIN, count + 2 * _MARGIN), np.float32)
-    cells = means.reshape(4, -1)
-    changes, matches = np.zeros((2, len(views), 2, 3, count), np.float32)
-    for index, view in enumerate(views):
-        _compare_across_lines(view, means, cells, changes[index], matches[index])
-    changes[:, :, 2] = np.sqrt(changes[:, :, 2] / count)
-    matches[:, :, 1] /= matches[:, :, 2]
-    opening = runs(content[: _OPENING + 3] ** 2, 4)[0][:_OPENING].max(axis=0, keepdims=True)
-    by_cue = (rows.transpose(1, 2, 0, 3) for rows in (changes, matches[:, :, :2]))
-    return np.concatenate([*(rows.reshape(-1, count) for rows in by_cue), opening])
+    count, first = len(content), 0
+    width = count + -count % _LANES
+    means = np.zeros((3, count + 2 * MARGIN, width + 2 * MARGIN), np.float32)
+    sums = np.zeros((sum(map(len, stacks)), _ROWS, width), np.float32)
+    for views in stacks:
+        _compare_across_lines(views, means, sums[first:])
+        first += len(views)
+    spread = sums[:, _SPREAD:_EARLIER:3]
+    np.sqrt(spread / count, out=spread)
+    sums[:, _CARRIED:_WEIGHT:2] /= sums[:, _WEIGHT:_BEST]
+    opening = runs(content[: _OPENING + 3] ** 2, 0)[:, :_OPENING].max(axis=1)
+    return np.concatenate([*sums.swapaxes(0, 1)[:_WEIGHT, :, :count], opening])
 
 
 @compiled
-def _compare_across_lines(
-    view: Singles, means: Singles, cells: Singles, changes: Singles, matches: Singles
-) -> None:
-    """`means` is room for the means of 1, 2, 4 and 8 bars along each diagonal. `cells` is the same
-    memory with each matrix as one row. The inner loops are over slices, so that they vectorise."""
-    count = len(view)
-    for row in range(count):
-        source, target = view[row], means[0, _MARGIN + row, _MARGIN:]
-        for line in range(count):
-            target[line] = source[line] * source[line]
-        for line in range(_MARGIN + row - 1, _MARGIN + row + 2):
-            means[0, _MARGIN + row, line] = 0
-    for level in range(3):
-        one, other = cells[level], cells[level, (means.shape[2] + 1) << level :]
-        target = cells[level + 1]
-        for cell in range(len(other)):
-            target[cell] = (one[cell] + other[cell]) * np.float32(0.5)
-    for kind in range(2):
-        level = 1 + 2 * kind
-        back = _MARGIN - (1 << level)
-        rise, fall, spread = changes[kind, 0], changes[kind, 1], changes[kind, 2]
+def _compare_across_lines(views: Singles, means: Singles, sums: Singles) -> None:
+    """`means` is room for the means of 1, 2 and 4 bars along each diagonal, amid a margin of 0.
+
+    Each `abs` spares a masked store, which some processors do slowly.
+    """
+    count, width = views.shape[1], sums.shape[2]
+    half = np.float32(0.5)
+    for view in range(len(views)):
         for row in range(count):
-            after, before = means[level, _MARGIN + row, _MARGIN:], means[level, back + row, back:]
             for line in range(count):
-                change = after[line] - before[line]
-                rise[line] = max(rise[line], change)
-                fall[line] = max(fall[line], -change)
-                spread[line] += change * change
-    for side in range(2):
-        near, far = _MARGIN - 4 * side, _MARGIN - 4 * (1 - side)
-        best, carried, total = matches[side, 0], matches[side, 1], matches[side, 2]
+                alike = views[view, row, line]
+                means[0, MARGIN + row, MARGIN + line] = alike * alike
+            at = MARGIN + row
+            means[0, at, at - 1] = means[0, at, at] = means[0, at, at + 1] = 0
+        for level in range(len(means) - 1):
+            step = level + 1
+            for row in range(count + MARGIN):
+                for line in range(width + MARGIN):
+                    both = means[level, row, line] + means[level, row + step, line + step]
+                    means[level + 1, row, line] = both * half
+        own, twos, fours = sums[view], means[1], means[2]
         for row in range(count):
-            ahead, behind = means[2, near + row, near:], means[2, far + row, far:]
-            for line in range(count):
-                match = max(ahead[line], np.float32(1e-3))
-                weight = match * match * (match * match)
-                weight = weight * weight + np.float32(1e-9)
-                best[line] = max(best[line], ahead[line] * np.float32(line > row))
-                carried[line] += weight * (ahead[line] - behind[line])
-                total[line] += weight
+            for line in range(width):
+                down, along = MARGIN + row, MARGIN + line
+                short = twos[down, along] - twos[down - 2, along - 2]
+                long = fours[down, along] - fours[down - 4, along - 4]
+                long = (long + (fours[down + 4, along + 4] - fours[row, line])) * half
+                own[_RISE, line] = abs(max(own[_RISE, line], short))
+                own[_FALL, line] = abs(max(own[_FALL, line], -short))
+                own[_SPREAD, line] += short * short
+                own[_RISE + 3, line] = abs(max(own[_RISE + 3, line], long))
+                own[_FALL + 3, line] = abs(max(own[_FALL + 3, line], -long))
+                own[_SPREAD + 3, line] += long * long
+            for side in range(2):
+                own[_EARLIER + 2 * side, row] = own[_BEST + side, row]  # of the rows so far
+                near, far = (MARGIN - 4, MARGIN) if side else (MARGIN, MARGIN - 4)
+                for line in range(width):
+                    ahead, behind = fours[near + row, near + line], fours[far + row, far + line]
+                    match = max(ahead, np.float32(1e-3))
+                    weight = match * match * (match * match)
+                    weight = weight * weight + np.float32(1e-9)
+                    own[_BEST + side, line] = abs(max(own[_BEST + side, line], ahead))
+                    own[_CARRIED + 2 * side, line] += weight * (ahead - behind)
+                    own[_WEIGHT + side, line] += weight
 
 
-def place_cues(progress: Floats, likenesses: list[Singles]) -> Singles:
-    """Where a bar lies in the piece, and how often and how far off its music is also heard."""
-    count, place = len(progress), progress.astype(np.float32)
-    sums = np.zeros((len(likenesses), 2, 2, 2, count), np.float32)  # by threshold, side and kind
-    for likeness, own in zip(likenesses, sums, strict=True):
-        _sum_repeats(likeness, place, np.float32(0.5), own[0])
-        _sum_repeats(likeness, place, np.float32(0.8), own[1])
+def place_cues(place: Singles, *likenesses: Singles) -> Singles:
+    """For each likeness, eight rows: how often and how far off each bar's music is also heard."""
+    sums = np.zeros((len(likenesses), 2, 2, 2, len(place)), np.float32)  # by threshold, side, kind
+    for index, likeness in enumerate(likenesses):
+        _sum_repeats(likeness, place, sums[index])
     weight, distance = sums[..., 0, :], sums[..., 1, :]
     distance /= weight + 0.2
     np.log1p(weight, out=weight)
-    return np.concatenate([[place, np.abs(2 * place - 1)], sums.reshape(-1, count)])
+    return sums.reshape(-1, len(place))
 
 
 @compiled
-def _sum_repeats(likeness: Singles, place: Singles, least: np.float32, sums: Singles) -> None:
-    """Over the earlier bars and over the later: how many are about `least` alike or more, and the
-    sum of their distances. The likeness is symmetric."""
-    for other in range(len(place)):
-        for side in range(2):
-            own = slice(0, other) if side else slice(other + 1, len(place))
-            alike, at, there = likeness[other, own], place[own], place[other]
-            weight, distance = sums[side, 0, own], sums[side, 1, own]
-            for bar in range(len(alike)):
-                share = (alike[bar] - least) * np.float32(5) + np.float32(0.5)
+def _sum_repeats(likeness: Singles, place: Singles, sums: Singles) -> None:
+    """Over the earlier bars and over the later: how many are alike enough, and the sum of their
+    distances. The likeness is symmetric."""
+    for index in range(len(_ALIKE_ENOUGH)):
+        least = np.float32(_ALIKE_ENOUGH[index])
+        for other in range(len(place)):
+            there = place[other]
+            for kind in range(2):  # what this bar has gathered so far is from the earlier ones
+                sums[index, 0, kind, other] = sums[index, 1, kind, other]
+                sums[index, 1, kind, other] = 0
+            for bar in range(len(place)):
+                share = (likeness[other, bar] - least) * np.float32(5) + np.float32(0.5)
                 share = min(max(share, np.float32(0)), np.float32(1))
-                weight[bar] += share
-                distance[bar] += share * abs(at[bar] - there)
+                sums[index, 1, 0, bar] += share
+                sums[index, 1, 1, bar] += share * abs(place[bar] - there)
 
 
 def long_repeat_cues(content: Singles) -> Floats:

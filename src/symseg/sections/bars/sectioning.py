@@ -1,18 +1,21 @@
 """From a probability for each bar line to two levels of sections, with letters and names."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from symseg.core.arrays import steps
+from symseg.core.compiled import compiled
 from symseg.core.errors import SymsegError
 from symseg.core.limits import MAX_BARS, check_limit
 from symseg.methods import Options, Segmenter
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.bars import first_downbeat
 from symseg.sections.bars.form import BarMusic, form_letters
-from symseg.sections.bars.grid import Grid, bar_grid, shifted
+from symseg.sections.bars.grid import Grid, bar_grid, section_edges
 from symseg.sections.bars.naming import Vocabulary, name_sections, section_means
 from symseg.sections.bars.similarity import Singles, bar_vectors, similarities
 from symseg.sections.bars.tunes import Tune, as_tune, fine_probabilities, strain_probabilities
@@ -80,7 +83,7 @@ def _segment(
     letters = form_letters(music, lines - first, means if family else None)
     found = Segmentation(grid.starts[lines], coarse[lines], letters)
     if names.families:
-        lengths = np.diff(lines, prepend=first, append=len(grid))
+        lengths = steps(section_edges(lines - first, len(grid) - first))
         called, confidence = name_sections(means, lengths, letters, names)
         found = replace(found, names=called, name_confidence=confidence)
     fine_letters = form_letters(music, fine_lines - first)
@@ -113,8 +116,9 @@ def _nested(
     coarse: Segmentation, grid: Grid, probability: Floats, lines: Ints, letters: tuple[str, ...]
 ) -> Segmentation:
     """A fine section has a small letter, and the name of the section that holds it."""
-    holders = np.append(0, np.searchsorted(coarse.quarters, grid.starts[lines], "right"))
-    finer = coarse.moved(grid.starts[lines], probability[lines], holders)
+    quarters = grid.starts[lines]
+    holders = np.concatenate([[0], coarse.quarters.searchsorted(quarters, "right")])
+    finer = coarse.moved(quarters, probability[lines], holders)
     return replace(coarse, finer=replace(finer, labels=tuple(map(str.lower, letters))))
 
 
@@ -133,14 +137,15 @@ def whole_bars(piece: Piece, grid: Grid) -> Ints:
     """The grid's bars, less the pickup and any upbeat that is written as a bar of its own."""
     is_whole = grid.lengths > grid.usual_lengths / 2 - EPSILON
     is_whole &= grid.starts > first_downbeat(piece) - EPSILON
-    return np.flatnonzero(is_whole) if is_whole.any() else np.array([len(grid) - 1])
+    bars = is_whole.nonzero()[0]
+    return bars if len(bars) else np.array([len(grid) - 1])
 
 
 def _signed_lines(piece: Piece, grid: Grid, bars: Ints) -> Ints:
     """The first downbeat of each strain that repeat signs mark, unless it is a mere figure."""
-    marks = np.searchsorted(grid.starts[bars], piece.strain_starts - EPSILON)
-    edges = np.union1d(marks, [0, len(bars)])
-    is_long = np.diff(edges) >= _SHORTEST_STRAIN
+    marks = grid.starts[bars].searchsorted(piece.strain_starts - EPSILON)
+    edges = np.array(sorted({0, *marks.tolist(), len(bars)}))
+    is_long = steps(edges) >= _SHORTEST_STRAIN
     return np.asarray(bars[edges[1:-1][is_long[:-1] & is_long[1:]]])
 
 
@@ -155,14 +160,16 @@ def choose_lines(
     `lone_bars` lets neighbours both stand if they are too likely to be rivals, as around a tag.
     Granularity only moves the threshold, so a coarser result is always part of a finer one.
     """
-    inner = np.append(0, np.minimum(probability[1:], 1 - 1e-9))
+    padded = np.concatenate([[0, 0], np.minimum(probability[1:], 1 - 1e-9), [0]])
+    inner = padded[1:-1]
     if given is not None:
         inner[given] = 2
-    shift = np.clip(_LOG_ODDS_PER_GRANULARITY * granularity, -50, 50)
-    threshold = _THRESHOLD / (_THRESHOLD + (1 - _THRESHOLD) * np.exp(shift))
-    is_peak = (inner > shifted(inner, 1)) & (inner >= shifted(inner, -1))
-    is_peak |= lone_bars & (inner > _NO_RIVAL)
-    return np.flatnonzero(is_peak & (inner > threshold))
+    shift = min(max(_LOG_ODDS_PER_GRANULARITY * granularity, -50), 50)
+    threshold = _THRESHOLD / (_THRESHOLD + (1 - _THRESHOLD) * math.exp(shift))
+    is_peak = (inner > padded[:-2]) & (inner >= padded[2:])
+    if lone_bars:
+        is_peak |= inner > _NO_RIVAL
+    return (is_peak & (inner > threshold)).nonzero()[0]
 
 
 def section_lengths(grid: Grid, longest: int = LONGEST) -> Ints:
@@ -170,11 +177,15 @@ def section_lengths(grid: Grid, longest: int = LONGEST) -> Ints:
 
     The first and the last have OPEN_LENGTH: a count-in or a final chord makes theirs arbitrary.
     """
-    position = np.append(0, np.cumsum(grid.lengths / grid.usual_lengths))
-    ends = np.minimum(
-        np.arange(len(grid))[:, None] + np.arange(1, min(longest, len(grid)) + 1), len(grid)
-    )
-    bars = np.floor(position[ends] - position[:-1, None] + 0.5 - EPSILON)
-    lengths: Ints = np.clip(bars, 0, LONGEST).astype(np.int64)
-    lengths[0] = lengths[ends == len(grid)] = OPEN_LENGTH
+    lengths = np.full((len(grid), min(longest, len(grid))), OPEN_LENGTH)
+    _measure_sections((grid.lengths / grid.usual_lengths).cumsum(), lengths)
     return lengths
+
+
+@compiled
+def _measure_sections(ends: Floats, lengths: Ints) -> None:
+    """`ends` has the whole bars up to the end of each bar."""
+    for start in range(1, len(ends)):
+        for last in range(start, min(start + lengths.shape[1], len(ends) - 1)):
+            bars = ends[last] - ends[start - 1] + 0.5 - EPSILON
+            lengths[start, last - start] = min(int(bars), LONGEST)

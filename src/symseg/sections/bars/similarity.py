@@ -5,14 +5,13 @@ reorders the columns of a view, so it changes none of them.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symseg.core.compiled import compiled
+from symseg.core.compiled import compiled, compiled_in_any_order
 from symseg.piece import Floats, Ints
-from symseg.sections.bars.grid import STEPS, Grid
+from symseg.sections.bars.grid import STEPS, Grid, Strand, pitch_class
 
 Singles = NDArray[np.float32]
 VIEWS = (
@@ -26,6 +25,8 @@ def view_indices(*names: str) -> list[int]:
 
 
 CONTENT = view_indices("chroma", "bass", "notes", "intervals", "top_line")
+MARGIN = 8  # bars: the farthest that a run reaches to either side of a line
+_SERIES = np.array([1 / math.factorial(power) for power in range(7, -1, -1)], np.float32)  # of exp
 # Matrices that move a row of pitch classes up by 0 to 6 semitones.
 _TRANSPOSITIONS = np.array([np.roll(np.eye(12), up, axis=1) for up in range(7)], np.float32)
 
@@ -42,19 +43,24 @@ def bar_vectors(grid: Grid) -> list[Singles]:
     pitched, drums, bass = grid.pitched, grid.drums, grid.bass
     step, track, pitch = pitched.step, pitched.track, pitched.pitch
     top = pitched.outline(2, pitch)
+
+    def counted(notes: Grid | Strand, keys: Ints, once: bool = False) -> Singles:
+        """A column for each key that occurs, which may count only `once` in a bar."""
+        return _unit_vectors(len(grid.starts), notes.bar, keys, 1 if once else len(keys))
+
     views = {
-        "tracks": _counted(grid, grid.track, once=True),
-        "density": _counted(grid, grid.track),
-        "rhythm": _counted(grid, grid.step),
-        "track_rhythm": _counted(pitched, track * STEPS + step, once=True),
-        "drum_kit": _counted(drums, drums.pitch),
-        "drum_pattern": _counted(drums, drums.pitch * STEPS + drums.step, once=True),
+        "tracks": counted(grid, grid.track, once=True),
+        "density": counted(grid, grid.track),
+        "rhythm": counted(grid, grid.step),
+        "track_rhythm": counted(pitched, track * STEPS + step, once=True),
+        "drum_kit": counted(drums, drums.pitch),
+        "drum_pattern": counted(drums, drums.pitch * STEPS + drums.step, once=True),
         "chroma": _chroma_vectors(grid),
-        "bass": _counted(bass, bass.step // 8 * 12 + bass.pitch_class),
-        "notes": _counted(pitched, pitch * STEPS + step, once=True),
-        "register": _counted(pitched, track * 128 + pitch),
-        "intervals": _counted(pitched, _intervals(pitched)),
-        "top_line": _counted(top, top.pitch * STEPS + top.step // 2),
+        "bass": counted(bass, bass.step // 8 * 12 + pitch_class(bass.pitch)),
+        "notes": counted(pitched, pitch * STEPS + step, once=True),
+        "register": counted(pitched, track * 128 + pitch),
+        "intervals": counted(pitched, _intervals(pitched)),
+        "top_line": counted(top, top.pitch * STEPS + top.step // 2),
     }
     return [views[name] for name in VIEWS]
 
@@ -69,38 +75,43 @@ def _intervals(pitched: Grid) -> Ints:
 
 def _chroma_vectors(grid: Grid) -> Singles:
     vectors = np.empty((len(grid), 25), np.float32)
-    vectors[:, :-1] = grid.chroma.reshape(-1, 24)
-    vectors[:, -1] = ~vectors[:, :-1].any(axis=1)
-    return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors))[:, None])
+    chroma = grid.chroma.reshape(-1, 24)
+    size = np.sqrt(np.vecdot(chroma, chroma))
+    vectors[:, -1] = is_silent = size == 0
+    vectors[:, :-1] = chroma / (size + is_silent)[:, None]
+    return vectors
 
 
-def _counted(grid: Grid, keys: Ints, once: bool = False) -> Singles:
-    """A column for each key that occurs, which may count only `once` in a bar."""
-    return _unit_vectors(len(grid), grid.bar, keys, 1 if once else len(keys))
-
-
-@compiled
+@compiled_in_any_order
 def _unit_vectors(count: int, bars: Ints, keys: Ints, most: int) -> Singles:
-    """Square roots of the counts keep a busy part from drowning the rest."""
+    """Square roots of the counts keep a busy part from drowning the rest.
+
+    The arrays are cleared by loops, which compile far sooner than `np.zeros`.
+    """
     lowest = highest = 0
     for note in range(len(keys)):
         lowest, highest = min(lowest, keys[note]), max(highest, keys[note])
-    column, width = np.zeros(highest - lowest + 1, np.int32), 1
-    for key in keys:
-        if not column[key - lowest]:
-            column[key - lowest] = width
-            width += 1
-    counts = np.zeros((count, width), np.int32)
+    column, width = np.empty(highest - lowest + 1, np.int32), 1
+    for key in range(len(column)):
+        column[key] = 0
     for note in range(len(keys)):
-        counts[bars[note], column[keys[note] - lowest]] += 1
-    vectors, limit = np.empty((count, width), np.float32), np.int32(most)
+        if not column[keys[note] - lowest]:
+            column[keys[note] - lowest] = width
+            width += 1
+    vectors, limit = np.empty((count, width), np.float32), np.float32(most)
     for bar in range(count):
-        total: Any = 0
         for own in range(width):
-            total += min(counts[bar, own], limit)
-        share = np.float32(1 / max(total, 1))
+            vectors[bar, own] = 0
+    for note in range(len(keys)):
+        bar, own = bars[note], column[keys[note] - lowest]
+        vectors[bar, own] = min(vectors[bar, own] + np.float32(1), limit)
+    for bar in range(count):
+        total = np.float32(0)
         for own in range(width):
-            vectors[bar, own] = math.sqrt(np.float32(min(counts[bar, own], limit)) * share)
+            total += vectors[bar, own]
+        share = np.float32(1 / total if total else 0.0)
+        for own in range(width):
+            vectors[bar, own] = math.sqrt(vectors[bar, own] * share)
         vectors[bar, 0] = total == 0
     return vectors
 
@@ -138,68 +149,83 @@ def _block_novelty(similarity: Singles, widths: Ints, blocks: Floats, novelty: F
                 novelty[view, index, line] = max(distance / (back * back * on * on), 0.0)
 
 
-def likeness_by_key(harmony: Singles, semitones: slice = slice(None)) -> Singles:
-    """The product of any two rows, with one moved up by 0 to 6 semitones: (keys, rows, rows).
+def in_seven_keys(harmony: Singles) -> Singles:
+    """Moved up by 0 to 6 semitones: (keys, bars, 24).
 
-    The other five keys are in the transposes.
+    For the other five keys, move the other of the two bars that are compared.
     """
-    moved = harmony.reshape(-1, 12) @ _TRANSPOSITIONS[semitones]
-    products = moved.reshape(-1, harmony.shape[1]) @ harmony.T
-    return np.asarray(products.reshape(-1, len(harmony), len(harmony)))
+    return (harmony.reshape(-1, 12) @ _TRANSPOSITIONS).reshape(-1, *harmony.shape)
 
 
-def transposed_runs(harmony: Singles, length: int) -> Singles:
-    """For each two bar lines, how alike the `length` bars after them are in the best other key."""
+def transposed_runs(harmony: Singles) -> Singles:
+    """For each two bar lines, how alike the four bars after them are in the best other key."""
     count = len(harmony)
-    padded = np.concatenate([harmony, np.zeros((length, harmony.shape[1]), np.float32)])
-    best = _diagonal_sums(likeness_by_key(padded, slice(1, None)), length).max(axis=0, initial=0)
-    _clear_neighbours(best)
-    best = best[:count, :count]
-    return np.asarray(np.maximum(best, best.T) / np.float32(length))
+    padded = np.concatenate([harmony, np.zeros((3, harmony.shape[1]), np.float32)])
+    best = np.zeros((count, count), np.float32)
+    _best_runs(in_seven_keys(padded)[1:] @ padded.T, 0, best)
+    return np.asarray(np.maximum(best, best.T))
 
 
-def runs(similarity: Singles, length: int) -> tuple[Singles, Singles]:
-    """For each two bar lines, how alike the `length` bars after them are, and those before them.
+def runs(similarity: Singles, *starts: int) -> Singles:
+    """For each two bar lines, how alike the four bars are that start so many bars after them.
 
-    `length` is a power of two. A bar line isn't compared with itself or its neighbours.
-    `similarity` may lack its last rows.
+    Each of `starts`, from -8 to 4, gives a matrix. A bar line isn't compared with itself or its
+    neighbours. `similarity` may lack its last rows.
     """
     rows, columns = similarity.shape
-    padded = np.zeros((rows + 2 * length, columns + 2 * length), np.float32)
-    padded[length:-length, length:-length] = similarity / np.float32(length)
-    _clear_neighbours(padded)
-    total = _diagonal_sums(padded, length)
-    return total[length:-length, length:-length], total[:rows, :columns]
+    padded = np.zeros((1, rows + 2 * MARGIN, columns + 2 * MARGIN), np.float32)
+    padded[0, MARGIN:-MARGIN, MARGIN:-MARGIN] = similarity
+    means = np.zeros((len(starts), rows, columns), np.float32)
+    for index, start in enumerate(starts):
+        _best_runs(padded, MARGIN + start, means[index])
+    return means
 
 
-def _diagonal_sums(padded: Singles, length: int) -> Singles:
-    """Each cell becomes the sum of `length`, a power of two, from there down its diagonal.
-
-    A matrix is summed as one long row, which spoils its last `length` rows and columns.
-    `padded` is overwritten.
-    """
-    cells, sums, span = padded.reshape(-1), np.empty(padded.size, np.float32), 1
-    while span < length:
-        step = span * (padded.shape[-1] + 1)
-        np.add(cells[:-step], cells[step:], out=sums[:-step])
-        sums[-step:] = 0
-        cells, sums, span = sums, cells, 2 * span
-    return cells.reshape(padded.shape)
-
-
-def _clear_neighbours(likeness: Singles) -> None:
-    """In place, so the matrix must be contiguous, and no higher than it is wide."""
-    cells, width = likeness.reshape(-1), likeness.shape[1]
-    for first in (0, 1, width):
-        cells[first :: width + 1] = 0
+@compiled
+def _best_runs(padded: Singles, start: int, best: Singles) -> None:
+    """The greatest, among several matrices, of the mean of four cells down a diagonal."""
+    rows, columns = best.shape
+    start = max(start, 0)  # an index that might be negative would keep the loop from vectorising
+    for row in range(rows):
+        for key in range(len(padded)):
+            for line in range(columns):
+                down, along = row + start, line + start
+                total = padded[key, down, along] + padded[key, down + 1, along + 1]
+                total += padded[key, down + 2, along + 2] + padded[key, down + 3, along + 3]
+                # Without `abs`, the store would be a masked one, which some processors do slowly.
+                best[row, line] = abs(max(best[row, line], total * np.float32(0.25)))
+        best[row, max(row - 1, 0)] = best[row, row] = best[row, min(row + 1, columns - 1)] = 0
 
 
-def repeat_weights(likeness: Singles) -> Singles:
-    """Rows that average over the bar lines most like each one. A row's sum is below 1 where
-    nothing is much like it."""
-    weights = likeness - np.float32(0.6)
-    weights *= 12
-    np.exp(weights, out=weights)
-    weights *= likeness > 0
-    weights *= 1 / (1 + np.einsum("...i->...", weights))[..., None]
+def repeat_weights(*likenesses: Singles) -> Singles:
+    """For each likeness, rows that average over the bar lines most like each one. A row's sum is
+    below 1 where nothing is much like it."""
+    weights = np.empty((len(likenesses), *likenesses[0].shape), np.float32)
+    for index, likeness in enumerate(likenesses):
+        _weigh_repeats(likeness, weights[index])
     return weights
+
+
+@compiled_in_any_order
+def _weigh_repeats(likeness: Singles, weights: Singles) -> None:
+    """Each weighs exp(12 * (likeness - 0.6)), against 1 for no repeat at all.
+
+    That is taken as the 16th power of a short series, since `math.exp` doesn't vectorise.
+    """
+    for row in range(len(likeness)):
+        total = np.float32(1)
+        for line in range(len(likeness)):
+            power, weight = (
+                (likeness[row, line] - np.float32(0.6)) * np.float32(12 / 16),
+                _SERIES[0],
+            )
+            for term in range(1, len(_SERIES)):
+                weight = weight * power + _SERIES[term]
+            for _ in range(4):
+                weight *= weight
+            weight *= np.float32(likeness[row, line] > 0)
+            weights[row, line] = weight
+            total += weight
+        share = np.float32(1) / total
+        for line in range(len(likeness)):
+            weights[row, line] *= share

@@ -69,9 +69,10 @@ def gather_evidence(grid: Grid, similarity: Singles) -> BarEvidence:
     novelty = block_novelty(similarity, (2, 4, 8)).mean(axis=1)
     rhythm, players, drums = (novelty[views].mean(axis=0) for views in (_RHYTHM, _PLAYERS, _DRUMS))
     content = similarity[CONTENT].mean(axis=0)
-    starts = np.subtract(*runs(similarity.mean(axis=0) ** 2, 8)).max(axis=0)
-    edges = np.sqrt(np.square(np.subtract(*runs(content**2, 4))).mean(axis=0))
-    active = grid.notes_by_track() > 0
+    eights = runs(similarity.mean(axis=0) ** 2, 0, 4, -8, -4)
+    starts = (eights[:2].mean(axis=0) - eights[2:].mean(axis=0)).max(axis=0)
+    edges = np.sqrt(np.square(np.subtract(*runs(content**2, 0, -4))).mean(axis=0))
+    active = grid.table(grid.bar, grid.track, int(grid.track.max(initial=0)) + 1) > 0
     entries = np.sqrt((active & ~shifted(active, 1) & ~shifted(active, 2)).sum(axis=1))
     is_crash = grid.is_drum & np.isin(grid.pitch, CRASHES) & (grid.step == 0)
     crashes = np.bincount(grid.bar[is_crash], minlength=len(grid)) > 0
@@ -80,11 +81,12 @@ def gather_evidence(grid: Grid, similarity: Singles) -> BarEvidence:
             standard_scores(rhythm),
             standard_scores(players) + standard_scores(drums),
             standard_scores(_peakedness(starts)) + standard_scores(_peakedness(edges)),
-            standard_scores(entries) + standard_scores(crashes),
+            standard_scores(entries) + standard_scores(1.0 * crashes),
             shifted(grid.was_split, 1),
         ]
     )
-    return BarEvidence(cues, cues @ repeat_weights(runs(content, 4)[0]).T, section_lengths(grid))
+    (repeats,) = repeat_weights(*runs(content, 0))
+    return BarEvidence(cues, cues @ repeats.T, section_lengths(grid))
 
 
 def _peakedness(curve: Floats) -> Floats:

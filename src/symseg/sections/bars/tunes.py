@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.arrays import steps
 from symseg.core.compiled import compiled
 from symseg.core.decoding import marginals
 from symseg.piece import Floats, Ints
 from symseg.sections.bars.form import deal_letters
-from symseg.sections.bars.grid import STEPS, Grid
+from symseg.sections.bars.grid import STEPS, Grid, section_edges
 
 # A semi-Markov model over `strain_cues`; benchmarks/choose_tune_settings.py fits and prints both.
 _WEIGHTS = np.concatenate(
@@ -75,8 +76,8 @@ class Tune:
 
     def likeness(self, lines: Ints) -> Floats:
         """Strains compared bar by bar up to their endings, as a share of the longer one."""
-        edges = np.concatenate([[0], self.bars.searchsorted(lines), [len(self.bars)]])
-        starts, lengths = edges[:-1], _without_ending(edges[1:] - edges[:-1])
+        edges = section_edges(self.bars.searchsorted(lines), len(self.bars))
+        starts, lengths = edges[:-1], _without_ending(steps(edges))
         matched = self.match(starts[:, None], starts, np.minimum(lengths[:, None], lengths))
         return np.asarray(matched / np.maximum(lengths[:, None], lengths))
 
@@ -190,7 +191,7 @@ def strain_probabilities(tune: Tune, given: Ints, grid: Grid) -> Floats:
 def fine_probabilities(tune: Tune, strains: Floats, lines: Ints) -> Floats:
     """The fine level: every four bars of a strain, and as sure as that strain's two ends are."""
     fine, sure = strains.copy(), np.concatenate([[1], strains[lines], [1]])
-    edges = [0, *np.searchsorted(tune.bars, lines), len(tune.bars)]
+    edges = section_edges(tune.bars.searchsorted(lines), len(tune.bars)).tolist()
     for strain, (start, end) in enumerate(pairwise(edges)):
         inner = tune.bars[start + _HALF_STRAIN : max(end - _HALF_STRAIN + 1, 0) : _HALF_STRAIN]
         fine[inner] = np.maximum(fine[inner], sure[strain : strain + 2].min())
