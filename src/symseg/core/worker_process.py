@@ -24,7 +24,7 @@ ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 # Quick items travel together, as many as take this long, since each trip costs a tenth of a tune.
-BATCH_SECONDS = 0.04
+BATCH_SECONDS = 0.1
 _START = f"""
 import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from symseg.prepare.words import SungText
 from symseg.results.outline import Found, Outline, Segment, Segmented
 from symseg.results.table import writer_of
 from symseg.segmentation import Segmentation
+
+_Answered = tuple[Music, Hearing, Segmentation, Segmentation]  # as heard, and as written
 
 
 class Showable:
@@ -66,29 +68,27 @@ class Result(Segmented, Showable):
         return [[note for note in found[first:end] if note is not None] for first, end in spans]
 
 
-class _Heard(NamedTuple):
-    music: Music
-    hearing: Hearing
-    answer: Segmentation  # in the time of what was heard
-
-
 def segmenting(task: Task, segmenter: Segmenter) -> Steps:
     """From music with the task's view to its result."""
 
     def unfold(music: Music) -> tuple[Music, Hearing]:
         return music, music.hearing(task)
 
-    def listen(unfolded: tuple[Music, Hearing]) -> _Heard:
-        music, hearing = unfolded
-        return _Heard(music, hearing, segmenter([hearing.heard.piece])[0])
+    def listen(so_far: tuple[Music, Hearing]) -> tuple[Music, Hearing, Segmentation]:
+        music, hearing = so_far
+        return music, hearing, segmenter([hearing.heard.piece])[0]
 
-    def report(heard: _Heard) -> Result:
-        music, hearing, answer = heard
+    def fold(so_far: tuple[Music, Hearing, Segmentation]) -> _Answered:
+        music, hearing, heard = so_far
+        return music, hearing, heard, hearing.fold(heard)
+
+    def report(so_far: _Answered) -> Result:
+        music, hearing, heard, folded = so_far
         text = SungText(music.view)
-        found = text.between_words(hearing.fold(answer))
-        return with_form(describe(music, task, found, text), hearing, answer, found)
+        found = text.between_words(folded)
+        return with_form(describe(music, task, found, text), hearing, heard, found)
 
-    return Steps(unfold, listen, report)
+    return Steps(unfold, listen, fold, report)
 
 
 def with_form(result: Result, hearing: Hearing, heard: Segmentation, found: Segmentation) -> Result:
