@@ -16,6 +16,7 @@ import numpy as np
 
 from symseg.api.segmenters import ChosenMethod
 from symseg.core.errors import SymsegError
+from symseg.core.steps import finished
 from symseg.core.text import decode
 from symseg.corpora.archives import read_members
 from symseg.corpora.entry import split_of
@@ -25,7 +26,7 @@ from symseg.formats.abc.reader import read_abc
 from symseg.formats.midi.reader import read_marked_midi
 from symseg.prepare.music import Music
 from symseg.prepare.view import View
-from symseg.results.result import segmenting
+from symseg.results.result import segment_music
 
 
 def pairs(archive: Path, split: str) -> Iterator[tuple[Music, Music]]:
@@ -57,7 +58,8 @@ def main(archive: str, split: str = "all") -> None:
     method = ChosenMethod("sections", "supervised", None, 0.0)
     rows = []
     for pair in pairs(Path(archive), split):
-        abc, midi = (segmenting("sections", method)(m.for_task("sections")).form for m in pair)
+        found = (segment_music(m.for_task("sections"), "sections", method) for m in pair)
+        abc, midi = (finished(steps).form for steps in found)
         rows.append((abc == midi, is_same_music(*pair)))
     agrees, same_music = np.array(rows).T
     for name, own in (("all tunes", agrees), ("with the same repeats", agrees[same_music])):

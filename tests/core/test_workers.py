@@ -9,7 +9,6 @@ import psutil
 import pytest
 
 from symseg.core.errors import SymsegError
-from symseg.core.steps import Steps
 from symseg.core.time_limit import not_counted
 from symseg.core.workers import Failure, map_isolated
 
@@ -60,13 +59,15 @@ def test_a_bad_item_among_quick_ones_costs_only_itself():
 
 
 def test_quick_items_take_each_step_together_and_a_bad_one_costs_only_itself():
-    begun = []
+    begun, double = [], moody()
 
-    def begin(item):
+    def work(item):
         begun.append(item)
-        return item
+        yield
+        value = double(item)
+        yield
+        return value, begun[-1]
 
-    work = Steps(begin, moody(), lambda value: (value, begun[-1]))
     items = [*range(200), "raise", "hang", *range(200, 240)]
     answers = [answer for _, answer in map_isolated(work, items, timeout=0.5, reuse=False)]
     failures, done = answers[200:202], answers[:200] + answers[202:]
@@ -76,7 +77,10 @@ def test_quick_items_take_each_step_together_and_a_bad_one_costs_only_itself():
 
 
 def test_the_time_limit_holds_for_all_the_steps_together():
-    work = Steps(*[lambda _: time.sleep(0.2)] * 3)
+    def work(_):
+        for _ in range(3):
+            yield time.sleep(0.2)
+
     assert list(map_isolated(work, [0], timeout=0.3)) == [(0, Failure("timed out after 0.3 s"))]
 
 

@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 from symusic import Score
 from tunes import document, meta, midi_file, midi_track, put, read, run, xml_note, xml_score
 
+from symseg.core.steps import finished
 from symseg.formats.lyrics import as_text
 from symseg.prepare.music import from_document, from_object
-from symseg.results.result import segmenting
+from symseg.results.result import segment_music
 from symseg.segmentation import Segmentation
 
 # A quarter note for each; "_" is a melisma.
@@ -60,7 +61,9 @@ def phrases(name, content, notes, unfold=False, track=None):
     """As if the method had started phrases at these notes."""
     music = from_document(document(name, content))
     music = (music.unfolded() if unfold else music).for_task("phrases", track)
-    return segmenting("phrases", lambda lines: [Segmentation(lines[0].onset[notes])])(music)
+    return finished(
+        segment_music(music, "phrases", lambda lines: [Segmentation(lines[0].onset[notes])])
+    )
 
 
 def words_of(result):
@@ -154,7 +157,7 @@ def test_scores_of_music21_and_symusic_bring_their_words():
     stream = music21.converter.parse(musicxml(), format="musicxml")
     for score in (stream, Score.from_midi(midi())):
         music = from_object(score).for_task("phrases")
-        assert words_of(segmenting("phrases", at_five)(music)) == TEXTS
+        assert words_of(finished(segment_music(music, "phrases", at_five))) == TEXTS
 
 
 def test_a_result_with_lyrics_can_go_to_another_process():

@@ -11,6 +11,7 @@ from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import ANALYSIS, DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath, path_list
+from symseg.core.steps import Steps, Stepwise
 from symseg.methods import Method
 from symseg.prepare.melody.style import Style, notes_wanted
 from symseg.prepare.music import Music
@@ -39,7 +40,7 @@ class AnalysisOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Analyzer:
+class Analyzer(Stepwise[Music, Analysis]):
     """Reads the bars and the repeats of a piece once, for all its levels."""
 
     sections: ChosenMethod
@@ -53,7 +54,7 @@ class Analyzer:
     def is_outside(self) -> bool:
         return self.sections.is_outside or self.phrases.is_outside
 
-    def __call__(self, music: Music) -> Analysis:
+    def steps(self, music: Music) -> Steps[Analysis]:
         """A piece that is unfit for one level still gets the others.
 
         A track that isn't there and a fault of the user's own method are errors all the same.
@@ -62,23 +63,28 @@ class Analyzer:
         grid, phrase_grid = (grid_for(music, self.beats, m) for m in (self.sections, self.phrases))
         whole = music.for_task("sections", None, grid)
         hearing = whole.hearing("sections")
+        yield
         levels: dict[str, Result] = {}
         missing: dict[str, str] = {}
         try:
-            levels |= find_section_levels(whole, hearing, self.sections)
+            levels |= yield from find_section_levels(whole, hearing, self.sections)
         except SymsegError as error:
             if self.sections.is_outside:
                 raise
             missing["sections"] = str(error)
         if "subsections" not in levels:
             missing["subsections"] = missing.get("sections", "the method gives no fine level")
+        yield
         barred = whole if phrase_grid is grid else music.for_task("sections", None, phrase_grid)
         melody = None
         try:
             melody = barred.with_melody(self.track)
             heard = melody.hearing("phrases", hearing.unfolded)
+            yield
             sections = levels.get("sections")
-            levels["phrases"] = find_nested_phrases(melody, heard, self.phrases, sections)
+            levels["phrases"] = yield from find_nested_phrases(
+                melody, heard, self.phrases, sections
+            )
         except SymsegError as error:
             names_track = not isinstance(self.track, Style | None)
             if not levels or (self.phrases.is_outside if melody else names_track):

@@ -5,6 +5,7 @@ Workers only compute. This process writes every file, so a worker that is killed
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -83,11 +84,19 @@ def kept(found: Found) -> Kept:
     return found.outline() if isinstance(found, Result) else found
 
 
+def _find(finder: Finder, keep: Callable[[Found], Any], document: Document) -> Steps[Any]:
+    music = from_document(document)
+    yield
+    found = yield from finder.steps(music)
+    yield
+    return keep(found)
+
+
 def find_each(
     finder: Finder, inputs: Sequence[StrPath], keep: Callable[[Found], Any], jobs: int
 ) -> Iterator[Any]:
     """For each piece a `Skipped`, or what its worker will `keep` of the finder's answer."""
-    work = Steps(from_document, finder, keep)
+    work = partial(_find, finder, keep)
     answers = map_isolated(work, find_documents(inputs), jobs, reuse=not finder.is_outside)
     for document, answer in answers:
         yield Skipped(document.name, answer.reason) if isinstance(answer, Failure) else answer
@@ -115,7 +124,7 @@ def run_batch(
         files = dict(file for name in formats for file in render_files(result, name, split))
         return _Rendered(kept(result), files)
 
-    work, folder = Steps(from_document, finder, render), OutputFolder(output, inputs, overwrite)
+    work, folder = partial(_find, finder, render), OutputFolder(output, inputs, overwrite)
     saver = _Saver(finder.name, folder)
     documents = saver.documents_of(find_books(inputs))
     saved = saver.save_all(map_isolated(work, documents, jobs, reuse=not finder.is_outside))

@@ -9,6 +9,7 @@ from symseg.core.choices import ANALYSIS, LEVEL_NAMES
 from symseg.core.errors import SymsegError
 from symseg.core.markup import printable
 from symseg.core.sources import StrPath
+from symseg.core.steps import Steps, Stepwise
 from symseg.formats.documents import find_documents
 from symseg.formats.labels.label_file import LabelFile, Labels
 from symseg.prepare.music import Music
@@ -19,16 +20,16 @@ from symseg.results.result import Result
 
 
 @dataclass(frozen=True)
-class Corrected:
+class Corrected(Stepwise[Music, Found]):
     """A finder whose answers give way to the labels."""
 
-    find: Callable[[Music], Found]
+    find: Callable[[Music], Steps[Found]]
     name: str
     is_outside: bool
     files: dict[str, LabelFile]  # by level
 
-    def __call__(self, music: Music) -> Found:
-        found, document = self.find(music), music.document
+    def steps(self, music: Music) -> Steps[Found]:
+        found, document = (yield from self.find(music)), music.document
         assert document
         if found.music.is_unfolded:
             raise SymsegError("labels refer to the written piece, so it can't be unfolded")

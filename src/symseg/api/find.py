@@ -11,7 +11,7 @@ from symseg.api.segmenters import ChosenMethod
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import SymsegError
 from symseg.core.sources import Paths, StrPath
-from symseg.core.steps import Step, Steps
+from symseg.core.steps import Steps, Stepwise
 from symseg.formats.documents import find_documents
 from symseg.formats.labels.beat_files import BeatFile
 from symseg.methods import Method, Segmenter, Task, takes_file_grid
@@ -20,7 +20,7 @@ from symseg.prepare.music import Music, from_document, from_object, only_documen
 from symseg.prepare.tasks import GridChoice, TrackChoice
 from symseg.prepare.view import FILE_GRID
 from symseg.results.outline import Found
-from symseg.results.result import Result, segmenting
+from symseg.results.result import Result, segment_music
 
 if TYPE_CHECKING:
     from symseg.formats.labels.label_file import Labels
@@ -38,7 +38,9 @@ class Finder(Protocol):
     @property
     def is_outside(self) -> bool: ...
 
-    def __call__(self, music: Music) -> Found: ...
+    def steps(self, music: Music, /) -> Steps[Found]: ...
+
+    def __call__(self, music: Music, /) -> Found: ...
 
 
 def find_phrases(
@@ -94,7 +96,7 @@ def find_sections(
 
 
 @dataclass(frozen=True)
-class LevelFinder:
+class LevelFinder(Stepwise[Music, Result]):
     """One task's method with its options, which gives a piece's result."""
 
     name: Task
@@ -107,16 +109,11 @@ class LevelFinder:
     def is_outside(self) -> bool:
         return self.segmenter.is_outside
 
-    @property
-    def steps(self) -> list[Step]:
-        return [self._view, *segmenting(self.name, self.segmenter).steps]
-
-    def __call__(self, music: Music) -> Result:
-        return cast(Result, Steps(*self.steps)(music))
-
-    def _view(self, music: Music) -> Music:
+    def steps(self, music: Music) -> Steps[Result]:
         music = music.unfolded() if self.unfold else music
-        return music.for_task(self.name, self.track, grid_for(music, self.beats, self.segmenter))
+        music = music.for_task(self.name, self.track, grid_for(music, self.beats, self.segmenter))
+        yield
+        return (yield from segment_music(music, self.name, self.segmenter))
 
 
 def with_labels(
@@ -129,7 +126,7 @@ def with_labels(
     from symseg.api.corrections import Corrected, open_corrections
 
     files = open_corrections(labels, finder.name, inputs, fine)
-    return Corrected(finder, finder.name, finder.is_outside, files)
+    return Corrected(finder.steps, finder.name, finder.is_outside, files)
 
 
 def open_beats(beats: StrPath | None, paths: Paths = ()) -> BeatSource:

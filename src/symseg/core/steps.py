@@ -1,27 +1,32 @@
-"""A function in several steps, through each of which a worker can take many items in a row.
+"""Work that pauses between its steps, so that a worker can take each step for many items in a row.
 
-For tunes that is a quarter faster than taking one after the other through all the steps, since a
-step's code and data stay in the processor's caches.
+A step's code and data then stay in the processor's caches, which saves a tenth of a tune's time.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from typing import Generic, TypeVar
 
-Step = Callable[[Any], Any]
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
-
-class Steps:
-    """Each function takes what the one before it gives."""
-
-    def __init__(self, *functions: Step) -> None:
-        self.steps = [step for function in functions for step in steps_of(function)]
-
-    def __call__(self, value: Any) -> Any:
-        for step in self.steps:
-            value = step(value)
-        return value
+Steps = Generator[None, None, Answer]  # a bare `yield` ends a step, and `return` gives the answer
 
 
-def steps_of(function: Step) -> Sequence[Step]:
-    """Its own `steps`, if it has any. Otherwise it is one step."""
-    return getattr(function, "steps", [function])
+def finished(steps: Steps[Answer]) -> Answer:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        answer: Answer = end.value
+        return answer
+
+
+class Stepwise(ABC, Generic[Item, Answer]):
+    """A function that can also be taken step by step."""
+
+    @abstractmethod
+    def steps(self, item: Item, /) -> Steps[Answer]: ...
+
+    def __call__(self, item: Item, /) -> Answer:
+        return finished(self.steps(item))

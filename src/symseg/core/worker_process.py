@@ -9,15 +9,17 @@ import pickle
 import signal
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import IO, Any, NamedTuple, NoReturn
 
 from symseg.core import time_limit
 from symseg.core.errors import SymsegError
 from symseg.core.short_lived import claim_process, spare_from_collection
-from symseg.core.steps import Step, steps_of
+from symseg.core.steps import Steps
 
 # The work is spread over processes, and library threads would only compete with them.
 ONE_THREAD = dict.fromkeys(
@@ -174,43 +176,48 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
 class _Job:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        self._steps: Sequence[Step] = ()
+        self._function: Callable[[Any], Any] | None = None
 
     def replies(self, items: list[Any]) -> list[bytes]:
-        if isinstance(failure := _attempt(self._enter, self._assignment), Failure):
-            return [pickle.dumps(failure)] * len(items)
-        replies: list[bytes] = []
-        waiting = iter(items)
-        while len(replies) < len(items):
-            # A group that runs out of time ends the process, and then each item is sent alone.
+        try:
+            os.chdir(self._assignment.folder)
+            if self._function is None:  # loading is not the items' time
+                sys.path[:] = self._assignment.import_path
+                self._function = pickle.loads(self._assignment.pickled_function)
+        except Exception as error:
+            return [_failure(error)] * len(items)
+        replies = [b""] * len(items)
+        waiting = deque(_work(self._function, item, replies, n) for n, item in enumerate(items))
+        while waiting:
+            # If a group overruns the limit, the process ends, and each item is sent again alone.
             time_limit.allow(self._assignment.timeout)
-            group = list(self._begun(waiting))
-            for step in self._steps[1:]:
-                group = [_attempt(step, value) for value in group]
-            replies += [pickle.dumps(own) if isinstance(own, Failure) else own for own in group]
+            for _ in zip_longest(*_begun(waiting)):  # each round takes one step of each
+                pass
         return replies
 
-    def _enter(self, assignment: Assignment) -> None:
-        os.chdir(assignment.folder)
-        if not self._steps:
-            sys.path[:] = assignment.import_path
-            self._steps = [*steps_of(pickle.loads(assignment.pickled_function)), pickle.dumps]
 
-    def _begun(self, waiting: Iterator[Any]) -> Iterator[Any]:
-        """Items after their first step. A slow one closes the group, which bounds the memory."""
-        closing = time.monotonic() + BATCH_SECONDS
-        for item in waiting:
-            yield _attempt(self._steps[0], item)
-            if time.monotonic() > closing:
-                return
+def _begun(waiting: deque[Steps[None]]) -> list[Steps[None]]:
+    """A group that has taken its first steps. A slow step closes it, which bounds the memory."""
+    group: list[Steps[None]] = []
+    closing = time.monotonic() + BATCH_SECONDS
+    while waiting and time.monotonic() < closing:
+        group.append(waiting.popleft())
+        next(group[-1], None)
+    return group
 
 
-def _attempt(step: Step, value: Any) -> Any:
-    if isinstance(value, Failure):
-        return value
+def _work(
+    function: Callable[[Any], Any], item: Any, replies: list[bytes], place: int
+) -> Steps[None]:
     try:
-        return step(value)
-    except SymsegError as error:
-        return Failure(str(error))
+        answer = function(item)
+        if isinstance(answer, Generator):
+            answer = yield from answer
+        replies[place] = pickle.dumps(answer)
     except Exception as error:
-        return Failure(f"{type(error).__name__}: {error}")
+        replies[place] = _failure(error)
+
+
+def _failure(error: Exception) -> bytes:
+    is_foreseen = isinstance(error, SymsegError)
+    return pickle.dumps(Failure(str(error) if is_foreseen else f"{type(error).__name__}: {error}"))

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import cloudpickle
 
 from symseg.core.errors import SymsegError
+from symseg.core.steps import Steps
 from symseg.core.worker_process import (
     BATCH_SECONDS,
     Assignment,
@@ -39,7 +40,7 @@ _spare: dict[int, Worker] = {}
 
 
 def map_isolated(
-    function: Callable[[Item], Answer],
+    function: Callable[[Item], Steps[Answer] | Answer],
     items: Iterable[Item],
     workers: int = 1,
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -49,7 +50,8 @@ def map_isolated(
 
     An item that raises, crashes the interpreter or takes more than `timeout` seconds yields a
     `Failure`; the quick items that were sent with a fatal one are tried again, and it is too.
-    `items` is read lazily. The function may be a closure or `Steps`, and is copied to the workers.
+    `items` is read lazily. The function may be a closure, and is copied to the workers.
+    If it gives `Steps`, the answer is theirs, and quick items take each step together.
     Without `reuse`, no worker serves another call, where it would keep the modules that it loaded.
     """
     if workers < 1:

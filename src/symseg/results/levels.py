@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from symseg.core.steps import Steps
 from symseg.methods import Segmenter
 from symseg.piece import EPSILON
 from symseg.prepare.hearing import Hearing
@@ -15,9 +16,12 @@ from symseg.results.result import Result, describe, with_form
 from symseg.segmentation import Segmentation
 
 
-def find_section_levels(music: Music, hearing: Hearing, segmenter: Segmenter) -> dict[str, Result]:
+def find_section_levels(
+    music: Music, hearing: Hearing, segmenter: Segmenter
+) -> Steps[dict[str, Result]]:
     """The sections and, if the method gives them, the subsections."""
     heard = segmenter([hearing.heard.piece])[0]
+    yield
     found = hearing.fold(heard)
     sections = with_form(describe(music, "sections", found), hearing, heard, found)
     if heard.finer is None or found.finer is None:
@@ -34,9 +38,11 @@ def subsections_within(finer: Result, sections: Result) -> Result:
 
 def find_nested_phrases(
     music: Music, hearing: Hearing, segmenter: Segmenter, sections: Result | None
-) -> Result:
+) -> Steps[Result]:
+    heard = segmenter([hearing.heard.piece])[0]
+    yield
     text = SungText(music.view)
-    found = text.between_words(hearing.fold(segmenter([hearing.heard.piece])[0]))
+    found = text.between_words(hearing.fold(heard))
     if sections is None:
         return describe(music, "phrases", found, text)
     lines = SectionLines(music.view, segment_starts(sections)[1:])

@@ -21,8 +21,6 @@ from symseg.results.outline import Found, Outline, Segment, Segmented
 from symseg.results.table import writer_of
 from symseg.segmentation import Segmentation
 
-_Answered = tuple[Music, Hearing, Segmentation, Segmentation]  # as heard, and as written
-
 
 class Showable:
     """What can be done with any result that has its music."""
@@ -68,27 +66,16 @@ class Result(Segmented, Showable):
         return [[note for note in found[first:end] if note is not None] for first, end in spans]
 
 
-def segmenting(task: Task, segmenter: Segmenter) -> Steps:
-    """From music with the task's view to its result."""
-
-    def unfold(music: Music) -> tuple[Music, Hearing]:
-        return music, music.hearing(task)
-
-    def listen(so_far: tuple[Music, Hearing]) -> tuple[Music, Hearing, Segmentation]:
-        music, hearing = so_far
-        return music, hearing, segmenter([hearing.heard.piece])[0]
-
-    def fold(so_far: tuple[Music, Hearing, Segmentation]) -> _Answered:
-        music, hearing, heard = so_far
-        return music, hearing, heard, hearing.fold(heard)
-
-    def report(so_far: _Answered) -> Result:
-        music, hearing, heard, folded = so_far
-        text = SungText(music.view)
-        found = text.between_words(folded)
-        return with_form(describe(music, task, found, text), hearing, heard, found)
-
-    return Steps(unfold, listen, fold, report)
+def segment_music(music: Music, task: Task, segmenter: Segmenter) -> Steps[Result]:
+    hearing = music.hearing(task)
+    yield
+    heard = segmenter([hearing.heard.piece])[0]
+    yield
+    folded = hearing.fold(heard)
+    yield
+    text = SungText(music.view)
+    found = text.between_words(folded)
+    return with_form(describe(music, task, found, text), hearing, heard, found)
 
 
 def with_form(result: Result, hearing: Hearing, heard: Segmentation, found: Segmentation) -> Result:
