@@ -8,6 +8,13 @@ settings.register_profile("quick", max_examples=40, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parents[1]
+# `make test` hands out whole files, in order. These would leave a core idle if they came last.
+LONGEST_FILES = ("test_reruns.py", "test_reuse.py", "test_slurm.py", "test_architecture.py")
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(LONGEST_FILES)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
 
 
 @pytest.fixture

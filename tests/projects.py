@@ -17,32 +17,40 @@ import yaml
 from snakemake.utils import update_config
 
 ROOT = Path(__file__).parents[1]
-SOURCES = "Snakefile Makefile config.yaml config envs profiles rules src workflow_scripts".split()  # noqa: SIM905
+SOURCES = "Snakefile Makefile config.yaml config envs profiles rules workflow_scripts".split()  # noqa: SIM905
 REPORT_RULES = {"all", "record_provenance", "build_overview", "build_report"}
 
 
 class Project:
-    def __init__(self, folder, source=ROOT):
-        """The copy keeps the files' times, so the kernels that `source` has compiled stay valid."""
+    def __init__(self, folder):
+        """It runs the repository's own package until that is edited, to share its kernels."""
         self.folder = folder
-        folder.mkdir(exist_ok=True)
+        (folder / "src").mkdir(parents=True)
         for name in SOURCES:
-            copy = shutil.copytree if (source / name).is_dir() else shutil.copy2
-            copy(source / name, folder / name)
+            copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy2
+            copy(ROOT / name, folder / name)
         self.config = yaml.safe_load((ROOT / "tests" / "small.yaml").read_text())
         self.configure()
         self.environment = os.environ | {
-            "PYTHONPATH": str(folder / "src"),
+            "PYTHONPATH": f"{folder / 'src'}{os.pathsep}{ROOT / 'src'}",
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "PYTHONDONTWRITEBYTECODE": "",
             "NO_PROXY": "127.0.0.1",
         }
+
+    def copy_package(self):
+        """The copy keeps the files' times, so the kernels that are compiled by now stay valid."""
+        if not (package := self.folder / "src" / "symseg").exists():
+            being_written = shutil.ignore_patterns("*.pyc.*", "*.tmp.*")
+            shutil.copytree(ROOT / "src" / "symseg", package, ignore=being_written)
 
     def configure(self, **changes):
         update_config(self.config, changes)
         (self.folder / "settings.json").write_text(json.dumps(self.config))
 
     def edit(self, path, old, new):
+        if path.startswith("src/"):
+            self.copy_package()
         file = self.folder / path
         assert old in file.read_text()
         file.write_text(file.read_text().replace(old, new))
@@ -103,6 +111,10 @@ class Project:
         with (self.folder / "src" / "sitecustomize.py").open("a") as file:
             file.write(_HOOK.format(name=name, marker=str(marker), action=action))
         return marker
+
+    def kill_at(self, condition, command):
+        with self.running(command) as run:
+            self.wait_for(condition, run)
 
     def table(self, name):
         with (self.folder / "results" / name).open(newline="", encoding="utf-8") as file:

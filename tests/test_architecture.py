@@ -71,6 +71,7 @@ def test_no_two_classes_share_a_name():
 def extended(tmp_path_factory):
     """A checkout with the page's examples: each is a file, or a line for a table."""
     project = Project(tmp_path_factory.mktemp("extended"))
+    project.copy_package()
     page = (ROOT / "docs" / "architecture.md").read_text()
     for block in page.split("```python\n# ")[1:]:
         place, code = block.partition("```")[0].split("\n", 1)

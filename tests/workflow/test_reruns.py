@@ -1,27 +1,27 @@
-"""One project through a cold run and a series of edits, then against a cold run that is killed."""
+"""One project through a cold run, edits and kills, and a twin that starts with the edits made."""
 
 import json
 import os
 import re
 import shutil
 import sys
+from copy import deepcopy
 from types import SimpleNamespace
 
 import pytest
+from cluster import HAS_SLURM, ON_SLURM, jobs_of, needs_slurm
 from file_server import serving
 from folk_songs import essen_archive
 from projects import SOURCES, Project, jobs_in
 
 from symseg.corpora.archives import archive_digest
 
-pytestmark = pytest.mark.xdist_group("reruns")
-
 PAPER = "src/symseg/phrases/paper"
-MODEL = "results/work/essen_kern/models/4-4/seed1.safetensors"
-FIGURE = "results/figure2.png"
+MODEL = "results/work/essen_kern/models/4-4/seed2.safetensors"
 TRAINING = {"search_grid", "train_lstm"}
 PEAK_EDIT = (f"{PAPER}/curves.py", "np.maximum(0, rise)", "np.maximum(0, rise - 0.1)")
 MODEL_EDIT = (f"{PAPER}/lstm.py", "self.dropout(hidden)", "self.dropout(2 * hidden)")
+NEW_SETTINGS = {"phrases": {"seeds": [2], "peaks": {"a": [0.5]}}, "sections": {"penalty": 3}}
 
 
 @pytest.fixture(scope="module")
@@ -34,63 +34,90 @@ def server():
 def history(server, tmp_path_factory):
     """Does every step once, and keeps what each one ran and left."""
     folder = tmp_path_factory.mktemp("reruns")
-    project = Project(folder / "incremental")
     (folder / "essen.tar.gz").write_bytes(server.data)
     essen = {"url": server.url, "sha256": archive_digest(folder / "essen.tar.gz", ["*.krn"])}
-    project.configure(phrases={"edition": "kern"}, data={"archives": {"essen": essen}})
+    project = Project(folder / "incremental")
+    project.configure(phrases={"edition": "kern", "seeds": [1, 2]})
+    project.configure(data={"archives": {"essen": essen}})
     (folder / "cache").mkdir()
     project.environment["SNAKEMAKE_OUTPUT_CACHE"] = str(folder / "cache")
-    jobs, outputs = {}, {}
+    seen = SimpleNamespace(project=project, jobs={})
 
-    def step(name):
-        outputs[name] = project.run("--cores", 2, "--cache")
-        jobs[name] = jobs_in(outputs[name])
+    server.faults.append("stall")
+    downloads = project.folder / "resources" / "downloads"
+    first = project.command("results/table1.csv", "--cache")
+    project.kill_at(lambda: any(file.stat().st_size for file in downloads.glob("*.part")), first)
+    seen.half_downloaded = [file.suffix for file in downloads.iterdir()], len(server.starts)
+    seen.jobs["cold"] = jobs_in(project.call(resuming(cores=2)))
+    seen.cold, seen.cold_model = project.results(), (project.folder / MODEL).read_bytes()
 
-    def paper_step(name):
-        """Plans everything, but leaves the leaderboards and the report to the last step."""
-        jobs[name] = project.planned("--cache")
-        project.run("results/table4.csv", FIGURE, "--cores", 2, "--cache")
+    seen.twin = twin = edited(project_like(project, folder / "twin"))
+    with twin.running(twin.command(*(ON_SLURM if HAS_SLURM else ["--cores", 1]))) as twins_run:
+        seen.touched = run_touched(project)
+        seen.jobs |= plans_after_each_change(project)
+        seen.jobs["model code"] = edited(project).planned("--cache")
+        for name in ("seed2.safetensors", "table4.csv"):
+            reached = project.on_first_write(name, "time.sleep(600)") / "written"
+            project.kill_at(reached.exists, resuming(cores=1))
+        seen.half_written = (project.folder / "results" / "table4.csv").read_text()
+        project.call(resuming(cores=2))
+        seen.twins_exit_code = twins_run.wait()
+    return seen
 
-    step("cold")
-    cold = project.results()
-    sources = [project.folder / name for name in SOURCES]
+
+def resuming(cores):
+    arguments = f"ARGS=--cores {cores} --cache --configfile settings.json"
+    return ["make", "resume", f"VENV={sys.prefix}", arguments]
+
+
+def project_like(other, folder):
+    project = Project(folder)
+    project.configure(**deepcopy(other.config))
+    return project
+
+
+def edited(project):
+    project.configure(**NEW_SETTINGS)
+    project.edit(*PEAK_EDIT)
+    project.edit(*MODEL_EDIT)
+    return project
+
+
+def run_touched(project):
+    project.copy_package()
+    sources = [project.folder / name for name in (*SOURCES, "src")]
     times = {path: path.stat() for source in sources for path in [source, *source.rglob("*")]}
     for path in times:
         path.touch()
-    step("touched")
+    output = project.run("--cache")
     for path, before in times.items():  # or Numba would compile every kernel again
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    project.edit(f"{PAPER}/lstm.py", "class Architecture", "# A remark.\nclass Architecture")
-    jobs["remark"] = project.planned()
-    project.configure(sections={"penalty": 3})
-    step("penalty")
-    project.configure(phrases={"seeds": [1, 2]})
-    paper_step("seed")
-    project.configure(phrases={"peaks": {"a": [0.5]}})
-    paper_step("peak setting")
-    project.edit(*PEAK_EDIT)
-    paper_step("peak code")
-    figure = (project.folder / FIGURE).read_bytes()
-    project.configure(phrases={"seeds": [2]})
-    project.edit(*MODEL_EDIT)
-    step("model code")
-    results = {"cold": cold, "peak code": {FIGURE: figure}, "model code": project.results()}
-    return SimpleNamespace(project=project, jobs=jobs, results=results, outputs=outputs)
+    return output
 
 
-def final_project(history, folder):
-    """With the edited sources and config, but no results."""
-    project = Project(folder, history.project.folder)
-    project.configure(**history.project.config)
-    return project
+def plans_after_each_change(project):
+    """Each change is undone before the next."""
+    remark = f"{PAPER}/lstm.py", "class Architecture", "# A remark.\nclass Architecture"
+    plans = {}
+    for name, (path, old, new) in {"remark": remark, "peak code": PEAK_EDIT}.items():
+        project.edit(path, old, new)
+        plans[name] = project.planned("--cache")
+        project.edit(path, new, old)
+    for name, setting in {
+        "penalty": "sections={penalty: 3}",
+        "seed": "phrases={seeds: [1, 2, 3]}",
+        "peak setting": "phrases={peaks: {a: [0.5]}}",
+    }.items():
+        plans[name] = project.planned("--cache", "--config", setting)
+    return plans
 
 
 def test_a_cold_run_makes_every_table_and_figure(history):
     wanted = {f"results/table{number}.csv" for number in range(1, 7)}
     wanted |= {f"results/figure{n}.{kind}" for n in range(1, 4) for kind in ("png", "pdf")}
     wanted |= {"results/sections/demo/table7_1.csv", "results/sections_leaderboard.csv"}
-    assert wanted <= set(history.results["cold"])
-    assert history.jobs["cold"]["train_lstm"] == 7
+    assert wanted <= set(history.cold)
+    assert history.jobs["cold"]["train_lstm"] == 13
     for number, rows in enumerate([6, 18, 6, 3, 8, 6], 1):
         table = history.project.table(f"table{number}.csv")
         assert len(table) == rows
@@ -104,7 +131,7 @@ def test_a_damaged_tune_is_listed_and_the_run_goes_on(history):
 
 
 def test_a_second_run_does_nothing_even_after_every_source_is_touched(history):
-    assert "Nothing to be done" in history.outputs["touched"]
+    assert "Nothing to be done" in history.touched
     assert not history.jobs["remark"]
 
 
@@ -122,8 +149,7 @@ def test_peaks_are_picked_again_without_training(history, edit):
 def test_an_edit_to_the_model_retrains_in_spite_of_the_cache(history):
     assert history.jobs["model code"]["train_lstm"] == 7
     assert "tokenize_songs" not in history.jobs["model code"]
-    before, after = (history.results[step] for step in ("peak code", "model code"))
-    assert before[FIGURE] != after[FIGURE]
+    assert (history.project.folder / MODEL).read_bytes() != history.cold_model
 
 
 def test_the_penalty_repeats_no_tokenizing_and_nothing_of_phrases(history):
@@ -152,38 +178,36 @@ def test_the_leaderboard_agrees_with_each_studys_own(history):
     assert ("supervised", "trained on demo", "exact") in scores
 
 
-def test_a_cold_run_on_one_core_killed_three_times_gives_the_same_bytes(history, server, tmp_path):
-    project = final_project(history, tmp_path)
-    arguments = "ARGS=--cores 1 --configfile settings.json"
-    resume = ["make", "resume", f"VENV={sys.prefix}", arguments]
+def test_a_killed_download_goes_on_where_it_stopped(history, server):
+    suffixes, requests = history.half_downloaded
+    assert suffixes == [".part"] and server.starts[requests] > 0
 
-    server.faults.append("stall")
-    with project.running(project.command("--cores", 1)) as run:
-        partial = tmp_path / "resources" / "downloads"
-        project.wait_for(lambda: any(file.stat().st_size for file in partial.glob("*.part")), run)
-    assert not (partial / "essen.tar.gz").exists()
-    for name in ("seed2.safetensors", "table4.csv"):
-        reached = project.on_first_write(name, "time.sleep(600)") / "written"
-        with project.running(resume) as run:
-            project.wait_for(reached.exists, run)
-    assert (tmp_path / "results" / "table4.csv").read_text() == "half a file"
-    project.call(resume)
 
-    assert server.starts[-1] > 0
-    assert project.results() == history.results["model code"]
+def test_edits_and_kills_leave_the_same_bytes_as_a_cold_run(history):
+    """The cold run is on the cluster if there is one, and otherwise on one core."""
+    assert history.half_written == "half a file"
+    log = (history.twin.folder / "background.log").read_text()
+    assert history.twins_exit_code == 0, log[-6000:]
+    assert history.twin.results() == history.project.results()
+
+
+@needs_slurm
+def test_the_cluster_gets_the_jobs_in_groups(history):
+    states = [state for _, state, _ in jobs_of(history.twin)]
+    assert set(states) <= {"COMPLETED", "COMPLETING"}
+    assert 1 < len(states) < len(list((history.twin.folder / "logs").rglob("*.log"))) / 2
 
 
 def test_another_folder_takes_the_download_and_the_models_from_the_cache(history, server, tmp_path):
-    project = final_project(history, tmp_path)
+    project = edited(project_like(history.project, tmp_path))
     project.environment["SNAKEMAKE_OUTPUT_CACHE"] = str(history.project.folder.parent / "cache")
     requests = len(server.starts)
-    model = MODEL.replace("seed1", "seed2")
-    project.run(model, "--cache")
+    project.run(MODEL, "--cache")
     assert len(server.starts) == requests
     assert "epoch" not in (tmp_path / "logs" / "train_lstm" / "4-4_seed2.log").read_text()
-    assert (tmp_path / model).read_bytes() == (history.project.folder / model).read_bytes()
-    other_meter = history.project.folder / model.replace("4-4", "3-4")
-    assert (tmp_path / model).read_bytes() != other_meter.read_bytes()
+    assert (tmp_path / MODEL).read_bytes() == (history.project.folder / MODEL).read_bytes()
+    other_meter = history.project.folder / MODEL.replace("4-4", "3-4")
+    assert (tmp_path / MODEL).read_bytes() != other_meter.read_bytes()
 
 
 def test_the_provenance_and_the_report_describe_the_run(history):
