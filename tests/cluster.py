@@ -2,17 +2,27 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 
 HAS_SLURM = "SYMSEG_TEST_SLURM" in os.environ
-ON_SLURM = [
-    *("--profile", "profiles/slurm"),
-    "--slurm-init-seconds-before-status-checks=2",
-    "--seconds-between-status-checks=2",
-    "--latency-wait=2",
-]
 needs_slurm = pytest.mark.skipif(not HAS_SLURM, reason="needs a cluster: run under .ci/with-slurm")
+
+# The plugin adds ten seconds to its pause whenever no job has ended, and has no setting against it.
+_PROMPT_SNAKEMAKE = """
+from snakemake.cli import main
+from snakemake_executor_plugin_slurm import Executor
+
+Executor.next_seconds_between_status_checks = property(lambda _: 1, lambda *_: None)
+main()
+"""
+
+
+def on_slurm(project, *arguments):
+    """The command that runs the project on the cluster."""
+    _, *words = project.command(*arguments, "--profile", "profiles/slurm", "--latency-wait=2")
+    return [sys.executable, "-c", _PROMPT_SNAKEMAKE, *words]
 
 
 def jobs_of(project):

@@ -9,7 +9,7 @@ from copy import deepcopy
 from types import SimpleNamespace
 
 import pytest
-from cluster import HAS_SLURM, ON_SLURM, jobs_of, needs_slurm
+from cluster import HAS_SLURM, jobs_of, needs_slurm, on_slurm
 from file_server import serving
 from folk_songs import essen_archive
 from projects import SOURCES, Project, jobs_in
@@ -52,7 +52,7 @@ def history(server, tmp_path_factory):
     seen.cold, seen.cold_model = project.results(), (project.folder / MODEL).read_bytes()
 
     seen.twin = twin = edited(project_like(project, folder / "twin"))
-    with twin.running(twin.command(*(ON_SLURM if HAS_SLURM else ["--cores", 1]))) as twins_run:
+    with twin.running(on_slurm(twin) if HAS_SLURM else twin.command("--cores", 1)) as twins_run:
         seen.touched = run_touched(project)
         seen.jobs |= plans_after_each_change(project)
         seen.jobs["model code"] = edited(project).planned("--cache")

@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from cluster import ON_SLURM, jobs_of, needs_slurm
+from cluster import jobs_of, needs_slurm, on_slurm
 from projects import Project
 
 pytestmark = needs_slurm
@@ -14,7 +14,7 @@ SUMMARY = "sections/demo/filter_summary.csv"
 def test_a_failed_job_is_retried_with_more_memory(tmp_path):
     project = Project(tmp_path)
     project.on_first_write("filter_report.csv", "os._exit(1)")
-    project.run(f"results/{SUMMARY}", *ON_SLURM)
+    project.call(on_slurm(project, f"results/{SUMMARY}"))
     (_, first_state, first_memory), (_, _, second_memory) = jobs_of(project)
     assert first_state == "FAILED"
     assert int(second_memory.rstrip("M")) > int(first_memory.rstrip("M"))
@@ -24,7 +24,7 @@ def test_a_failed_job_is_retried_with_more_memory(tmp_path):
 def test_a_cancelled_job_is_reported(tmp_path):
     project = Project(tmp_path)
     reached = project.on_first_write("skipped.csv", "time.sleep(600)")
-    command = project.command("results/table1.csv", *ON_SLURM, "--retries", 0)
+    command = on_slurm(project, "results/table1.csv", "--retries", 0)
     with project.running(command) as run:
         project.wait_for(reached.exists, run)
         job_id, _, _ = jobs_of(project)[-1]
