@@ -128,3 +128,11 @@ def test_muon_steps_as_far_along_a_faint_direction_as_along_a_strong_one():
     Muon([matrix], weight_decay=0).step(rate=1)
     assert matrix[0, 0] < 0 < matrix[1, 1]
     assert float(-matrix[0, 0] / matrix[1, 1]) == pytest.approx(1, abs=0.7)
+
+
+def test_a_marked_phrase_may_be_longer_than_any_that_the_decoder_weighs(compose):
+    song = compose(0, 30)
+    assert len(song.piece) > LINE.longest
+    model = learn_from_labels([replace(song, reference=song.reference[:1])], steps=30)
+    (found,) = model.segment([song.piece])
+    assert found.quarters[0] == song.reference[0] and len(found.quarters) < 4
