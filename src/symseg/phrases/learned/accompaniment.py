@@ -6,12 +6,13 @@ from symseg.core.arrays import ahead, median, steps
 from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.sound import keys_of, sound_in, sums_around, unlikeness
 from symseg.piece import Floats, Ints, Piece
+from symseg.prepare.grid.sounds import CRASHES
 
 ACCOMPANIMENT_CUES = 47
 _EARLY = 0.1  # of a half bar
 _DRUM_KINDS = np.zeros(128, np.int64)
-_DRUM_KINDS[[49, 52, 55, 57]] = 1  # General MIDI's cymbals that mark a start
-_DRUM_KINDS[[41, 43, 45, 47, 48, 50]] = 2  # its toms, which lead up to one
+_DRUM_KINDS[[*CRASHES]] = 1
+_DRUM_KINDS[[41, 43, 45, 47, 48, 50]] = 2  # General MIDI's toms, which lead up to a start
 _PARTS_TOLD_APART = 16  # a power of two
 # In half bars. Chords are compared across a line at two reaches, and then with three other places.
 _CHORD_REACHES, _CHORD_LAGS = np.array([1, 4, 2, 2, 2]), np.array([[1], [4], [8], [-8], [16]])

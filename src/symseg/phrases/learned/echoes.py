@@ -3,15 +3,16 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
 from symseg.phrases.learned.repeats import Singles
 from symseg.piece import Floats, Ints
+from symseg.prepare.melody.counting import look_up
 
 _FIGURES = (4, 8, 20)  # their lengths, in units
 _CUES_FOR_EACH = 8
 _HASH_BASE = 1_000_003
-_SCATTER = 0x2545F4914F6CDD1D
 
 
 def find_echoes(views: Ints, pauses: Floats) -> Singles:
@@ -22,14 +23,16 @@ def find_echoes(views: Ints, pauses: Floats) -> Singles:
     """
     count = len(pauses)
     cues = np.zeros((count, len(views) * len(_FIGURES) * _CUES_FOR_EACH), np.float32)
-    table, scratch = np.empty(4 << count.bit_length(), np.int64), np.empty((3, count), np.int64)
+    table, scratch = np.empty(4 << count.bit_length(), np.int32), np.empty((4, count), np.int64)
     _listen(views, np.concatenate([pauses, pauses.max(keepdims=True)]), table, scratch, cues)
     return cues
 
 
 @compiled
-def _listen(views: Ints, pauses: Floats, table: Ints, scratch: Ints, cues: Singles) -> None:
-    figures, following, last = scratch[0], scratch[1], scratch[2]
+def _listen(
+    views: Ints, pauses: Floats, table: NDArray[np.int32], scratch: Ints, cues: Singles
+) -> None:
+    figures, firsts, following, last = scratch[0], scratch[1], scratch[2], scratch[3]
     count, column = len(cues), 0
     for row in range(len(views)):
         view, hashed = views[row], 0
@@ -38,28 +41,18 @@ def _listen(views: Ints, pauses: Floats, table: Ints, scratch: Ints, cues: Singl
             for offset in range(hashed, length):
                 for start in range(count - length + 1):
                     figures[start] = figures[start] * _HASH_BASE + view[start + offset]
-            hashed = length
-            _chain(figures, count - length + 1, table, following, last)
-            for first in range(count - length + 1):
+            hashed, starts = length, max(count - length + 1, 0)
+            table[:] = -1
+            look_up(figures[:starts], table, firsts)
+            for start in range(starts):  # link each figure to the next like one
+                following[start] = last[start] = -1
+                if firsts[start] < start:
+                    following[last[firsts[start]]] = start
+                last[firsts[start]] = start
+            for first in range(starts):
                 if last[first] > first:
                     _describe(view, length, pauses, following, first, last[first], cues, column)
             column += _CUES_FOR_EACH
-
-
-@compiled
-def _chain(figures: Ints, count: int, table: Ints, following: Ints, last: Ints) -> None:
-    """Give each figure the start of the next like one, or -1, and each first one its last."""
-    table[:] = -1
-    for start in range(count):
-        slot = (figures[start] * _SCATTER >> 32) & (len(table) - 1)
-        while table[slot] >= 0 and figures[table[slot]] != figures[start]:
-            slot = (slot + 1) & (len(table) - 1)
-        following[start] = last[start] = -1
-        if table[slot] < 0:
-            table[slot] = start
-        else:
-            following[last[table[slot]]] = start
-        last[table[slot]] = start
 
 
 @compiled

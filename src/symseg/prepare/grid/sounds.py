@@ -9,8 +9,9 @@ from symseg.piece import Floats, Ints, Piece
 
 Singles = NDArray[np.float32]
 
+CRASHES = (49, 52, 55, 57)  # the cymbals that mark a start
 # General MIDI's keys by drum: bass drum, snare or clap, hi-hat, crash, ride, and all the others.
-KITS = ((35, 36), (37, 38, 39, 40), (42, 44, 46), (49, 52, 55, 57), (51, 53, 59))
+KITS = ((35, 36), (37, 38, 39, 40), (42, 44, 46), CRASHES, (51, 53, 59))
 DRUM_KIND = np.array(
     [next((k for k, keys in enumerate(KITS) if key in keys), len(KITS)) for key in range(128)]
 )

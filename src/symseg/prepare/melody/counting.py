@@ -12,7 +12,7 @@ _SCRAMBLE = 0x2545F4914F6CDD1D  # odd, with its bits spread evenly
 def first_alike(keys: Ints) -> Ints:
     """For each key, the index at which it first occurs."""
     firsts = np.empty(len(keys), np.int64)
-    _look_up(keys, np.full(2 << len(keys).bit_length(), -1, np.int32), firsts)
+    look_up(keys, np.full(2 << len(keys).bit_length(), -1, np.int32), firsts)
     return firsts
 
 
@@ -30,8 +30,8 @@ def first_reaching(rising: Ints, lag: int) -> Ints:
 
 
 @compiled
-def _look_up(keys: Ints, table: NDArray[np.int32], firsts: Ints) -> None:
-    """A hash table of indices into `keys`, whose size is a power of two."""
+def look_up(keys: Ints, table: NDArray[np.int32], firsts: Ints) -> None:
+    """A hash table of indices into `keys`, whose size is a power of two. It starts as all -1."""
     mask = len(table) - 1
     for index in range(len(keys)):
         cell = keys[index] * _SCRAMBLE >> 32 & mask

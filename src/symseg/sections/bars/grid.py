@@ -18,7 +18,6 @@ from symseg.piece import DEFAULT_TEMPO, EPSILON, Floats, Ints, Piece
 _EARLY = 0.125
 STEPS = 32  # sixteenths in a bar, and a power of two; longer bars wrap around
 _MAX_TRACKS = 64  # further tracks share a column with an earlier one
-CRASHES = (49, 52, 55, 57)  # the General MIDI cymbals that mark a downbeat
 _LESS_THE_MEAN = (np.eye(12) - 1 / 12).astype(np.float32)
 _WINDOW = 384
 _CONTEXT = 64

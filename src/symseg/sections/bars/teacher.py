@@ -16,7 +16,8 @@ from symseg.core.weights import load_weights, save_weights
 from symseg.corpora.entry import Entry
 from symseg.methods import Options
 from symseg.piece import Floats, Ints
-from symseg.sections.bars.grid import CRASHES, Grid, bar_grid, shifted, standard_scores
+from symseg.prepare.grid.sounds import CRASHES
+from symseg.sections.bars.grid import Grid, bar_grid, shifted, standard_scores
 from symseg.sections.bars.naming import Vocabulary
 from symseg.sections.bars.sectioning import (
     OPEN_LENGTH,
