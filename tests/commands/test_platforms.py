@@ -109,7 +109,6 @@ def test_kernels_compile_where_no_cache_can_be_written(tmp_path):
 
 
 _COLD_KERNEL = """
-import sys
 from numba.core import event
 from symseg.core import time_limit
 from symseg.core.compiled import compiled
@@ -130,14 +129,40 @@ deadlines = []
 claim_process()
 event.register("numba:compile", Watch())
 time_limit.allow(200)
-assert double(4) == 8 and time_limit._deadline and "scipy.linalg" not in sys.modules
-import scipy.linalg.cython_blas
+assert double(4) == 8 and time_limit._deadline
 print(deadlines)
 """
 
 
-def test_a_kernel_compiles_outside_the_time_limit_and_scipy_is_only_put_off(tmp_path):
+def test_a_kernel_compiles_outside_the_time_limit(tmp_path):
     assert python(tmp_path, _COLD_KERNEL).split() == [b"[None]"]
+
+
+_CALLER = """
+import sys
+import numpy as np
+from callee import factor
+from symseg.core.compiled import compiled
+from symseg.core.short_lived import claim_process
+
+@compiled
+def largest(values):
+    return factor() * values.max()
+
+claim_process()
+print(largest(np.arange(3)), len(largest.stats.cache_hits), "scipy.linalg" in sys.modules)
+import scipy.linalg.cython_blas
+"""
+
+
+def test_a_cached_kernel_loads_without_scipy_and_follows_the_kernels_that_it_imports(tmp_path):
+    callee = "from symseg.core.compiled import compiled\n@compiled\ndef factor(): return {}\n"
+    (tmp_path / "caller.py").write_text(_CALLER)
+    (tmp_path / "callee.py").write_text(callee.format(1))
+    assert python(tmp_path, "import caller").split()[:2] == [b"2", b"0"]
+    assert python(tmp_path, "import caller").split() == [b"2", b"1", b"False"]
+    (tmp_path / "callee.py").write_text(callee.format(10))
+    assert python(tmp_path, "import caller").split()[:2] == [b"20", b"0"]
 
 
 def test_every_kernel_is_compiled_that_way():
