@@ -11,8 +11,14 @@ _ENCLOSED = re.compile(rf"{QUOTED}|{DECORATION}|\+[^+|]{{1,40}}\+|{INLINE_FIELD}
 # These letters name no note. In music they are rare signs, which stand singly before a note.
 _FOREIGN = re.compile(r"[h-tw]|[^\W\x00-\x7f]")
 _SURE_WORD = re.compile(r"\b(?=[A-Za-z]*?(?:[h-tw]{2}|[A-Za-z][h-tw]\b(?!['(~.^_=\[])))[A-Za-z]+\b")
+_ALONE = r"(?<![^\s|:\]])"  # after a space or a bar line
 _LIKELY_WORD = re.compile(
-    rf"{_SURE_WORD.pattern}|(?<!\S)(?:(?=[A-Za-z][a-z]*[h-tw])[A-Za-z][a-z]{{2,}}\b|D\.[CS]\.(?!\S))"
+    rf"{_SURE_WORD.pattern}"
+    rf"|{_ALONE}(?:(?=[A-Za-z][a-z]*[h-tw])[A-Za-z][a-z]{{2,}}\b|D\.[CS]\.(?![^\s|:]))"
+)
+# Before the last bar line, only a capital tells a word from notes with signs, such as `kaekbe`.
+_INNER_WORD = re.compile(
+    rf"{_SURE_WORD.pattern}|{_ALONE}(?:(?=[A-Z][a-z]*[h-jl-tw])[A-Z][a-z]{{2,}}|D\.[CS]\.)(?![^\s|:])"
 )
 _HINT = re.compile(r"[h-tw]|D\.[CS]\.")
 _CLOSING_BARS = ("|]", "||", ":|")
@@ -38,7 +44,7 @@ def without_words(line: str, symbols: Container[str]) -> str:
         holds_notes = last_bar or re.search(r"[A-Ga-g][,']*[\d/]", bare[: word.start()])
         line = line[: word.start()] if holds_notes else ""
     letters = list(line)
-    for word in _SURE_WORD.finditer(bare, 0, len(line)):
+    for word in _INNER_WORD.finditer(bare, 0, len(line)):
         letters[word.start() : word.end()] = " " * len(word[0])
     return "".join(letters).rstrip()
 
