@@ -19,7 +19,7 @@ from symseg.formats.abc.reader import read_abc
 from symseg.piece import Tempo
 from symseg.sections.bars.form import BarMusic, form_letters
 from symseg.sections.bars.grid import bar_grid
-from symseg.sections.bars.naming import Vocabulary, name_sections, succession
+from symseg.sections.bars.naming import Vocabulary, lacks_reprise, name_sections, succession
 from symseg.sections.bars.sectioning import choose_lines
 from symseg.sections.bars.similarity import bar_vectors
 from symseg.segmentation import Segmentation
@@ -237,3 +237,18 @@ def test_a_table_gives_both_letters_and_names(tmp_path):
         ("letters", 50, 100),
         ("names", 100, 50),
     ]
+
+
+@pytest.mark.parametrize(
+    ("names", "returns", "lacks"),
+    [
+        (("exposition", "development", "recapitulation"), 4, False),
+        (("exposition", "development", "recapitulation"), 2, True),
+        (("exposition",) * 3, 4, True),
+        (("minuet", "trio", "minuet"), 0, False),
+    ],
+)
+def test_a_sonata_form_needs_some_of_its_exposition_to_return(names, returns, lacks):
+    notes = np.eye(24, dtype=np.float32)
+    notes[18 : 18 + returns] = notes[3 : 3 + returns]
+    assert lacks_reprise(names, np.arange(0, 25, 8), notes) == lacks

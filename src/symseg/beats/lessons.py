@@ -7,12 +7,11 @@ from numpy.random import Generator
 
 from symseg.beats.examples import BeatExample
 from symseg.beats.playing import played_beats, played_excerpt
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.prepare.grid.counter import COUNTER, beat_cues
 from symseg.prepare.grid.frames import FRAME_RATE, PERIODS, TRACKER, frames_of
 from symseg.prepare.grid.network import NetworkShape
 from symseg.prepare.grid.pulse import MOST_BEATS, Pulse, on_chords
-from symseg.prepare.grid.sounds import Singles
 
 _UNKNOWN = -100  # the class that torch's cross entropy passes over
 _LEVELS = np.array([1, 2, 1 / 2, 3, 1 / 3, 3 / 2, 2 / 3])  # tracked beats to a true one

@@ -11,11 +11,10 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
+from symseg.piece import Singles
 
-Singles = NDArray[np.float32]
 _TILE_ROWS, TILE_COLUMNS = 6, 16  # which take 12 of the 16 registers of AVX2
 _LINE_BYTES = 64
 _VECTOR = ir.VectorType(ir.FloatType(), TILE_COLUMNS)

@@ -3,9 +3,8 @@
 import numpy as np
 
 from symseg.core.arrays import ahead, median, steps
-from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.sound import keys_of, sound_in, sums_around, unlikeness
-from symseg.piece import Floats, Ints, Piece
+from symseg.piece import Floats, Ints, Piece, Singles
 from symseg.prepare.grid.sounds import CRASHES
 
 ACCOMPANIMENT_CUES = 47

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symseg.core.compiled import compiled, in_kernels
-from symseg.core.product import TILE_COLUMNS, Singles, copy_row, multiply
+from symseg.core.product import TILE_COLUMNS, copy_row, multiply
 from symseg.phrases.learned.relations import RELATIONS
+from symseg.piece import Singles
 
 Tensor = Any
 _LEAST_POWER = 1e-4

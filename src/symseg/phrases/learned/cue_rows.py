@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.phrases.learned.repeats import Singles
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 
 TURN = 2 * np.pi
 OUTLINE_CUES = 7

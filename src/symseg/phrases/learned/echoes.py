@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
-from symseg.phrases.learned.repeats import Singles
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.prepare.melody.counting import look_up
 
 _FIGURES = (4, 8, 20)  # their lengths, in units

@@ -12,9 +12,8 @@ from symseg.phrases.learned.cue_rows import Cues
 from symseg.phrases.learned.design import Design
 from symseg.phrases.learned.groups import Groups, find_groups, relate_groups
 from symseg.phrases.learned.network import Network, briefing
-from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.span_scores import head_count, head_gradient, score_spans
-from symseg.piece import Ints
+from symseg.piece import Ints, Singles
 
 _PHRASES_IN_FULL = 10
 _SLOT_WEIGHT = _SCOUT_WEIGHT = 0.5

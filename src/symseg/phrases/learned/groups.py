@@ -8,9 +8,8 @@ from symseg.core.compiled import compiled
 from symseg.phrases.learned.cue_rows import Cues, one_hot
 from symseg.phrases.learned.design import Design
 from symseg.phrases.learned.relations import find_relations
-from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.spans import Spans, find_spans
-from symseg.piece import Ints
+from symseg.piece import Ints, Singles
 
 GROUP_CUES = 7
 LOWEST_ODDS = -5.5  # the scout's log odds, below which no phrase starts; chosen on validation

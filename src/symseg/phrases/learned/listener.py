@@ -15,11 +15,10 @@ from symseg.phrases.learned.groups import find_groups, relate_groups
 from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.melody_cues import melody_cues, song_context
 from symseg.phrases.learned.network import Network, briefing
-from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.span_scores import head_count, score_spans
 from symseg.phrases.learned.texture import SLOTS, hear_texture, texture_cues
 from symseg.phrases.learned.windows import Window, line_windows, windows
-from symseg.piece import Floats, Ints, Piece
+from symseg.piece import Floats, Ints, Piece, Singles
 
 _RULED_OUT = -1e4
 

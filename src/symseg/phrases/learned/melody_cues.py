@@ -10,8 +10,8 @@ from symseg.phrases.learned.accompaniment import ACCOMPANIMENT_CUES, accompanime
 from symseg.phrases.learned.cue_rows import OUTLINE_CUES, Cues, outline
 from symseg.phrases.learned.echoes import find_echoes
 from symseg.phrases.learned.melody import HeardMelody
-from symseg.phrases.learned.repeats import REPEAT_CUES, Singles, find_repeats
-from symseg.piece import EPSILON, Piece
+from symseg.phrases.learned.repeats import REPEAT_CUES, find_repeats
+from symseg.piece import EPSILON, Piece, Singles
 
 CUE_GROUPS = ("rhythm", "rests", "pitch", "bars", "repeats")
 # Each kind of cue, with its columns and the groups with which it is withheld. Older models weigh

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from symseg.core.product import Singles, aligned
+from symseg.core.product import aligned
 from symseg.core.weights import Arrays
 from symseg.phrases.learned.blocks import Blocks, Practice, Tensor, run_blocks, run_compiled
 from symseg.phrases.learned.design import Design, Stack
 from symseg.phrases.learned.groups import GROUP_CUES
 from symseg.phrases.learned.relations import RELATIONS
 from symseg.phrases.learned.span_scores import head_count
+from symseg.piece import Singles
 
 _SCOUT = "scout_"  # begins the names of its layers
 _UNRELATED = np.empty((RELATIONS, 0, 0), np.float32)

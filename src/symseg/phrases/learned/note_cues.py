@@ -10,9 +10,8 @@ import numpy as np
 
 from symseg.core.compiled import compiled
 from symseg.phrases.learned.melody import SAME_TIME, HeardMelody
-from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.sound import KEYS
-from symseg.piece import EPSILON, Floats, Ints
+from symseg.piece import EPSILON, Floats, Ints, Singles
 
 # A cue for each of these lengths of a silence, in octaves above the usual time between two notes.
 _SILENCES = (-2.0, -1.0, 0.0, 0.5, 1.0, 1.5, 2.0, 3.0)

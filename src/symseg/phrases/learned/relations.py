@@ -6,8 +6,7 @@ import numpy as np
 
 from symseg.core.compiled import compiled, compiled_in_any_order
 from symseg.phrases.learned.melody import SAME_TIME
-from symseg.phrases.learned.repeats import Singles
-from symseg.piece import Floats
+from symseg.piece import Floats, Singles
 
 RELATIONS = 4
 

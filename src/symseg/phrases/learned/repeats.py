@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
-from symseg.piece import Ints
+from symseg.piece import Ints, Singles
 
-Singles = NDArray[np.float32]
 REPEAT_CUES = 14
 RETURNS, CONTRASTS = slice(6, 12), slice(12, 14)  # among them
 _DECAY = np.float32(0.77)  # a unit counts this much less than its neighbour nearer the boundary

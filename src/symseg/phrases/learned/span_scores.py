@@ -12,9 +12,8 @@ import numpy as np
 from symseg.core.compiled import compiled
 from symseg.core.decoding import Links
 from symseg.phrases.learned.design import Design
-from symseg.phrases.learned.repeats import Singles
 from symseg.phrases.learned.spans import DURATION_CLASSES, Spans
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 
 _MATCH = 8
 _FIRST = 2  # where the first set begins

@@ -17,9 +17,9 @@ from symseg.phrases.learned.cue_rows import (
     previous,
 )
 from symseg.phrases.learned.echoes import find_echoes
-from symseg.phrases.learned.repeats import Singles, find_repeats
+from symseg.phrases.learned.repeats import find_repeats
 from symseg.phrases.learned.sound import Sound, change_across, keys_of, sound_in, sums_around
-from symseg.piece import EPSILON, Floats, Ints, Piece
+from symseg.piece import EPSILON, Floats, Ints, Piece, Singles
 from symseg.prepare.bars import meter_lengths
 
 SLOTS = 4

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.prepare.grid.network import NetworkShape
 from symseg.prepare.grid.pulse import MOST_BEATS
 from symseg.prepare.grid.retiming import along
-from symseg.prepare.grid.sounds import DRUM_KIND, Singles, Sounds
+from symseg.prepare.grid.sounds import DRUM_KIND, Sounds
 
 _SLOTS = 12  # in a beat
 _EARLY = 0.1  # of a beat: a note that starts or ends so near it doesn't sound on the other side

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.compiled import compiled
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.prepare.grid.evidence import Count, Evidence
 from symseg.prepare.grid.frames import FRAME_RATE, PERIODS
 from symseg.prepare.grid.pulse import MOST_BEATS
-from symseg.prepare.grid.sounds import Singles
 
 _SHORTEST, _LONGEST = 3, 110  # frames from one beat to the next
 _MOST_STATES = _LONGEST // 2 + 2  # since no two candidates are neighbours

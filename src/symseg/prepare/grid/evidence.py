@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.piece import Floats
+from symseg.piece import Floats, Singles
 from symseg.prepare.grid.counter import COUNTER, beat_cues
 from symseg.prepare.grid.frames import PERIODS, TRACKER, frames_of
 from symseg.prepare.grid.network import chances, shipped_network
-from symseg.prepare.grid.sounds import Singles, Sounds
+from symseg.prepare.grid.sounds import Sounds
 
 _MIDDLE_PITCH = 64
 _FASTER = (0.5, -4)  # the share of the time that a second hearing takes, and its transposition

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.prepare.grid.network import NetworkShape
 from symseg.prepare.grid.pulse import MOST_BEATS
-from symseg.prepare.grid.sounds import DRUM_KIND, KITS, Singles, Sounds
+from symseg.prepare.grid.sounds import DRUM_KIND, KITS, Sounds
 
 FRAME_RATE = 25
 PERIODS = np.geomspace(0.16, 3.2, 40)  # seconds from one beat to the next

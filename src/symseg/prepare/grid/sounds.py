@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from symseg.piece import Floats, Ints, Piece
 
-Singles = NDArray[np.float32]
-
 CRASHES = (49, 52, 55, 57)  # the cymbals that mark a start
 # General MIDI's keys by drum: bass drum, snare or clap, hi-hat, crash, ride, and all the others.
 KITS = ((35, 36), (37, 38, 39, 40), (42, 44, 46), CRASHES, (51, 53, 59))

@@ -7,7 +7,8 @@ Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks" (2016).
 import numpy as np
 
 from symseg.core.compiled import compiled, compiled_in_any_order
-from symseg.core.product import Singles, aligned, copy_row, multiply
+from symseg.core.product import aligned, copy_row, multiply
+from symseg.piece import Singles
 
 LEAST_POWER = 1e-4
 _INPUTS, _OUTPUTS, _TAPS = 6, 4, 3

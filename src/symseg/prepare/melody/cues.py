@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.arrays import ahead, steps
-from symseg.piece import EPSILON, Floats, Ints, Piece
+from symseg.piece import EPSILON, Floats, Ints, Piece, Singles
 from symseg.prepare.melody.counting import (
     count_edges,
     first_alike,
@@ -20,8 +20,6 @@ from symseg.prepare.melody.counting import (
 )
 from symseg.prepare.melody.skyline import CHORD_SPREAD
 from symseg.prepare.melody.top_notes import keep_chord_tops
-
-Singles = NDArray[np.float32]
 
 _BREATH = 0.45  # quarter notes of silence that end a run of notes
 _SLOTS = 4  # to a quarter note; notes in one slot are struck together

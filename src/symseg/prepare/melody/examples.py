@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symseg.piece import DEFAULT_VELOCITY, Floats, Piece, Track
+from symseg.piece import DEFAULT_VELOCITY, Floats, Piece, Singles, Track
 from symseg.prepare.melody.choice import pitched_tracks
-from symseg.prepare.melody.cues import Lines, Singles
+from symseg.prepare.melody.cues import Lines
 from symseg.prepare.melody.sung import fit
 
 DOUBLES = 0.9  # the fit of a track's rhythm to the melody's, from which it doubles that

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
+from symseg.piece import Singles
 from symseg.sections.bars.grid import Grid, shifted, standard_scores
 from symseg.sections.bars.lead import describe_lead
 from symseg.sections.bars.parts import describe_parts
@@ -25,7 +26,6 @@ from symseg.sections.bars.repetition import (
 from symseg.sections.bars.similarity import (
     CONTENT,
     VIEWS,
-    Singles,
     block_novelty,
     repeat_weights,
     runs,

@@ -10,14 +10,9 @@ from numpy.typing import NDArray
 
 from symseg.core.arrays import steps
 from symseg.core.compiled import compiled, compiled_in_any_order
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.sections.bars.grid import Grid, section_edges
-from symseg.sections.bars.similarity import (
-    CONTENT,
-    Singles,
-    in_seven_keys,
-    view_indices,
-)
+from symseg.sections.bars.similarity import CONTENT, in_seven_keys, view_indices
 
 # Logistic models over `pair_cues`; benchmarks/choose_form_settings.py fits and prints both.
 _BY_NOTES = np.array([-1.87, 0.57, 2.21, -1.1, 1.49, 0.06, 1.2, -1.57, 0.49])

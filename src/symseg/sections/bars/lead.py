@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.compiled import compiled
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.sections.bars.grid import Grid
-from symseg.sections.bars.similarity import Singles
 
 # For a part's traits, then for their squares; benchmarks/choose_lead_settings.py prints them.
 _APPEAL = np.array(

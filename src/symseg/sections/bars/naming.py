@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.arrays import steps
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.sections.bars.grid import section_edges
 
 NO_NAME = ""
+THEME_BARS, RETURN_LIKENESS = 4, 0.7  # a theme comes back where so many bars are so like it
 _LEAST_CONFIDENCE = 0.4
 _LEAST_SHARE = 0.85  # a piece that is only rather like a song or a sonata is mostly neither
 _TRUST_IN_ORDER = 0.5  # less than 1, since the networks have seen a section's neighbours too
@@ -71,6 +72,20 @@ def name_sections(
     is_named = (best > 0) & (confidence >= _LEAST_CONFIDENCE)
     called = (name if is_so else None for name, is_so in zip(names, is_named.tolist(), strict=True))
     return tuple(called), confidence * is_named
+
+
+def lacks_reprise(names: Sequence[str | None], edges: Ints, notes: Singles) -> bool:
+    """Whether none of the exposition comes back at its own pitch, as in a baroque dance.
+
+    `notes` has a unit vector for each bar, and `edges` each section's first bar and then the end.
+    """
+    if "exposition" not in names:
+        return False
+    end = edges[len(names) - names[::-1].index("exposition")]
+    likeness = notes[:end] @ notes[end:].T
+    rows, columns = (max(size - THEME_BARS + 1, 0) for size in likeness.shape)
+    themes = sum(likeness[bar : bar + rows, bar : bar + columns] for bar in range(THEME_BARS))
+    return bool(np.max(themes, initial=0) < RETURN_LIKENESS * THEME_BARS)
 
 
 def succession(counts: Floats) -> Succession:

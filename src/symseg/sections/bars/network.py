@@ -13,7 +13,7 @@ import numpy as np
 
 from symseg.core.decoding import marginals
 from symseg.methods import Options, Segmenter
-from symseg.piece import Ints
+from symseg.piece import Ints, Singles
 from symseg.sections.bars.cues import CUE_COUNT, REPEAT_KINDS, BarCues, describe
 from symseg.sections.bars.grid import Grid
 from symseg.sections.bars.naming import Vocabulary
@@ -26,7 +26,6 @@ from symseg.sections.bars.sectioning import (
     build_from_scorer,
     section_lengths,
 )
-from symseg.sections.bars.similarity import Singles
 
 LEVELS = 2  # coarse and fine
 HINTS = 2  # further kinds of line, which are only learnt for what they teach
@@ -157,5 +156,5 @@ def _for_raw_cues(network: Network, model: SectionModel) -> Network:
     return network | {"cues.weight": weight, "cues.bias": bias}
 
 
-def build_predictor(model: SectionModel, options: Options, knows_tunes: bool = False) -> Segmenter:
-    return build_from_scorer(build_scorer(model), options, model.names, knows_tunes)
+def build_predictor(model: SectionModel, options: Options, is_shipped: bool = False) -> Segmenter:
+    return build_from_scorer(build_scorer(model), options, model.names, is_shipped)

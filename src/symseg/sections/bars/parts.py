@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.sections.bars.grid import STEPS, Grid
-from symseg.sections.bars.similarity import Singles
 
 PART_CUES, PART_TRAITS = 13, 15
 _MOST_PARTS = 16  # the largest ones

@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from symseg.core.compiled import compiled
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.prepare.grid.sounds import CRASHES
 from symseg.sections.bars.grid import Grid, pitch_class
-from symseg.sections.bars.similarity import Singles
 
 # General MIDI percussion.
 _DRUMS = {

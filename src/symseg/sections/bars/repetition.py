@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from symseg.core.compiled import compiled
-from symseg.piece import Floats
-from symseg.sections.bars.similarity import MARGIN, Singles, runs
+from symseg.piece import Floats, Singles
+from symseg.sections.bars.similarity import MARGIN, runs
 
 LONG_REPEAT_CUES = 15
 _OPENING = 12  # bars

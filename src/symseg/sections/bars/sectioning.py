@@ -12,12 +12,12 @@ from symseg.core.compiled import compiled
 from symseg.core.errors import SymsegError
 from symseg.core.limits import MAX_BARS, check_limit
 from symseg.methods import Options, Segmenter
-from symseg.piece import EPSILON, Floats, Ints, Piece
+from symseg.piece import EPSILON, Floats, Ints, Piece, Singles
 from symseg.prepare.bars import first_downbeat
 from symseg.sections.bars.form import BarMusic, form_letters
 from symseg.sections.bars.grid import Grid, bar_grid, section_edges
-from symseg.sections.bars.naming import Vocabulary, name_sections, section_means
-from symseg.sections.bars.similarity import Singles, bar_vectors, similarities
+from symseg.sections.bars.naming import Vocabulary, lacks_reprise, name_sections, section_means
+from symseg.sections.bars.similarity import VIEWS, bar_vectors, similarities
 from symseg.sections.bars.tunes import Tune, as_tune, fine_probabilities, strain_probabilities
 from symseg.segmentation import Segmentation
 
@@ -44,20 +44,21 @@ Scorer = Callable[[Grid, Singles], BarScores]  # takes a stretch of bars and the
 
 
 def build_from_scorer(
-    scorer: Scorer, options: Options, names: Vocabulary, knows_tunes: bool = False
+    scorer: Scorer, options: Options, names: Vocabulary, is_shipped: bool = False
 ) -> Segmenter:
-    """`knows_tunes` leaves short tunes to the model of their strains."""
+    """Two rules help the default model that `is_shipped`: short tunes are left to the model of
+    their strains, and a sonata form must have a reprise."""
     if options.settings:
         raise SymsegError(f"this method has no setting '{min(options.settings)}'")
 
     def segment(pieces: Sequence[Piece]) -> list[Segmentation]:
-        return [_segment(p, scorer, options.granularity, names, knows_tunes) for p in pieces]
+        return [_segment(p, scorer, options.granularity, names, is_shipped) for p in pieces]
 
     return segment
 
 
 def _segment(
-    piece: Piece, scorer: Scorer, granularity: float, names: Vocabulary, knows_tunes: bool
+    piece: Piece, scorer: Scorer, granularity: float, names: Vocabulary, is_shipped: bool
 ) -> Segmentation:
     if not len(piece):
         whole = Segmentation(np.empty(0), np.empty(0), ("A",))
@@ -66,7 +67,7 @@ def _segment(
     grid = bar_grid(piece)
     bars = whole_bars(piece, grid)
     signed = _signed_lines(piece, grid, bars)
-    if knows_tunes and (tune := as_tune(grid, bars)):
+    if is_shipped and (tune := as_tune(grid, bars)):
         return _strains(tune, grid, signed, scorer, granularity)
     vectors, first = bar_vectors(grid), bars[0]
     scores = scored(grid, vectors, scorer)
@@ -83,8 +84,11 @@ def _segment(
     letters = form_letters(music, lines - first, means if family else None)
     found = Segmentation(grid.starts[lines], coarse[lines], letters)
     if names.families:
-        lengths = steps(section_edges(lines - first, len(grid) - first))
-        called, confidence = name_sections(means, lengths, letters, names)
+        edges = section_edges(lines - first, len(grid) - first)
+        called, confidence = name_sections(means, steps(edges), letters, names)
+        notes = vectors[VIEWS.index("notes")][first:]
+        if is_shipped and lacks_reprise(called, edges, notes):
+            called, confidence = (None,) * len(called), 0 * confidence
         found = replace(found, names=called, name_confidence=confidence)
     fine_letters = form_letters(music, fine_lines - first)
     return _nested(found, grid, np.maximum(fine, coarse), fine_lines, fine_letters)

@@ -7,13 +7,11 @@ reorders the columns of a view, so it changes none of them.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symseg.core.compiled import compiled, compiled_in_any_order
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.sections.bars.grid import STEPS, Grid, Strand, pitch_class
 
-Singles = NDArray[np.float32]
 VIEWS = (
     *("tracks", "density", "rhythm", "track_rhythm", "drum_kit", "drum_pattern"),
     *("chroma", "bass", "notes", "register", "intervals", "top_line"),

@@ -4,13 +4,14 @@ import numpy as np
 
 from symseg.piece import Piece
 from symseg.sections.bars.grid import bar_grid
+from symseg.sections.bars.naming import RETURN_LIKENESS, THEME_BARS
 from symseg.sections.bars.sectioning import whole_bars
 from symseg.sections.bars.similarity import VIEWS, bar_vectors
 from symseg.sections.bars.targets import Annotation
 
-_SHORTEST_EXPOSITION, _SHORTEST_DEVELOPMENT, _THEME = 24, 6, 4  # bars
+_SHORTEST_EXPOSITION, _SHORTEST_DEVELOPMENT = 24, 6  # bars
 _SHORTEST_RECAPITULATION, _LONGEST_RECAPITULATION = 0.6, 1.5  # expositions
-_COPY, _RETURN = 0.9, 0.7  # likenesses
+_COPY = 0.9  # a likeness
 
 
 def sonata_plan(piece: Piece) -> Annotation | None:
@@ -34,8 +35,8 @@ def sonata_plan(piece: Piece) -> Annotation | None:
         middle + max(_SHORTEST_DEVELOPMENT, int(second - _LONGEST_RECAPITULATION * exposition)),
         middle + int(second - _SHORTEST_RECAPITULATION * exposition),
     )
-    themes = [likeness.diagonal(bar)[:_THEME].mean() for bar in returns]
-    if max(themes, default=0) < _RETURN:
+    themes = [likeness.diagonal(bar)[:THEME_BARS].mean() for bar in returns]
+    if max(themes, default=0) < RETURN_LIKENESS:
         return None
     second_part = np.array([middle, returns[int(np.argmax(themes))]])
     passes = 1 if second == rest else 2

@@ -15,7 +15,7 @@ from symseg.core.errors import SymsegError
 from symseg.core.weights import load_weights, save_weights
 from symseg.corpora.entry import Entry
 from symseg.methods import Options
-from symseg.piece import Floats, Ints
+from symseg.piece import Floats, Ints, Singles
 from symseg.prepare.grid.sounds import CRASHES
 from symseg.sections.bars.grid import Grid, bar_grid, shifted, standard_scores
 from symseg.sections.bars.naming import Vocabulary
@@ -27,7 +27,6 @@ from symseg.sections.bars.sectioning import (
 )
 from symseg.sections.bars.similarity import (
     CONTENT,
-    Singles,
     bar_vectors,
     block_novelty,
     repeat_weights,

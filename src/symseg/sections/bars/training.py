@@ -15,7 +15,7 @@ from symseg.core.errors import SymsegError
 from symseg.core.muon import Muon
 from symseg.core.padding import padded
 from symseg.core.precision import fastest_kind
-from symseg.piece import Floats
+from symseg.piece import Floats, Singles
 from symseg.sections.bars.cues import BarCues, cue_columns
 from symseg.sections.bars.examples import Example, Lesson, StoredExample
 from symseg.sections.bars.naming import Vocabulary, succession
@@ -30,7 +30,6 @@ from symseg.sections.bars.network import (
     level_lengths,
 )
 from symseg.sections.bars.sectioning import LONGEST_COARSE
-from symseg.sections.bars.similarity import Singles
 from symseg.sections.bars.targets import Targets
 
 _BATCH = 8

@@ -23,7 +23,7 @@ def build(options: Options) -> Segmenter:
     """A model that was trained on other music decides alone, even for tunes and performances."""
     if options.model:
         return build_predictor(load_model(options.model, "supervised"), options)
-    usual = build_predictor(load_model(SHIPPED, "supervised"), options, knows_tunes=True)
+    usual = build_predictor(load_model(SHIPPED, "supervised"), options, is_shipped=True)
     for_solos = cache(lambda: build_predictor(load_model(_FOR_SOLOS, "solo"), options))
 
     def segment(piece: Piece) -> Segmentation:
