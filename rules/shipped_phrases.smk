@@ -9,7 +9,8 @@ PHRASE_TRAINING = {
 PHRASE_TESTS = ["essen_kern", "lakh_lines", "weimar", "classical"]
 SHIPPED_PHRASES = "results/shipped/phrases-{method}.safetensors"
 SEEDED_PHRASES = "results/work/phrases/seeds/{seed}/phrases-{method}.safetensors"
-LEARNED_METHODS = ["supervised", "unsupervised"]
+# `supervised` has the seed whose network for lines is best on validation, in phrases_seeds.csv.
+SHIPPED_SEEDS = {"supervised": 1, "unsupervised": 0}
 
 
 rule train_shipped_phrases:
@@ -20,7 +21,7 @@ rule train_shipped_phrases:
     log:
         "logs/train_shipped_phrases/{method}.log",
     wildcard_constraints:
-        method="|".join(LEARNED_METHODS),
+        method="|".join(SHIPPED_SEEDS),
     cache: True
     conda:
         ENV
@@ -28,7 +29,7 @@ rule train_shipped_phrases:
         code=code("train_shipped_phrases"),
         corpora=PHRASE_CORPORA,
         method="{method}",
-        seed=0,
+        seed=lambda wildcards: SHIPPED_SEEDS[wildcards.method],
     script:
         script_file("train_shipped_phrases")
 
@@ -49,10 +50,12 @@ rule compare_phrase_seeds:
     input:
         **{
             method: [
-                SHIPPED_PHRASES.format(method=method),
-                *expand(SEEDED_PHRASES, method=method, seed=[1, 2]),
+                (SHIPPED_PHRASES if seed == shipped else SEEDED_PHRASES).format(
+                    method=method, seed=seed
+                )
+                for seed in range(3)
             ]
-            for method in LEARNED_METHODS
+            for method, shipped in SHIPPED_SEEDS.items()
         },
         tests=expand(CORPUS, task="phrases", corpus=[*PHRASE_TESTS, "lakh_files"]),
     output:
