@@ -28,6 +28,7 @@ def melody(text):
 
 @pytest.fixture(scope="module")
 def trained():
+    torch.set_num_threads(1)  # several would spin while other tests hold the cores
     return train(SONGS[:50], SONGS[50:], SMALL, LstmRecipe(0.03, 8, 64), "one_key", 0, 6)
 
 
