@@ -9,7 +9,6 @@ PHRASE_TRAINING = {
 PHRASE_TESTS = ["essen_kern", "lakh_lines", "weimar", "classical"]
 SHIPPED_PHRASES = "results/shipped/phrases-{method}.safetensors"
 SEEDED_PHRASES = "results/work/phrases/seeds/{seed}/phrases-{method}.safetensors"
-# `supervised` has the seed whose network for lines is best on validation, in phrases_seeds.csv.
 SHIPPED_SEEDS = {"supervised": 1, "unsupervised": 0}
 
 

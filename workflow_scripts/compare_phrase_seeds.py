@@ -4,10 +4,9 @@ from symseg.phrases.learned.model_file import load_model
 from symseg.studies.phrases.across_corpora import read_tests, scores_of
 
 log_to(snakemake.log[0])
-splits = (read_tests(snakemake.input.tests, split) for split in ("test", "validation"))
+tests = read_tests(snakemake.input.tests)
 rows = (
     {"method": method, "seed": seed, **row}
-    for tests in splits
     for method in ("supervised", "unsupervised")
     for seed, path in enumerate(snakemake.input[method])
     for row in scores_of(load_model(path, method), tests)

@@ -19,9 +19,9 @@ Tests = Mapping[str, Sequence[Entry]]  # by corpus
 _SHARE_OF_STEPS = 0.2  # of the shipped recipe, for the five models that are compared
 
 
-def read_tests(paths: Iterable[str], split: str = "test") -> Tests:
+def read_tests(paths: Iterable[str]) -> Tests:
     """From stored corpora, whose folders have their names."""
-    return {Path(path).parent.name: list(read_corpus(path, [split])) for path in paths}
+    return {Path(path).parent.name: list(read_corpus(path, ["test"])) for path in paths}
 
 
 def scores_of(model: PhraseModel, tests: Tests) -> Iterator[Row]:
@@ -49,7 +49,7 @@ def scores_of(model: PhraseModel, tests: Tests) -> Iterator[Row]:
                 "f_score_high": score.f_high,
                 "percent_expected": 100 * float(np.mean(confidences or [np.nan])),
                 "percent_correct": 100 * hits / max(predicted, 1),
-                "split": entries[0].split,
+                "split": "test",
             }
 
 
