@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 import torch
@@ -31,3 +33,10 @@ def test_the_compiled_network_computes_what_torch_trained(design, count):
         scouted = learner.scout(torch.tensor(cues[None]), 1.0)
         for found, wanted in zip(compiled.scout(cues), scouted, strict=True):
             np.testing.assert_allclose(found, wanted[0], atol=1e-4)
+
+
+def test_a_steps_network_is_freed_without_the_garbage_collector():
+    weights = initial_weights(layer_shapes(LINE, 20, 0), 0)
+    tensors = {name: torch.tensor(own) for name, own in weights.items()}
+    network = weakref.ref(Network(LINE, tensors, lambda values: values))
+    assert network() is None

@@ -89,8 +89,8 @@ class Network:
     def _blocks_of(self, own: str, stack: Stack) -> Blocks:
         def layer(name: str) -> Any:
             if "send" in name and not stack.message:  # a layer without outputs
-                weight, bias = layer("mix0")
-                return weight[: stack.width, :0], bias[:0]
+                some = self._weights[f"{own}mix0"]
+                return some[: stack.width, :0], some[0, :0]
             return self._weights[own + name], self._weights[f"{own}{name}_bias"]
 
         count = range(len(stack.reaches))
