@@ -10,7 +10,7 @@ from typing import Any
 from zlib import crc32
 
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import is_jitted
 
 from symseg.core import time_limit
