@@ -1,4 +1,4 @@
-"""A matrix product for kernels, which have no BLAS.
+"""A matrix product for kernels, which have no BLAS, and two steps on a network's rows.
 
 BLAS also rearranges its operands at every call, which for a short piece takes half as long as
 multiplying them. Here each tile of the result stays in vector registers until it is whole.
@@ -12,10 +12,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from symseg.core.compiled import compiled
+from symseg.core.compiled import compiled, compiled_in_any_order
 from symseg.piece import Singles
 
 _TILE_ROWS, TILE_COLUMNS = 6, 16  # which take 12 of the 16 registers of AVX2
+LEAST_POWER = 1e-4  # of a row that is normalised
 _LINE_BYTES = 64
 _VECTOR = ir.VectorType(ir.FloatType(), TILE_COLUMNS)
 _MATRIX, _ROW = types.float32[:, ::1], types.float32[::1]
@@ -36,6 +37,17 @@ def copy_row(source: Singles, target: Singles, count: int) -> None:
     """Their first values. Numba takes seconds to compile an assignment to a slice."""
     for index in range(count):
         target[index] = source[index]
+
+
+@compiled_in_any_order
+def normalise_row(source: Singles, target: Singles, size: float) -> None:
+    """Scale it so that its root mean square is `size`."""
+    power = np.float32(0)
+    for column in range(len(source)):
+        power += source[column] * source[column]
+    scale = np.float32(size / np.sqrt(power / len(source) + LEAST_POWER))
+    for column in range(len(source)):
+        target[column] = scale * source[column]
 
 
 @compiled

@@ -130,14 +130,12 @@ def _elected(playing: Playing, piece: Piece, played: list[float], has_upbeats: b
         firsts.setdefault(round(place / EPSILON), (place, index))
     places, boundaries = zip(*sorted(firsts.values()), strict=True)
     votes, later, last = [0.0] * len(places), [*played, inf], len(playing.stretches)
-    changes = [meter.quarter for meter in piece.meters]
-    bars = [_FREE_BAR, *[meter.bar_length or _FREE_BAR for meter in piece.meters]]
     for number, stretch in enumerate(playing.stretches, 1):
         start, end, written_start, _ = stretch
         landing, jump = start if number > 1 else -inf, end if number < last else inf
         for index in stretch.reached(places):
             time = start + (places[index] - written_start)
-            bar = bars[bisect_right(changes, time + EPSILON)]
+            bar = piece.meter_at(time).bar_length or _FREE_BAR
             weight = min((time - landing) / bar, (jump - time) / bar, _NEAR_JUMP)
             weight += _TIE_BREAK / number
             if later[bisect_left(later, time - EPSILON)] >= time + EPSILON:

@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symseg.core.compiled import compiled, in_kernels
-from symseg.core.product import TILE_COLUMNS, copy_row, multiply
+from symseg.core.product import LEAST_POWER, TILE_COLUMNS, copy_row, multiply, normalise_row
 from symseg.phrases.learned.relations import RELATIONS
 from symseg.piece import Singles
 
 Tensor = Any
-_LEAST_POWER = 1e-4
 _LINEAR, _RECTIFIED = -np.inf, 0.0
 
 
@@ -62,22 +61,16 @@ def _layer(values: Tensor, layer: tuple[Tensor, Tensor], floor: float) -> Tensor
 
 
 def _compiled_normalised(values: Singles, practice: None) -> Singles:
-    count, width = values.shape
-    result = np.empty((count, width), np.float32)
-    for row in range(count):
-        power = np.float32(0)
-        for column in range(width):
-            power += values[row, column] * values[row, column]
-        scale = np.float32(1 / (power / width + _LEAST_POWER) ** 0.5)
-        for column in range(width):
-            result[row, column] = scale * values[row, column]
+    result = np.empty(values.shape, np.float32)
+    for row in range(len(values)):
+        normalise_row(values[row], result[row], 1.0)
     return result
 
 
 @in_kernels(_compiled_normalised)
 def _normalised(values: Tensor, practice: Practice) -> Tensor:
     power = (values * values).mean(-1, keepdim=True)
-    return values * (practice.present * (power + _LEAST_POWER).rsqrt())
+    return values * (practice.present * (power + LEAST_POWER).rsqrt())
 
 
 def _compiled_context(here: Singles, reach: int, relations: Singles, sent: Singles) -> Singles:

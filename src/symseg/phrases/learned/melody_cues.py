@@ -7,7 +7,7 @@ import numpy as np
 
 from symseg.phrases.learned import note_cues
 from symseg.phrases.learned.accompaniment import ACCOMPANIMENT_CUES, accompaniment_cues
-from symseg.phrases.learned.cue_rows import OUTLINE_CUES, Cues, outline
+from symseg.phrases.learned.cue_rows import OUTLINE_CUES, Cues, outline, previous
 from symseg.phrases.learned.echoes import find_echoes
 from symseg.phrases.learned.melody import HeardMelody
 from symseg.phrases.learned.repeats import REPEAT_CUES, find_repeats
@@ -38,8 +38,7 @@ MELODY_CUES = _EDGES[-1]
 
 def song_context(piece: Piece, melody: HeardMelody) -> Singles:
     """For each note, the cues for which the whole song is needed, and the silence after it."""
-    pauses = np.zeros(len(melody))
-    np.minimum(np.maximum(melody.log_gap[:-1], -3), 3, out=pauses[1:])
+    pauses = previous(np.minimum(np.maximum(melody.log_gap, -3), 3))
     breaths = _breaths(piece)
     kinds = [
         find_echoes(melody.figure_views, pauses),

@@ -15,9 +15,10 @@ import numpy as np
 from symseg.core.blas import one_blas_thread
 from symseg.core.compiled import compiled, compiled_in_any_order
 from symseg.core.errors import SymsegError
+from symseg.core.product import LEAST_POWER
 from symseg.core.weights import load_weights, save_weights
 from symseg.piece import Singles
-from symseg.prepare.grid.winograd import LEAST_POWER, add_gated_block, transformed
+from symseg.prepare.grid.winograd import add_gated_block, transformed
 
 Network = Mapping[str, Any]
 

@@ -6,11 +6,10 @@ Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks" (2016).
 
 import numpy as np
 
-from symseg.core.compiled import compiled, compiled_in_any_order
-from symseg.core.product import aligned, copy_row, multiply
+from symseg.core.compiled import compiled
+from symseg.core.product import aligned, copy_row, multiply, normalise_row
 from symseg.piece import Singles
 
-LEAST_POWER = 1e-4
 _INPUTS, _OUTPUTS, _TAPS = 6, 4, 3
 
 
@@ -37,7 +36,9 @@ def add_gated_block(state: Singles, reach: int, weights: Singles, bias: Singles)
     rows = np.empty((_INPUTS, width), np.float32)
     for tile in range(tiles):
         for place in range(_INPUTS):
-            _normalise(state, _first_row(tile, reach) + (place - 1) * reach, rows[place])
+            row = _first_row(tile, reach) + (place - 1) * reach
+            inside = min(max(row, 0), len(state) - 1)  # a row beyond either end is 0
+            normalise_row(state[inside], rows[place], 1.0 if row == inside else 0.0)
         combined = multiply(_FROM_INPUTS, rows, zeros[:width], -np.inf)
         for place in range(_INPUTS):
             copy_row(combined[place], inputs[place, tile], width)
@@ -57,17 +58,6 @@ def add_gated_block(state: Singles, reach: int, weights: Singles, bias: Singles)
 def _first_row(tile: int, reach: int) -> int:
     """A tile's four rows lie `reach` apart."""
     return tile // reach * reach * _OUTPUTS + tile % reach
-
-
-@compiled_in_any_order
-def _normalise(state: Singles, row: int, result: Singles) -> None:
-    """A row beyond either end is 0."""
-    given, power = state[min(max(row, 0), len(state) - 1)], np.float32(0)
-    for column in range(len(given)):
-        power += given[column] * given[column]
-    scale = np.float32((0 <= row < len(state)) / np.sqrt(power / len(given) + LEAST_POWER))
-    for column in range(len(given)):
-        result[column] = scale * given[column]
 
 
 @compiled
