@@ -73,10 +73,6 @@ def test_musicxml_says_an_order_of_parts_with_repeats_and_one_jump(order):
     assert copy == original
 
 
-def test_musicxml_keeps_the_written_signs_for_an_order_that_it_cant_say():
-    assert in_parts("CBA", "musicxml")[1] == in_parts("ABC", "musicxml")[0]
-
-
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.text("ABC", min_size=1, max_size=7))
 def test_kern_says_any_order_of_parts(order):

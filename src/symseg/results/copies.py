@@ -1,6 +1,6 @@
 """A result as music: the original with marks added, another format, or one file a segment."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, compress, pairwise
 from typing import Any
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from symseg.core.choices import LINE
 from symseg.core.errors import SymsegError
 from symseg.formats.excerpts import shifted, signs_by_span
+from symseg.formats.layouts import Layout
 from symseg.formats.marks import Marks, mark_text
 from symseg.formats.notation import notated_tracks
 from symseg.formats.repeats import order_by_signs
@@ -25,6 +26,7 @@ from symseg.prepare.view import FILE_GRID, View
 from symseg.results.interludes import interlude_starts
 from symseg.results.lead_ins import entries, lead_ins, segment_starts
 from symseg.results.outline import Found, Segmented, levels_of
+from symseg.results.passes import passes_of
 
 _ROUNDING = 2e-4  # quarter notes by which notation may move a note
 
@@ -59,15 +61,18 @@ def _in_file_time(music: Music, file_format: str) -> bytes | None:
 
 
 def _marks(
-    found: Found, slurs_of: Callable[[Segmented], Ints], starts_of: Callable[[Segmented], Floats]
+    found: Found,
+    slurs_of: Callable[[Segmented], Ints],
+    starts_of: Callable[[Segmented], Floats],
+    segments_of: Callable[[Segmented], Iterable[int]] = lambda result: range(len(result.segments)),
 ) -> Marks:
-    levels, texts = levels_of(found), {}
+    """`segments_of` says which segment opens at each of the starts."""
+    levels = levels_of(found)
+    texts: dict[str, list[tuple[float, str]]] = {level: [] for level in levels}
     for level, result in levels.items():
-        starts = zip(starts_of(result).tolist(), result.segments, strict=True)
-        texts[level] = [
-            (time, mark_text(level[:-1], number, own.start.label, own.start.name))
-            for number, (time, own) in enumerate(starts, 1)
-        ]
+        for time, index in zip(starts_of(result).tolist(), segments_of(result), strict=True):
+            own = result.segments[index].start
+            texts[level].append((time, mark_text(level[:-1], index + 1, own.label, own.name)))
     phrases = levels.get("phrases")
     return Marks(
         () if phrases is None else slurs_of(phrases).tolist(),
@@ -89,7 +94,12 @@ def _slurs(result: Segmented, written: View) -> Ints:
         spans = np.array([(segment.start.note, segment.last_note) for segment in result.segments])
         return np.asarray(written.notes.searchsorted(view.notes[spans]))
     notes = skyline(written.piece, 0 if written.is_melody else view.track)
-    edges = np.unique(written.struck[notes].searchsorted(segment_starts(result) - EPSILON))
+    return _spans(notes, written.struck[notes], segment_starts(result))
+
+
+def _spans(notes: Ints, onsets: Floats, starts: Floats) -> Ints:
+    """The first and the last of the notes after each start, where there are any."""
+    edges = np.unique(onsets.searchsorted(starts - EPSILON))
     edges = np.append(edges[edges < len(notes)], len(notes))
     return notes[np.column_stack([edges[:-1], edges[1:] - 1])]
 
@@ -123,13 +133,39 @@ def notated_music(found: Found) -> Music:
 
 def _converted(found: Found, module: Any) -> bytes:
     music = notated_music(found)
+    signs, order = music.reading.signs, music.reading.playing_order
+    if hasattr(module, "layout") and (layout := module.layout(music.piece, signs, order)):
+        return _laid_out(found, layout, module)
     notated = _notated(music.view)
-    data = module.write(notated.piece, music.reading.signs, music.reading.playing_order)
+    data = module.write(notated.piece, signs, order)
     reading = module.read(data)
     marks = _marks(
         found,
         lambda phrases: _counterparts(notated.piece, reading.piece)[_slurs(phrases, notated)],
         lambda level: _notated_starts(level, notated, segment_starts(level)),
+    )
+    return bytes(module.mark(data, reading, marks))
+
+
+def _laid_out(found: Found, layout: Layout, module: Any) -> bytes:
+    """A segment that is written more than once is marked each time, under its one number."""
+    copy = unfold(View.whole(found.music.piece), layout.passages, ())
+    passes = {own.level: passes_of(own, layout.passages, copy) for own in levels_of(found).values()}
+    data = module.write(copy.piece, layout.signs)
+    reading = module.read(data)
+
+    def slurs_of(phrases: Segmented) -> Ints:
+        starts, _, view = passes[phrases.level]
+        assert view.track is not None
+        notes = view.base_notes if view.style == LINE else skyline(copy.piece, view.track)
+        spans = _spans(notes, copy.piece.onset[notes], starts)
+        return _counterparts(copy.piece, reading.piece)[spans]
+
+    marks = _marks(
+        found,
+        slurs_of,
+        lambda own: passes[own.level].starts,
+        lambda own: passes[own.level].segments.tolist(),
     )
     return bytes(module.mark(data, reading, marks))
 

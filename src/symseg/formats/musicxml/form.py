@@ -84,6 +84,8 @@ def closing_signs(bar: WrittenBar, words: Mapping[SignKind, str], is_last: bool)
         if kind in words and kind not in OPENING:
             yield _direction(kind, f'<words justify="right">{words[kind]}</words>')
     end, parts = bar.signs.get("repeat end"), []
+    if end and end.times > 2 and words:  # the sign itself looks like any other
+        yield _over_staff(f'<words justify="right">Play {end.times} times</words>')
     if end or "double bar" in bar.signs:
         parts.append(f"<bar-style>light-{'heavy' if end or is_last else 'light'}</bar-style>")
     if bar.closes_ending:
@@ -102,5 +104,9 @@ def _bracket(numbers: tuple[int, ...], kind: str) -> str:
 def _direction(kind: SignKind, printed: str) -> str:
     target = "segno" if "segno" in kind else "coda" if "coda" in kind else "yes"
     sound = f'<sound {SOUND_ATTRIBUTES[kind]}="{target}"/>'
+    return _over_staff(printed, sound)
+
+
+def _over_staff(printed: str, sound: str = "") -> str:
     content = f"<direction-type>{printed}</direction-type>{sound}"
     return f'<direction placement="above">{content}</direction>'

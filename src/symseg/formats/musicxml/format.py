@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from symseg.core.garbage import collection_paused
+from symseg.formats.layouts import Layout, layout_for
 from symseg.formats.marks import Marks
 from symseg.formats.musicxml.container import packed_like, parse_unindented, score_text
 from symseg.formats.musicxml.cutter import cut_musicxml
@@ -10,6 +11,7 @@ from symseg.formats.musicxml.marker import mark_musicxml
 from symseg.formats.musicxml.reader import read_musicxml
 from symseg.formats.musicxml.writer import to_musicxml
 from symseg.formats.reading import Reading
+from symseg.formats.repeats import order_by_signs
 from symseg.formats.signs import Passage, Sign
 from symseg.formats.stated_orders import signs_for
 from symseg.piece import Floats, Piece
@@ -26,6 +28,12 @@ def write(
     piece: Piece, signs: Sequence[Sign] = (), order: Sequence[Passage] | None = None
 ) -> bytes:
     return to_musicxml(piece, signs if order is None else signs_for(order, signs, piece)).encode()
+
+
+def layout(piece: Piece, signs: Sequence[Sign], order: Sequence[Passage]) -> Layout | None:
+    if not order or order_by_signs(signs_for(order, signs, piece), piece) == tuple(order):
+        return None
+    return layout_for(order, signs)
 
 
 def unpacked(data: bytes) -> bytes:
