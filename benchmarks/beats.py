@@ -4,9 +4,11 @@
     python benchmarks/beats.py WORK costs       the values for `Costs`, always from validation
     python benchmarks/beats.py WORK grids       how often a grid is replaced, and sections' F
     python benchmarks/beats.py WORK agreement --asap asap.tar.gz
+    python benchmarks/beats.py WORK names --split train
 
 WORK is the workflow's results/work, after a run with config/benchmark.yaml. `agreement` compares
-the sections of each ASAP performance with those of its score.
+the sections of each ASAP performance with those of its score. `names` counts the performances that
+get a sonata's names.
 """
 
 import argparse
@@ -23,6 +25,7 @@ from symseg.corpora.asap_scores import with_scores
 from symseg.corpora.corpus import load_corpus
 from symseg.corpora.entry import Entry
 from symseg.corpora.retiming import annotated_pulse
+from symseg.corpora.section_names import CLASSICAL_NAMES
 from symseg.corpora.store import read_corpus
 from symseg.evaluation import metrics
 from symseg.evaluation.conventions import CONVENTIONS, Comparison
@@ -169,8 +172,20 @@ def agreement(args: argparse.Namespace) -> None:
     print(f"{len(wanted)} performances; pooled F within 3 s: {scores}")
 
 
+def names(args: argparse.Namespace) -> None:
+    segment = build_segmenter("sections", "supervised")
+    works = groupby(entries(args, "beats", "asap"), lambda entry: entry.id.rsplit("/", 1)[0])
+    counts: Counter[tuple[str, str]] = Counter()
+    for work, own in works:
+        for entry in islice(own, 2):
+            (found,) = segment([view_for("sections", entry.piece, played=True).piece])
+            is_named = not set(CLASSICAL_NAMES).isdisjoint(found.names or ())
+            counts["sonata" if "Sonata" in work else "other", "named" if is_named else "not"] += 1
+    print(dict(sorted(counts.items())))
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tracker, costs, grids, agreement)}
+    parts = {part.__name__: part for part in (tracker, costs, grids, agreement, names)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("part", choices=parts)

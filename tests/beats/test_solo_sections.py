@@ -6,6 +6,7 @@ from pianist import midi, notes, rubato
 
 from symseg.corpora.asap_scores import Pairing
 from symseg.corpora.entry import Entry
+from symseg.corpora.section_names import CLASSICAL_NAMES
 from symseg.formats.midi.reader import read_midi
 from symseg.methods import Options, build_segmenter
 from symseg.piece import Tempo
@@ -13,10 +14,13 @@ from symseg.prepare.tasks import view_for
 from symseg.sections.bars import imitation
 from symseg.sections.bars.model_files import load_model
 from symseg.sections.bars.network import build_predictor
+from symseg.sections.bars.sectioning import BarScores
 from symseg.sections.bars.solo import in_two_hands, is_free_solo
+from symseg.sections.methods import supervised
 from symseg.sections.methods.supervised import SHIPPED
 
 BEATS = np.arange(192.0)
+SONATA = ("exposition", "development", "recapitulation")
 
 
 def ternary():
@@ -63,6 +67,29 @@ def test_a_performance_gets_the_form_of_its_score():
     (found,) = build_segmenter("sections", "supervised")([solo := tracked(ternary())])
     for start in rubato(np.array([64, 128])):
         assert np.abs(solo.seconds_at(found.quarters) - start).min() < 0.1
+
+
+def test_a_performance_that_is_no_sonata_gets_no_sonatas_names():
+    (found,) = build_segmenter("sections", "supervised")([tracked(ternary())])
+    assert set(found.names).isdisjoint(CLASSICAL_NAMES)
+
+
+@pytest.mark.parametrize(("reprise", "names"), [(0, SONATA), (5, (None,) * 3)])
+def test_a_played_sonata_form_needs_its_exposition_to_return(monkeypatch, reprise, names):
+    def sure_of_sonata(model):
+        def score(grid, _):
+            part = np.minimum(np.arange(len(grid)) // 16, 2)
+            classes = np.array([model.names.classes.index(name) for name in SONATA])
+            lines = np.diff(part, prepend=0)[:, None] * np.full(2, 0.9)
+            return BarScores(lines, np.eye(len(model.names.classes))[classes[part]])
+
+        return score
+
+    monkeypatch.setattr(supervised, "build_scorer", sure_of_sonata)
+    rows = ternary()
+    rows[rows[:, 0] >= 64, 2] += 1
+    rows[rows[:, 0] >= 128, 2] += reprise - 1
+    assert supervised.build(Options())([tracked(rows)])[0].names == names
 
 
 def test_a_users_model_hears_a_performance_as_it_is():

@@ -156,5 +156,5 @@ def _for_raw_cues(network: Network, model: SectionModel) -> Network:
     return network | {"cues.weight": weight, "cues.bias": bias}
 
 
-def build_predictor(model: SectionModel, options: Options, is_shipped: bool = False) -> Segmenter:
-    return build_from_scorer(build_scorer(model), options, model.names, is_shipped)
+def build_predictor(model: SectionModel, options: Options) -> Segmenter:
+    return build_from_scorer(build_scorer(model), options, model.names)

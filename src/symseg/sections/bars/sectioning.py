@@ -43,22 +43,30 @@ class BarScores(NamedTuple):
 Scorer = Callable[[Grid, Singles], BarScores]  # takes a stretch of bars and their similarities
 
 
+class Rules(NamedTuple):
+    """What helps the shipped networks. A user's model decides alone."""
+
+    tunes: bool = False  # short tunes are left to the model of their strains
+    reprise: bool = False  # a sonata form must have one
+
+
+_NO_RULES = Rules()
+
+
 def build_from_scorer(
-    scorer: Scorer, options: Options, names: Vocabulary, is_shipped: bool = False
+    scorer: Scorer, options: Options, names: Vocabulary, rules: Rules = _NO_RULES
 ) -> Segmenter:
-    """Two rules help the default model that `is_shipped`: short tunes are left to the model of
-    their strains, and a sonata form must have a reprise."""
     if options.settings:
         raise SymsegError(f"this method has no setting '{min(options.settings)}'")
 
     def segment(pieces: Sequence[Piece]) -> list[Segmentation]:
-        return [_segment(p, scorer, options.granularity, names, is_shipped) for p in pieces]
+        return [_segment(p, scorer, options.granularity, names, rules) for p in pieces]
 
     return segment
 
 
 def _segment(
-    piece: Piece, scorer: Scorer, granularity: float, names: Vocabulary, is_shipped: bool
+    piece: Piece, scorer: Scorer, granularity: float, names: Vocabulary, rules: Rules
 ) -> Segmentation:
     if not len(piece):
         whole = Segmentation(np.empty(0), np.empty(0), ("A",))
@@ -67,7 +75,7 @@ def _segment(
     grid = bar_grid(piece)
     bars = whole_bars(piece, grid)
     signed = _signed_lines(piece, grid, bars)
-    if is_shipped and (tune := as_tune(grid, bars)):
+    if rules.tunes and (tune := as_tune(grid, bars)):
         return _strains(tune, grid, signed, scorer, granularity)
     vectors, first = bar_vectors(grid), bars[0]
     scores = scored(grid, vectors, scorer)
@@ -87,7 +95,7 @@ def _segment(
         edges = section_edges(lines - first, len(grid) - first)
         called, confidence = name_sections(means, steps(edges), letters, names)
         notes = vectors[VIEWS.index("notes")][first:]
-        if is_shipped and lacks_reprise(called, edges, notes):
+        if rules.reprise and lacks_reprise(called, edges, notes):
             called, confidence = (None,) * len(called), 0 * confidence
         found = replace(found, names=called, name_confidence=confidence)
     fine_letters = form_letters(music, fine_lines - first)

@@ -7,9 +7,11 @@ from typing import Any
 
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
-from symseg.piece import Piece
+from symseg.piece import Piece, Singles
+from symseg.sections.bars.grid import Grid
 from symseg.sections.bars.model_files import load_model, save_model
-from symseg.sections.bars.network import build_predictor
+from symseg.sections.bars.network import build_predictor, build_scorer
+from symseg.sections.bars.sectioning import BarScores, Rules, build_from_scorer
 from symseg.sections.bars.solo import in_two_hands, is_free_solo
 from symseg.segmentation import Segmentation
 
@@ -23,11 +25,19 @@ def build(options: Options) -> Segmenter:
     """A model that was trained on other music decides alone, even for tunes and performances."""
     if options.model:
         return build_predictor(load_model(options.model, "supervised"), options)
-    usual = build_predictor(load_model(SHIPPED, "supervised"), options, is_shipped=True)
-    for_solos = cache(lambda: build_predictor(load_model(_FOR_SOLOS, "solo"), options))
+    model = load_model(SHIPPED, "supervised")
+    score = build_scorer(model)
+    solo_scorer = cache(lambda: build_scorer(load_model(_FOR_SOLOS, "solo")))
+
+    def score_solo(grid: Grid, similarity: Singles) -> BarScores:
+        """The network for solos takes nearly all music for a sonata, so the usual one names it."""
+        return BarScores(solo_scorer()(grid, similarity).lines, score(grid, similarity).names)
+
+    usual = build_from_scorer(score, options, model.names, Rules(tunes=True, reprise=True))
+    for_solos = build_from_scorer(score_solo, options, model.names, Rules(reprise=True))
 
     def segment(piece: Piece) -> Segmentation:
-        return (for_solos()([in_two_hands(piece)]) if is_free_solo(piece) else usual([piece]))[0]
+        return (for_solos([in_two_hands(piece)]) if is_free_solo(piece) else usual([piece]))[0]
 
     return lambda pieces: list(map(segment, pieces))
 
