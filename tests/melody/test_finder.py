@@ -15,11 +15,11 @@ from symseg.corpora.store import read_corpus, write_corpus
 from symseg.formats.lyrics import Syllable
 from symseg.formats.signs import Passage
 from symseg.piece import Piece, Track
-from symseg.prepare.melody.examples import KnownMelody
+from symseg.prepare.melody.examples import Choice, KnownMelody
 from symseg.prepare.melody.extract import extract_melody
 from symseg.prepare.melody.network import load_network, save_network
 from symseg.prepare.melody.route import Route, find_route
-from symseg.prepare.melody.training import train_finder
+from symseg.prepare.melody.training import _centre_and_scale, train_finder
 from symseg.prepare.tasks import hearing_for
 from symseg.prepare.view import View
 
@@ -150,6 +150,14 @@ def test_training_learns_what_it_is_shown(tmp_path):
     save_network(tmp_path / "broken", {"track.cues": np.zeros(3)}, {})
     with pytest.raises(SymsegError, match="damaged"):
         load_network(tmp_path / "broken")
+
+
+def test_cues_are_scaled_as_if_their_rows_were_one_array():
+    rows = np.random.default_rng(0).random((300, 3), np.float32)
+    rows[:, 2] = rows[:, 2].round()
+    centre, scale = _centre_and_scale([Choice(own, own[:, 0]) for own in np.split(rows, [1, 70])])
+    assert centre.tolist() == rows.mean(axis=0).tolist()
+    assert scale == pytest.approx(1 / (rows.std(axis=0) + np.array([0.05, 0.05, 0.35])))
 
 
 def test_the_band_has_its_flute():

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from symseg.core.errors import SymsegError
+from symseg.core.spool import Spool
 from symseg.corpora.anonymous import without_names
 from symseg.corpora.catalog.lakh_lines import distinct_files, song_split
 from symseg.corpora.duplicates import HeldOutTunes
@@ -30,9 +32,9 @@ _SCORES = ("bach", "beethoven", "haydn", "mozart", "schumann_robert")
 Known = tuple[Entry, KnownMelody]
 
 
-def known_melodies(clean_midi: Path, pop909: Path) -> list[Known]:
+def known_melodies(clean_midi: Path, pop909: Path) -> Sequence[Known]:
     """From Lakh's archive, the stored corpus of POP909, and music21's scores."""
-    return [*from_lakh(clean_midi), *_from_pop909(pop909), *_from_scores()]
+    return Spool(chain(from_lakh(clean_midi), _from_pop909(pop909), _from_scores()))
 
 
 def from_lakh(archive: Path) -> Iterator[Known]:
@@ -79,12 +81,14 @@ def _from_scores() -> Iterator[Known]:
             yield _known(entry, "chorale" if folder == "bach" else "chamber", highest, np.empty(0))
 
 
-def training_examples(known: Sequence[Known], lakh_lines: Path) -> list[KnownMelody]:
+def training_examples(known: Sequence[Known], lakh_lines: Path) -> Sequence[KnownMelody]:
     """The training split, less the duplicates of its own test pieces and of the corpus's."""
-    tests = [entry for entry, _ in known if entry.split == "test"]
-    tests += read_corpus(lakh_lines, ["test"])
+    own = (entry for entry, _ in known if entry.split == "test")
+    tests = chain(own, read_corpus(lakh_lines, ["test"]))
     held_out = HeldOutTunes((entry.id, entry) for entry in tests)
-    return [item for entry, item in known if entry.split == "train" and not held_out.match(entry)]
+    return Spool(
+        item for entry, item in known if entry.split == "train" and not held_out.match(entry)
+    )
 
 
 def _known(entry: Entry, kind: str, track: int, syllables: Floats | None) -> Known:

@@ -1,13 +1,16 @@
 """Train the melody finder: first the choice of a track, and then that of the turns of others."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch.nn import functional
 
+from symseg.core.spool import Spool
 from symseg.core.weights import Arrays
+from symseg.piece import Singles
 from symseg.prepare.melody.choice import pitched_tracks
 from symseg.prepare.melody.cues import Lines
 from symseg.prepare.melody.examples import DOUBLES, Choice, KnownMelody, arrangements, track_choice
@@ -36,14 +39,14 @@ _FOR_PASSAGES = Recipe(arrangements=2, epochs=6, weight_decay=1.0, dropout=0.4)
 def train_finder(examples: Sequence[KnownMelody], seed: int = 0) -> Arrays:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    tracks = [track_choice(*case[:2]) for case in _cases(examples, _FOR_TRACKS, random)]
+    tracks = Spool(track_choice(*case[:2]) for case in _cases(examples, _FOR_TRACKS, random))
     network = _fit("track", tracks, _track_loss, _FOR_TRACKS)
-    passages = list(_passage_choices(examples, network, random))
+    passages = Spool(_passage_choices(examples, network, random))
     return network | _fit("passage", passages, _passage_loss, _FOR_PASSAGES)
 
 
 def _cases(
-    examples: Sequence[KnownMelody], recipe: Recipe, random: np.random.Generator
+    examples: Iterable[KnownMelody], recipe: Recipe, random: np.random.Generator
 ) -> Iterator[tuple[Lines, int, KnownMelody]]:
     for example in examples:
         for arranged in arrangements(example, recipe.arrangements, random):
@@ -54,7 +57,7 @@ def _cases(
 def _passage_choices(
     examples: Sequence[KnownMelody], network: Arrays, random: np.random.Generator
 ) -> Iterator[Choice]:
-    known = [example for example in examples if example.syllables is not None]
+    known = (example for example in examples if example.syllables is not None)
     for lines, main, example in _cases(known, _FOR_PASSAGES, random):
         assert example.syllables is not None
         passages = find_passages(lines, lines.option == main)
@@ -79,18 +82,13 @@ def _passage_loss(logits: torch.Tensor, right: torch.Tensor, _: torch.Tensor) ->
 
 
 def _fit(name: str, choices: Sequence[Choice], loss: Loss, recipe: Recipe) -> Arrays:
-    rows = np.concatenate([choice.cues for choice in choices])
     learnt = {
         key: (torch.randn(shape) * ("bias" not in key) / (2 * shape[0]) ** 0.5).requires_grad_()
         for key, shape in SHAPES.items()
         if key.startswith(name) and not key.endswith(("centre", "scale"))
     }
-    network = learnt | {
-        f"{name}.centre": torch.from_numpy(rows.mean(axis=0)),
-        # A rare cue, such as an unusual program, is not blown up.
-        f"{name}.scale": torch.from_numpy(1 / (rows.std(axis=0) + 0.05 + 0.3 * _is_flag(rows))),
-    }
-    network = {key: value.float() for key, value in network.items()}
+    centre, scale = map(torch.from_numpy, _centre_and_scale(choices))
+    network = learnt | {f"{name}.centre": centre, f"{name}.scale": scale}
     optimizer = torch.optim.AdamW(learnt.values(), weight_decay=recipe.weight_decay)
     steps = recipe.epochs * -(-len(choices) // _BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _LEARNING_RATE, steps + 1)
@@ -105,8 +103,18 @@ def _fit(name: str, choices: Sequence[Choice], loss: Loss, recipe: Recipe) -> Ar
     return {key: value.detach().numpy() for key, value in network.items()}
 
 
-def _is_flag(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(np.all((rows == 0) | (rows == 1), axis=0))
+def _centre_and_scale(choices: Sequence[Choice]) -> tuple[Singles, Singles]:
+    """Of each cue. The rows are added up one by one, since together they would fill the memory."""
+    count = sum(len(choice.cues) for choice in choices)
+
+    def mean(measure: Callable[[Singles], NDArray[Any]]) -> Singles:
+        return np.asarray(sum(row for choice in choices for row in measure(choice.cues)) / count)
+
+    centre = mean(lambda cues: cues)
+    spread = np.sqrt(mean(lambda cues: (cues - centre) ** 2))
+    is_flag = mean(lambda cues: (cues == 0) | (cues == 1)) == 1
+    # A rare cue, such as an unusual program, is not blown up.
+    return centre, (1 / (spread + 0.05 + 0.3 * is_flag)).astype(np.float32)
 
 
 def _answers(
