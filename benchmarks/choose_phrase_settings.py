@@ -18,7 +18,7 @@ from symseg.evaluation.metrics import paper, strict
 from symseg.evaluation.phrase_counts import count_phrases
 from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.model import likely_starts
-from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, teach
+from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, habits_of
 
 # Each corpus's weight, its average, and one song in how many is used.
 CORPORA = {
@@ -40,14 +40,17 @@ def validation_songs(results, corpus):
     own = [e for e in entries if e.split == "validation" or corpus == "weimar"]
     own = [e for e in own if e.group != "chinese"]
     songs = [as_seen(e, "phrases") for e in own[:: CORPORA[corpus][2]] if "asia/" not in e.id]
-    return songs, [MelodyEvidence(hear(song.piece)) for song in songs]
+    melodies = [hear(song.piece) for song in songs]
+    return songs, list(map(MelodyEvidence, melodies)), habits_of(melodies)
 
 
 def f_scores(validation, settings):
     """Averaged over nearby thresholds, which steadies the search."""
     scores = []
-    for (_, average, _), (songs, evidence) in zip(CORPORA.values(), validation, strict=True):
-        found = teach(evidence, settings)
+    for (_, average, _), (songs, evidence, habits) in zip(
+        CORPORA.values(), validation, strict=True
+    ):
+        found = [song.weigh(settings, habits).starts for song in evidence]
         starts = [[likely_starts(s, settings.threshold + n) for s in found] for n in (-0.05, 0.05)]
         scores.append(np.mean([average(count_phrases(songs, each)).f_score for each in starts]))
     return np.array(scores)

@@ -10,6 +10,7 @@ PHRASE_TESTS = ["essen_kern", "lakh_lines", "weimar", "classical"]
 SHIPPED_PHRASES = "results/shipped/phrases-{method}.safetensors"
 SEEDED_PHRASES = "results/work/phrases/seeds/{seed}/phrases-{method}.safetensors"
 SHIPPED_SEEDS = {"supervised": 1, "unsupervised": 0}
+LEFT_OUT = ["nothing", "classical", "european", "chinese", "pop", "jazz"]
 
 
 rule train_shipped_phrases:
@@ -72,9 +73,8 @@ rule compare_phrase_seeds:
 rule leave_out_traditions:
     input:
         **PHRASE_TRAINING,
-        tests=expand(CORPUS, task="phrases", corpus=PHRASE_TESTS),
     output:
-        "results/phrases_left_out.csv",
+        expand("results/work/phrases/left_out/{name}.safetensors", name=LEFT_OUT),
     log:
         "logs/leave_out_traditions.log",
     conda:
@@ -82,5 +82,23 @@ rule leave_out_traditions:
     params:
         code=code("leave_out_traditions"),
         corpora=PHRASE_CORPORA,
+        left_out=LEFT_OUT,
     script:
         script_file("leave_out_traditions")
+
+
+rule compare_left_out:
+    input:
+        models=rules.leave_out_traditions.output,
+        tests=expand(CORPUS, task="phrases", corpus=PHRASE_TESTS),
+    output:
+        "results/phrases_left_out.csv",
+    log:
+        "logs/compare_left_out.log",
+    conda:
+        ENV
+    params:
+        code=code("compare_left_out"),
+        left_out=LEFT_OUT,
+    script:
+        script_file("compare_left_out")

@@ -70,9 +70,10 @@ set-resources:
   tabulate_phrases: *small
   plot_phrases: *small
   train_model: &long {mem_mb: attempt * 3000, runtime: attempt * 60}
-  train_shipped_phrases: &phrases {mem_mb: attempt * 6000, runtime: attempt * 120}
+  train_shipped_phrases: &phrases {mem_mb: attempt * 2000, runtime: attempt * 120}
   train_phrase_seed: *phrases
   leave_out_traditions: *phrases
+  compare_left_out: *medium
   compare_phrase_seeds: *medium
   rank_phrase_methods: *medium
   inspect_phrase_methods: *medium

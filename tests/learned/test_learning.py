@@ -15,7 +15,7 @@ from symseg.phrases.learned.learning import by_tradition, learn_from_labels, lea
 from symseg.phrases.learned.melody import hear, pauses_before
 from symseg.phrases.learned.shipping import distinct_songs
 from symseg.phrases.learned.spans import find_spans
-from symseg.phrases.learned.teacher import MelodyEvidence, habits_of
+from symseg.phrases.learned.teacher import habits_of
 from symseg.phrases.learned.variation import songs_of, vary
 from symseg.phrases.learned.windows import windows
 from symseg.phrases.methods import supervised, unsupervised
@@ -71,7 +71,7 @@ def test_calibration_cools_a_model_that_validation_contradicts(compose):
 
 def test_the_rules_find_a_traditions_phrase_length(compose):
     def phrase_notes(**style):
-        songs = [MelodyEvidence(hear(compose(seed, **style).piece)) for seed in range(20)]
+        songs = (hear(compose(seed, **style).piece) for seed in range(20))
         return 2 * habits_of(songs).notes_in_bar
 
     assert phrase_notes() == pytest.approx(7, abs=0.3)

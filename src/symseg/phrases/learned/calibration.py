@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ def calibrated(listener: Listener, traditions: Sequence[Sequence[Trial]]) -> Lis
     """A logistic regression on the log odds of its boundaries. Each tradition weighs the same."""
     rows = []
     for trials in traditions:
-        sample = trials[:: 1 + sum(len(trial.piece) for trial in trials) // _NOTES]
+        sample = islice(trials, 0, None, 1 + sum(len(trial.piece) for trial in trials) // _NOTES)
         own = np.hstack([np.empty((2, 0)), *(_outcomes(listener, *trial) for trial in sample)])
         rows.append(np.vstack([own, np.full(own.shape[1], 1 / max(own.shape[1], 1))]))
     odds, right, weight = np.hstack(rows)

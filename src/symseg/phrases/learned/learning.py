@@ -1,8 +1,9 @@
 """Learn a model from a corpus, with its labels or without."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -16,13 +17,13 @@ from symseg.phrases.learned.melody import hear
 from symseg.phrases.learned.model import PhraseModel, likely_starts
 from symseg.phrases.learned.model_file import shapes_of
 from symseg.phrases.learned.network import initial_weights
-from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, teach
+from symseg.phrases.learned.teacher import MelodyEvidence, PhraseRuleSettings, habits_of
 from symseg.phrases.learned.texture_lessons import passages_of
 from symseg.phrases.learned.training import PhraseLesson, Pool, Schedule, fit
 from symseg.phrases.learned.variation import songs_of
 from symseg.phrases.learned.windows import line_windows
 from symseg.phrases.references import reference_notes
-from symseg.piece import Floats, Piece
+from symseg.piece import Piece
 
 _ADAPTING_EPOCHS = 20
 _FEWEST_ADAPTING_STEPS = 80
@@ -42,9 +43,9 @@ def learn_without_labels(
 
     Adapting a `start` stops short of `steps` if the songs are few.
     """
-    taught = [rule_trials(pieces) for pieces in traditions.values()]
+    taught = [list(rule_trials(pieces)) for pieces in traditions.values()]
     design = start.line.design if start else SMALL
-    lessons = [lesson for trials in taught for lesson in taught_lessons(trials, design)]
+    lessons = taught_lessons(chain(*taught), design)
     line = _learn(LINE, lessons, Schedule(steps, PUPIL_NOISE), start.line if start else None)
     return PhraseModel(calibrated(line, taught))
 
@@ -98,15 +99,13 @@ def by_tradition(entries: Iterable[Entry]) -> dict[str, list[Piece]]:
     return traditions
 
 
-def lessons_of(entries: Iterable[Entry], design: Design) -> list[PhraseLesson]:
-    lessons: list[PhraseLesson] = []
+def lessons_of(entries: Iterable[Entry], design: Design) -> Iterator[PhraseLesson]:
     for entry in entries:
         piece, starts = entry.piece, reference_notes(entry)
         if piece.texture is None:
-            lessons += songs_of(piece, starts, design)
+            yield from songs_of(piece, starts, design)
         else:
-            lessons += passages_of(piece.texture, piece.onset[starts], design)
-    return lessons
+            yield from passages_of(piece.texture, piece.onset[starts], design)
 
 
 def labelled_trial(entry: Entry) -> Trial:
@@ -114,36 +113,34 @@ def labelled_trial(entry: Entry) -> Trial:
     return Trial(entry.piece, starts.astype(float))
 
 
-def rule_trials(pieces: Sequence[Piece]) -> list[Trial]:
+def rule_trials(pieces: Sequence[Piece]) -> Iterator[Trial]:
     """What the rules of thumb make of each note, once they are fitted to these pieces."""
-    places = [
-        (index, window)
-        for index, piece in enumerate(pieces)
-        for window in line_windows(piece, SMALL)
-    ]
-    songs = [MelodyEvidence(hear(pieces[index], window.heard)) for index, window in places]
-    results: list[Floats] = [np.zeros(len(piece)) for piece in pieces]
-    for (index, window), starts in zip(places, teach(songs, PhraseRuleSettings()), strict=True):
-        results[index][window.kept] = window.keep(starts)
-    return list(map(Trial, pieces, results))
+    if not any(map(len, pieces)):
+        return
+    habits = habits_of(
+        hear(piece, window.heard) for piece in pieces for window in line_windows(piece, SMALL)
+    )
+    for piece in pieces:
+        starts = np.zeros(len(piece))
+        for window in line_windows(piece, SMALL):
+            evidence = MelodyEvidence(hear(piece, window.heard))
+            starts[window.kept] = window.keep(evidence.weigh(PhraseRuleSettings(), habits).starts)
+        yield Trial(piece, starts)
 
 
-def taught_lessons(trials: Iterable[Trial], design: Design) -> list[PhraseLesson]:
-    threshold = PhraseRuleSettings().threshold
-    return [
-        song
-        for piece, starts in trials
-        for song in songs_of(piece, likely_starts(starts, threshold), design)
-    ]
+def taught_lessons(trials: Iterable[Trial], design: Design) -> Iterator[PhraseLesson]:
+    for piece, starts in trials:
+        yield from songs_of(piece, likely_starts(starts, PhraseRuleSettings().threshold), design)
 
 
 def _learn(
     style: str,
-    lessons: Sequence[PhraseLesson],
+    lessons: Iterable[PhraseLesson],
     schedule: Schedule,
     start: Listener | None,
     without: tuple[str, ...] = (),
 ) -> Listener:
+    lessons = list(lessons)
     if not any(lesson.size > 1 for lesson in lessons):
         raise SymsegError("no melodies to train on")
     if start is None:

@@ -1,14 +1,18 @@
-"""The recipe for the models that ship in the package."""
+"""The recipe for the models that ship in the package.
+
+Its pieces and lessons would fill over a gigabyte, so they wait in scratch files.
+"""
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from symseg.core.choices import LINE, TEXTURE
+from symseg.core.spool import Spool
 from symseg.corpora.entry import Entry
 from symseg.corpora.prepared import as_seen
 from symseg.phrases.learned import design
@@ -48,15 +52,15 @@ class PhraseRecipe(NamedTuple):
 class Tradition:
     """Its pieces as methods hear them, each tune once."""
 
-    train: list[Entry] = field(default_factory=list)
-    validation: list[Entry] = field(default_factory=list)
+    train: Spool[Entry] = field(default_factory=Spool)
+    validation: Spool[Entry] = field(default_factory=Spool)
 
 
 class Course(NamedTuple):
     """What a network learns from one tradition, and what it is then calibrated on."""
 
-    lessons: list[PhraseLesson]
-    trials: list[Trial]
+    lessons: Sequence[PhraseLesson]
+    trials: Sequence[Trial]
 
 
 def tradition_of(corpus: str, entry: Entry) -> str:
@@ -91,8 +95,8 @@ def distinct_songs(entries: Iterable[Entry]) -> Iterator[Entry]:
 def labelled_courses(traditions: Mapping[str, Tradition]) -> dict[str, Course]:
     return {
         name: Course(
-            lessons_of(own.train, design.TEXTURE if name == CLASSICAL else design.LINE),
-            list(map(labelled_trial, own.validation)),
+            Spool(lessons_of(own.train, design.TEXTURE if name == CLASSICAL else design.LINE)),
+            Spool(map(labelled_trial, own.validation)),
         )
         for name, own in traditions.items()
     }
@@ -102,8 +106,8 @@ def taught_courses(traditions: Mapping[str, Tradition]) -> dict[str, Course]:
     """From the rules of thumb, which are for lines. Labels only calibrate the confidence."""
     return {
         name: Course(
-            taught_lessons(rule_trials([entry.piece for entry in own.train]), design.SMALL),
-            list(map(labelled_trial, own.validation)),
+            Spool(taught_lessons(rule_trials(Spool(e.piece for e in own.train)), design.SMALL)),
+            Spool(map(labelled_trial, own.validation)),
         )
         for name, own in traditions.items()
         if name != CLASSICAL

@@ -5,7 +5,7 @@ bars. It also shows how common rests are, and so how little one means, and how m
 bar, and so how many a phrase is likely to have.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -81,22 +81,16 @@ class MelodyEvidence:
         return marginals(scores, Links(self._spans.twin, np.full(len(melody), settings.twin)))
 
 
-def teach(songs: Sequence[MelodyEvidence], settings: PhraseRuleSettings) -> list[Floats]:
-    """For each note of each song, the probability that it starts a phrase."""
-    if not songs:
-        return []
-    habits = habits_of(songs)
-    return [song.weigh(settings, habits).starts for song in songs]
-
-
-def habits_of(songs: Sequence[MelodyEvidence]) -> Habits:
-    melodies = [song.melody for song in songs]
-    even = sum(melody.elapsed[-1] % 2 == 0 for melody in melodies)
-    # An interlude counts as one bar.
-    sung = [np.diff(melody.bars).clip(EPSILON, 1).mean() for melody in melodies]
+def habits_of(melodies: Iterable[HeardMelody]) -> Habits:
+    rests, is_even, sung = [], [], []
+    for melody in melodies:
+        rests.append(np.mean(melody.rest > 0))
+        is_even.append(melody.elapsed[-1] % 2 == 0)
+        sung.append(np.diff(melody.bars).clip(EPSILON, 1).mean())  # an interlude counts as one bar
+    even = sum(is_even)
     return Habits(
-        rests=float(10 * np.mean([np.mean(melody.rest > 0) for melody in melodies])),
-        evenness=max(float(np.log((even + 1) / (len(songs) - even + 1))), 0.0),
+        rests=float(10 * np.mean(rests)),
+        evenness=max(float(np.log((even + 1) / (len(is_even) - even + 1))), 0.0),
         notes_in_bar=float(1 / np.median(sung)),
     )
 

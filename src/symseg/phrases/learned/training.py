@@ -101,13 +101,13 @@ def _mixed_batches(
 def _batches(
     lessons: Sequence[PhraseLesson], units: int, generator: np.random.Generator
 ) -> Iterator[list[PhraseLesson]]:
-    """Endless shuffled batches, each of lessons of like length."""
+    """Endless shuffled batches, each of lessons of like length, which are read only when due."""
     sizes = np.array([lesson.size for lesson in lessons])
     while True:
-        batches: list[list[PhraseLesson]] = [[]]
+        batches: list[list[int]] = [[]]
         for index in np.argsort(sizes * generator.uniform(0.9, 1.1, len(sizes))):
             if batches[-1] and (len(batches[-1]) + 0.5) * sizes[index] > units:
                 batches.append([])
-            batches[-1].append(lessons[index])
-        for index in generator.permutation(len(batches)):
-            yield batches[index]
+            batches[-1].append(index)
+        for batch in generator.permutation(len(batches)):
+            yield [lessons[index] for index in batches[batch]]

@@ -1,10 +1,11 @@
-"""The shipped recipe on every corpus: with other seeds, and with a tradition left out."""
+"""Score a model on every corpus. Nothing here imports torch, which would double the memory."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from symseg.core.spool import Spool
 from symseg.core.tables import Row
 from symseg.corpora.corpus import load_corpus
 from symseg.corpora.entry import Entry
@@ -13,15 +14,13 @@ from symseg.evaluation.predictions import predict_with
 from symseg.evaluation.tally import Tally
 from symseg.phrases.learned.model import PhraseModel
 from symseg.phrases.learned.model_file import LearnedSegmenter
-from symseg.phrases.learned.shipping import CLASSICAL, Course, PhraseRecipe, train_supervised
 
 Tests = Mapping[str, Sequence[Entry]]  # by corpus
-_SHARE_OF_STEPS = 0.2  # of the shipped recipe, for the five models that are compared
 
 
 def read_tests(paths: Iterable[str]) -> Tests:
     """From stored corpora, whose folders have their names."""
-    return {Path(path).parent.name: list(read_corpus(path, ["test"])) for path in paths}
+    return {Path(path).parent.name: Spool(read_corpus(path, ["test"])) for path in paths}
 
 
 def scores_of(model: PhraseModel, tests: Tests) -> Iterator[Row]:
@@ -51,16 +50,3 @@ def scores_of(model: PhraseModel, tests: Tests) -> Iterator[Row]:
                 "percent_correct": 100 * hits / max(predicted, 1),
                 "split": "test",
             }
-
-
-def left_out_scores(courses: Mapping[str, Course], tests: Tests) -> Iterator[Row]:
-    """Without classical music there is no network for textures, so their melodies stand in."""
-    recipe = PhraseRecipe().changed(0, _SHARE_OF_STEPS)
-    lines = {name: course for name, course in courses.items() if name != CLASSICAL}
-    whole = train_supervised(courses, recipe)
-    models = {"nothing": whole, CLASSICAL: PhraseModel(whole.line)}
-    for name in lines:
-        others = {other: course for other, course in lines.items() if other != name}
-        models[name] = PhraseModel(train_supervised(others, recipe).line, whole.texture)
-    for name, model in models.items():
-        yield from ({"left_out": name, **row} for row in scores_of(model, tests))

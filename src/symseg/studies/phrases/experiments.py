@@ -79,7 +79,7 @@ def cue_ablation(train: Sequence[Entry], test: Sequence[Entry], steps: int) -> I
 def rule_ablation(test: Sequence[Entry]) -> Iterator[Row]:
     """The rules of thumb without each rule, but held to as many phrases as with all of them."""
     songs = [MelodyEvidence(hear(song.piece)) for song in test]
-    habits = habits_of(songs)
+    habits = habits_of(song.melody for song in songs)
 
     def starts(changes: Mapping[str, float], boundary: float) -> list[Floats]:
         return [
