@@ -23,6 +23,9 @@ MAX_NOTES = 500_000
 MAX_MIDI_EVENTS = 4_000_000
 """Events in one MIDI file, or in all the segments that it is cut into."""
 
+MAX_VERSES = 100
+"""Under one staff of a conversion to kern, where each takes a column."""
+
 MAX_PARTS = 1000
 """Staves, spines or voices in one score."""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]"
 )
-_HYPHENATED = re.compile(r"(-*)(.*?)((?<! )-+)?", re.DOTALL)
+_HYPHENATED = re.compile(r"(-*) ?(.*?)((?<! )-+)?", re.DOTALL)
 PUNCTUATION = tuple(",.;:!?)»”—…\u2013\u3001\u3002\uff0c\uff01\uff1f")  # after a word
 FEWEST_SYLLABLES = 8  # that show a piece to be sung; fewer may be a title
 LETTER = re.compile(r"[^\W_]")
@@ -57,6 +57,17 @@ def from_hyphenated(written: Iterable[Syllable]) -> list[Syllable]:
             syllables.append(syllable._replace(text=parts[2], starts_word=not is_joined))
             latest[line] = parts[2], parts[3]
     return syllables
+
+
+def words_go_on(syllables: Sequence[Syllable]) -> list[bool]:
+    """For each syllable, whether the next of its part and verse belongs to the same word."""
+    is_joined: dict[tuple[int | None, int], bool] = {}
+    backwards = []
+    for syllable in reversed(syllables):
+        line = syllable.track, syllable.verse
+        backwards.append(is_joined.get(line, False))
+        is_joined[line] = not syllable.starts_word
+    return backwards[::-1]
 
 
 def is_unspaced(text: str) -> bool:

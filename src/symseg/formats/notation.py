@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -12,6 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.errors import SymsegError
+from symseg.formats.lyrics import Syllable
+from symseg.formats.underlay import Sung, underlay
 from symseg.piece import EPSILON, Floats, Ints, Key, Piece
 
 _FIFTHS = "FCGDAEB"
@@ -47,6 +49,7 @@ class Staff(NamedTuple):
     name: str
     is_low: bool  # for the bass clef
     bars: list[list[list[Event]]]  # each with its voices, of which the first is never missing
+    lyrics: Mapping[int, list[Sung]]  # by the tick at which their note is struck
 
 
 class NotatedScore(NamedTuple):
@@ -92,7 +95,7 @@ def notated_tracks(piece: Piece) -> list[Ints]:
     return np.split(notes, np.flatnonzero(np.diff(piece.track[notes])) + 1) if len(notes) else []
 
 
-def notate(piece: Piece) -> NotatedScore:
+def notate(piece: Piece, lyrics: Sequence[Syllable] = ()) -> NotatedScore:
     """One staff for each pitched track, with as many voices as its notes need to be whole."""
     if not (tracks := notated_tracks(piece)):
         raise SymsegError("it holds no pitched notes to put into notation")
@@ -101,7 +104,7 @@ def notate(piece: Piece) -> NotatedScore:
         np.concatenate([lines, piece.onset, piece.onset + piece.duration])
     )
     edges = [ticks[line] for line in lines]
-    staves = [_staff(piece, notes, edges, ticks, resolution) for notes in tracks]
+    staves = [_staff(piece, notes, lyrics, edges, ticks, resolution) for notes in tracks]
     return NotatedScore(staves, resolution)
 
 
@@ -163,7 +166,12 @@ def _voices(chords: list[_Chord]) -> list[list[_Chord]]:
 
 
 def _staff(
-    piece: Piece, notes: Ints, edges: list[int], ticks: Mapping[float, int], resolution: int
+    piece: Piece,
+    notes: Ints,
+    lyrics: Sequence[Syllable],
+    edges: list[int],
+    ticks: Mapping[float, int],
+    resolution: int,
 ) -> Staff:
     bars: list[list[list[Event]]] = [[] for _ in edges[1:]]
     for number, chords in enumerate(_voices(_chords(piece, notes, ticks))):
@@ -182,8 +190,10 @@ def _staff(
             if reached < edges[bar + 1]:
                 events += rests_of(edges[bar + 1] - reached, resolution, reached)
             bars[bar].append(events)
-    name = piece.tracks[piece.track[notes[0]]].name
-    return Staff(name, bool(np.median(piece.pitch[notes]) < 57), bars)
+    track, onsets = int(piece.track[notes[0]]), piece.onset[notes]
+    sung = underlay((syllable for syllable in lyrics if syllable.track == track), onsets)
+    by_tick = {ticks[float(onsets[note])]: verses for note, verses in sung.items()}
+    return Staff(piece.tracks[track].name, bool(np.median(piece.pitch[notes]) < 57), bars, by_tick)
 
 
 def _events(

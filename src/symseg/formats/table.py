@@ -5,8 +5,8 @@ A format's module defines `read(data) -> Reading`, and whichever of these it can
 - `mark(data, reading, marks) -> bytes`: the file with marks added;
 - `cut(data, reading, starts) -> list[bytes | None]`: one file for each segment. A format that is
   `played` also takes `origins`, the time that is 0 in each file;
-- `write(piece) -> bytes`, for a piece from another format. One that isn't `played` also takes
-  the piece's `signs`, and the `order` in which it is played, if that is known;
+- `write(piece, lyrics=...) -> bytes`, for a piece from another format. One that isn't `played`
+  also takes the piece's `signs`, and the `order` in which it is played, if that is known;
 - `layout(piece, signs, order) -> Layout | None`, if `write` can't give every order: how to write
   the piece so that it can, or None if it can as it stands;
 - `contents(text) -> (header, [(number, text)])`, if a file may hold several pieces;

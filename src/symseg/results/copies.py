@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, compress, pairwise
 from typing import Any
 
@@ -12,23 +13,25 @@ from symseg.core.choices import LINE
 from symseg.core.errors import SymsegError
 from symseg.formats.excerpts import shifted, signs_by_span
 from symseg.formats.layouts import Layout
+from symseg.formats.lyrics import Syllable
 from symseg.formats.marks import Marks, mark_text
-from symseg.formats.notation import notated_tracks
 from symseg.formats.repeats import order_by_signs
 from symseg.formats.table import FORMAT_TABLE, load_format
+from symseg.formats.underlay import within
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.prepare.bars import printed_numbers
-from symseg.prepare.melody.extract import changes_within, extract_melody
+from symseg.prepare.melody.extract import changes_within
 from symseg.prepare.melody.skyline import skyline
 from symseg.prepare.music import Music
+from symseg.prepare.playing import Playing
 from symseg.prepare.unfolding import unfold
+from symseg.prepare.verses import unfolded_lyrics
 from symseg.prepare.view import FILE_GRID, View
 from symseg.results.interludes import interlude_starts
 from symseg.results.lead_ins import entries, lead_ins, segment_starts
+from symseg.results.notated import counterparts, notated_lyrics, notated_starts, notated_view
 from symseg.results.outline import Found, Segmented, levels_of
 from symseg.results.passes import passes_of
-
-_ROUNDING = 2e-4  # quarter notes by which notation may move a note
 
 
 def original_bytes(music: Music, file_format: str) -> bytes | None:
@@ -56,7 +59,7 @@ def _in_file_time(music: Music, file_format: str) -> bytes | None:
     """The original, or a conversion that needs no written rhythm and so keeps every time."""
     original = original_bytes(music, file_format)
     if original is None and FORMAT_TABLE[file_format].played:
-        return bytes(load_format(file_format).write(music.piece))
+        return bytes(load_format(file_format).write(music.piece, lyrics=music.reading.lyrics()))
     return original
 
 
@@ -104,26 +107,11 @@ def _spans(notes: Ints, onsets: Floats, starts: Floats) -> Ints:
     return notes[np.column_stack([edges[:-1], edges[1:] - 1])]
 
 
-def _notated(view: View) -> View:
-    """What goes into notation: a score whole, and of MIDI only the melody, in written rhythm."""
-    if not view.played:
-        return View.whole(view.file)
-    melody = view if view.style == LINE else extract_melody(view.barred)
-    span = melody.to_barred(np.array([0.0, melody.piece.end])).tolist()
-    tempos = changes_within(view.barred.piece.tempos, *span)
-    return replace(melody, piece=replace(melody.piece, tempos=tempos))
-
-
-def _notated_starts(result: Segmented, notated: View, starts: Floats) -> Floats:
-    """A phrase starts at its note, and a section on the grid."""
-    if result.music.view.is_melody:
-        return notated.from_file(starts)
-    return np.maximum(notated.grid_from_file(starts), 0)
-
-
 def loses_accompaniment(music: Music, file_format: str) -> bool:
     row = FORMAT_TABLE[file_format]
-    return row.is_written and not row.played and len(_notated(music.view).piece) < len(music.piece)
+    return (
+        row.is_written and not row.played and len(notated_view(music.view).piece) < len(music.piece)
+    )
 
 
 def notated_music(found: Found) -> Music:
@@ -136,13 +124,13 @@ def _converted(found: Found, module: Any) -> bytes:
     signs, order = music.reading.signs, music.reading.playing_order
     if hasattr(module, "layout") and (layout := module.layout(music.piece, signs, order)):
         return _laid_out(found, layout, module)
-    notated = _notated(music.view)
-    data = module.write(notated.piece, signs, order)
+    notated = notated_view(music.view)
+    data = module.write(notated.piece, signs, order, notated_lyrics(music, notated))
     reading = module.read(data)
     marks = _marks(
         found,
-        lambda phrases: _counterparts(notated.piece, reading.piece)[_slurs(phrases, notated)],
-        lambda level: _notated_starts(level, notated, segment_starts(level)),
+        lambda phrases: counterparts(notated.piece, reading.piece)[_slurs(phrases, notated)],
+        lambda level: notated_starts(level, notated, segment_starts(level)),
     )
     return bytes(module.mark(data, reading, marks))
 
@@ -151,7 +139,10 @@ def _laid_out(found: Found, layout: Layout, module: Any) -> bytes:
     """A segment that is written more than once is marked each time, under its one number."""
     copy = unfold(View.whole(found.music.piece), layout.passages, ())
     passes = {own.level: passes_of(own, layout.passages, copy) for own in levels_of(found).values()}
-    data = module.write(copy.piece, layout.signs)
+    lyrics = found.music.reading.lyrics()
+    sung = Playing(copy.time, copy.piece.end).passes([syllable.quarter for syllable in lyrics])
+    lyrics = [lyrics[index]._replace(quarter=time) for time, index in sung]
+    data = module.write(copy.piece, layout.signs, lyrics=lyrics)
     reading = module.read(data)
 
     def slurs_of(phrases: Segmented) -> Ints:
@@ -159,7 +150,7 @@ def _laid_out(found: Found, layout: Layout, module: Any) -> bytes:
         assert view.track is not None
         notes = view.base_notes if view.style == LINE else skyline(copy.piece, view.track)
         spans = _spans(notes, copy.piece.onset[notes], starts)
-        return _counterparts(copy.piece, reading.piece)[spans]
+        return counterparts(copy.piece, reading.piece)[spans]
 
     marks = _marks(
         found,
@@ -168,19 +159,6 @@ def _laid_out(found: Found, layout: Layout, module: Any) -> bytes:
         lambda own: passes[own.level].segments.tolist(),
     )
     return bytes(module.mark(data, reading, marks))
-
-
-def _counterparts(piece: Piece, notated: Piece) -> Ints:
-    """For each note that was put into notation, its index in what is read back from that."""
-
-    def keys(own: Piece, notes: Ints) -> Floats:
-        return own.pitch[notes] * (piece.end + 1) + own.onset[notes]
-
-    counterparts = np.zeros(len(piece), dtype=np.int64)
-    for old, new in zip(notated_tracks(piece), notated_tracks(notated), strict=True):
-        new = new[np.argsort(keys(notated, new))]
-        counterparts[old] = new[keys(notated, new).searchsorted(keys(piece, old) + _ROUNDING) - 1]
-    return counterparts
 
 
 def segment_copies(
@@ -215,32 +193,36 @@ def _cut(
     if can_cut and (data := _in_file_time(music, file_format)):
         if FORMAT_TABLE[file_format].played:
             copies = list(module.cut(data, music.reading, cuts, _origins(music, cuts, starts)))
-            for segment, part in _with_each_ending(music, cuts):
-                copies[segment] = module.write(part)
+            for segment, part, words in _with_each_ending(music, cuts):
+                copies[segment] = module.write(part, lyrics=words)
             return copies
         return list(module.cut(data, music.reading, cuts))
-    notated = _notated(music.view)
+    notated = notated_view(music.view)
     piece, on_grid = notated.piece, starts if music.view.played else cuts
     silences = notated.grid_from_file(on_grid).clip(0, piece.end)
-    starts = np.where(is_segment, _notated_starts(result, notated, on_grid), silences)
+    starts = np.where(is_segment, notated_starts(result, notated, on_grid), silences)
     edges = [0.0, *starts[1:].tolist(), piece.end]
-    copies = []
+    copies, lyrics = [], notated_lyrics(music, notated)
     for (start, end), signs in zip(
         pairwise(edges), signs_by_span(music.reading.signs, edges), strict=True
     ):
         part = _excerpt(piece, start, end, with_drums=False)
-        copies.append(module.write(part, shifted(signs, start, part.end)) if len(part) else None)
+        own, words = shifted(signs, start, part.end), within(lyrics, start, end)
+        copies.append(module.write(part, own, lyrics=words) if len(part) else None)
     return copies
 
 
-def _with_each_ending(music: Music, cuts: Floats) -> Iterator[tuple[int, Piece]]:
+def _with_each_ending(music: Music, cuts: Floats) -> Iterator[tuple[int, Piece, list[Syllable]]]:
     """The segments that hold endings, played out, for a format that has no signs for them."""
     edges = [0.0, *cuts[1:].tolist(), music.piece.end]
     for segment, signs in enumerate(signs_by_span(music.reading.signs, edges)):
         if any(sign.kind == "ending" for sign in signs):
-            part = _excerpt(music.piece, *edges[segment : segment + 2], with_drums=True)
-            if order := order_by_signs(shifted(signs, edges[segment], part.end), part):
-                yield segment, unfold(View.whole(part), order, ()).piece
+            start, end = edges[segment : segment + 2]
+            part = _excerpt(music.piece, start, end, with_drums=True)
+            if order := order_by_signs(shifted(signs, start, part.end), part):
+                played = unfold(View.whole(part), order, ())
+                lyrics = partial(within, music.reading.lyrics(), start, end)
+                yield segment, played.piece, unfolded_lyrics(lyrics, played)
 
 
 def _origins(music: Music, cuts: Floats, starts: Floats) -> Floats:

@@ -6,6 +6,7 @@ from symseg.core.garbage import collection_paused
 from symseg.core.text import decode, encode_like
 from symseg.formats.kern.reader import read_kern
 from symseg.formats.kern.works import split_segments
+from symseg.formats.lyrics import Syllable
 from symseg.formats.marks import Marks
 from symseg.formats.reading import Reading, score_source
 from symseg.formats.signs import Passage, Sign
@@ -24,11 +25,14 @@ def read(data: bytes) -> Reading:
 
 
 def write(
-    piece: Piece, signs: Sequence[Sign] = (), order: Sequence[Passage] | None = None
+    piece: Piece,
+    signs: Sequence[Sign] = (),
+    order: Sequence[Passage] | None = None,
+    lyrics: Sequence[Syllable] = (),
 ) -> bytes:
     from symseg.formats.kern.writer import to_kern
 
-    return to_kern(piece, signs, order).encode()
+    return to_kern(piece, signs, order, lyrics).encode()
 
 
 def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:

@@ -1,39 +1,59 @@
 """Write a piece that didn't come from kern as kern."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from typing import TypeVar
 
+from symseg.core.limits import MAX_VERSES, check_limit
 from symseg.formats.kern.form import bar_style, labels_for, signs_and_list, text_comment
 from symseg.formats.kern.marker import one_line
+from symseg.formats.lyrics import Syllable
 from symseg.formats.notation import Event, Spelling, exact, key_sharps, notate, rests_of, spell
 from symseg.formats.signs import OPENING, Passage, Sign
+from symseg.formats.underlay import Sung
 from symseg.formats.written_bars import printed_words, written_bars
 from symseg.piece import Meter, Piece
 
+_Item = TypeVar("_Item")
 _HIDDEN = "yy"
+_RESERVED = re.compile(r"&|^[*!=]")  # in a syllable
 
 
 def to_kern(
-    piece: Piece, signs: Sequence[Sign] = (), order: Sequence[Passage] | None = None
+    piece: Piece,
+    signs: Sequence[Sign] = (),
+    order: Sequence[Passage] | None = None,
+    lyrics: Sequence[Syllable] = (),
 ) -> str:
     signs, listed = signs_and_list(piece, signs, order)
     piece, bars = written_bars(piece, signs)
-    score = notate(piece)
+    score = notate(piece, lyrics)
     words, labels = printed_words(signs), labels_for(bars, listed)
     staves = score.staves[::-1]
 
-    spines = [1] * len(staves)  # into which each staff is split
+    verses = [sorted({s.verse for own in staff.lyrics.values() for s in own}) for staff in staves]
+    check_limit(max(map(len, verses)), MAX_VERSES, "verses")
+
+    def beside(for_staves: Iterable[_Item], for_verse: _Item) -> list[_Item]:
+        """Each verse has a spine on the right of its staff's."""
+        pairs = zip(for_staves, verses, strict=True)
+        return [item for own, sung in pairs for item in (own, *[for_verse] * len(sung))]
+
+    unsplit = beside([1] * len(staves), 1)
+    spines = unsplit.copy()  # into which each is split
 
     def across(token: str) -> str:
         return "\t".join([token] * sum(spines))
 
     lines = [f"!!!OTL: {one_line(piece.title)}"] if piece.title else []
-    lines.append(across("**kern"))
+    lines.append("\t".join(beside(["**kern"] * len(staves), "**text")))
     if len(staves) > 1:
-        lines.append("\t".join(f'*I"{one_line(s.name)}' if s.name else "*" for s in staves))
-    lines.append("\t".join("*clefF4" if staff.is_low else "*clefG2" for staff in staves))
+        names = (f'*I"{one_line(staff.name)}' if staff.name else "*" for staff in staves)
+        lines.append("\t".join(beside(names, "*")))
+    lines.append("\t".join(beside(("*clefF4" if s.is_low else "*clefG2" for s in staves), "*")))
     lines += map(across, _key_tokens(piece))
     changes = [
         *((score.tick(meter.quarter), _meter_token(meter)) for meter in piece.meters),
@@ -49,20 +69,25 @@ def to_kern(
         lines += map(across, labels.get(bar, ()))
         texts = [(kind in OPENING, words[kind]) for kind in written.signs if kind in words]
         lines += (text_comment(text, opens) for opens, text in texts if opens)
-        if (wanted := [len(staff.bars[bar]) for staff in staves]) != spines:
+        if (wanted := beside((len(staff.bars[bar]) for staff in staves), 1)) != spines:
             lines += _respined(spines, wanted)
         rows: dict[int, list[str]] = defaultdict(lambda: ["."] * sum(spines))
-        voices = (numbered for staff in staves for numbered in enumerate(staff.bars[bar]))
-        for column, (voice, events) in enumerate(voices):
-            for event in events:
-                hidden = _HIDDEN if voice and not event.pitches else ""
-                rows[event.time][column] = _token(event) + hidden
+        column = 0
+        for staff, numbers in zip(staves, verses, strict=True):
+            first_verse = column + len(staff.bars[bar])
+            for voice, events in enumerate(staff.bars[bar]):
+                for event in events:
+                    row, hidden = rows[event.time], _HIDDEN if voice and not event.pitches else ""
+                    row[column + voice] = _token(event) + hidden
+                    for sung in staff.lyrics.get(event.time, ()):
+                        row[first_verse + numbers.index(sung.verse)] = _syllable(sung)
+            column = first_verse + len(numbers)
         for time, row in sorted(rows.items()):
             while changes and changes[-1][0] <= time:
                 lines.append(across(changes.pop()[1]))
             lines.append("\t".join(row))
         lines += (text_comment(text, opens) for opens, text in texts if not opens)
-    lines += _respined(spines, [1] * len(staves))
+    lines += _respined(spines, unsplit)
     final = "==:|!" if "repeat end" in bars[-1].signs else "=="
     return "\n".join([*lines, across(final), across("*-"), ""])
 
@@ -117,3 +142,8 @@ def _token(event: Event) -> str:
     closing = ("_" if event.tied_on else "]") if event.tied_from else ""
     notes = [opening + duration + _pitch(name) + closing for name in event.pitches]
     return " ".join(notes) or duration + "r"
+
+
+def _syllable(sung: Sung) -> str:
+    text = _RESERVED.sub(lambda sign: f"&#{ord(sign[0])};", one_line(sung.text))
+    return "-" * (not sung.starts_word) + text + "-" * sung.goes_on

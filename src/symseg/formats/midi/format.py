@@ -1,5 +1,8 @@
 """MIDI's row in the table of formats."""
 
+from collections.abc import Sequence
+
+from symseg.formats.lyrics import Syllable
 from symseg.formats.marks import Marks
 from symseg.formats.midi.cutting import cut_midi
 from symseg.formats.midi.marking import mark_midi
@@ -11,10 +14,10 @@ MARKS = {"phrases": "markers", "sections": "markers"}
 read = read_marked_midi
 
 
-def write(piece: Piece) -> bytes:
+def write(piece: Piece, lyrics: Sequence[Syllable] = ()) -> bytes:
     from symseg.formats.midi.writer import to_midi  # imports symusic
 
-    return to_midi(piece)
+    return to_midi(piece, lyrics)
 
 
 def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:

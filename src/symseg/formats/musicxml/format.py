@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from symseg.core.garbage import collection_paused
 from symseg.formats.layouts import Layout, layout_for
+from symseg.formats.lyrics import Syllable
 from symseg.formats.marks import Marks
 from symseg.formats.musicxml.container import packed_like, parse_unindented, score_text
 from symseg.formats.musicxml.cutter import cut_musicxml
@@ -25,9 +26,13 @@ def read(data: bytes) -> Reading:
 
 
 def write(
-    piece: Piece, signs: Sequence[Sign] = (), order: Sequence[Passage] | None = None
+    piece: Piece,
+    signs: Sequence[Sign] = (),
+    order: Sequence[Passage] | None = None,
+    lyrics: Sequence[Syllable] = (),
 ) -> bytes:
-    return to_musicxml(piece, signs if order is None else signs_for(order, signs, piece)).encode()
+    signs = signs if order is None else signs_for(order, signs, piece)
+    return to_musicxml(piece, signs, lyrics).encode()
 
 
 def layout(piece: Piece, signs: Sequence[Sign], order: Sequence[Passage]) -> Layout | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from symseg.core.markup import escaped
+from symseg.formats.lyrics import Syllable
 from symseg.formats.musicxml.form import closing_signs, opening_signs
 from symseg.formats.notation import (
     Event,
@@ -20,6 +21,7 @@ from symseg.formats.notation import (
     rests_of,
 )
 from symseg.formats.signs import Sign, SignKind
+from symseg.formats.underlay import Sung
 from symseg.formats.written_bars import WrittenBar, printed_words, written_bars
 from symseg.piece import Piece
 
@@ -29,13 +31,20 @@ _PROLOG = (
     '"-//Recordare//DTD MusicXML 4.0 Partwise//EN" "http://www.musicxml.org/dtds/partwise.dtd">'
 )
 _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
+# By whether a syllable starts its word, and whether that goes on.
+_SYLLABIC = {
+    (True, False): "single",
+    (True, True): "begin",
+    (False, True): "middle",
+    (False, False): "end",
+}
 _TYPES = {8: "breve", 4: "whole", 2: "half", 1: "quarter", 0.5: "eighth", 0.125: "32nd"}
 
 
-def to_musicxml(piece: Piece, signs: Sequence[Sign] = ()) -> str:
+def to_musicxml(piece: Piece, signs: Sequence[Sign] = (), lyrics: Sequence[Syllable] = ()) -> str:
     piece, bars = written_bars(piece, signs)
     words = printed_words(signs)
-    score = notate(piece)
+    score = notate(piece, lyrics)
     lines = [_PROLOG, '<score-partwise version="4.0">']
     if piece.title:
         lines.append(_element("movement-title", escaped(piece.title)))
@@ -65,6 +74,7 @@ def _measures(
     unit = math.gcd(score.resolution, *lengths)
     meters = list(piece.meters[::-1])
     tempos = list(piece.tempos[::-1]) if staff is score.staves[0] else []
+    unsung = dict(staff.lyrics)  # the first voice that strikes a note at the time takes them
     for index, (events, *other_voices) in enumerate(staff.bars):
         bar = bars[index]
         implicit = "" if bar.is_counted else ' implicit="yes"'
@@ -84,12 +94,12 @@ def _measures(
         for event in events:
             while tempos and score.tick(tempos[-1].quarter) <= event.time:
                 yield f'<sound tempo="{tempos.pop().quarters_per_minute:.6g}"/>'
-            yield from _notes(event, event.length // unit, 1, signs)
+            yield from _notes(event, event.length // unit, 1, signs, unsung)
         for voice, others in enumerate(other_voices, 2):
             length = sum(event.length for event in others) // unit
             yield _element("backup", _element("duration", length))
             for event in others:
-                yield from _notes(event, event.length // unit, voice, signs)
+                yield from _notes(event, event.length // unit, voice, signs, unsung)
         if bar.signs or bar.closes_ending:
             yield from closing_signs(bar, words, is_last=bar is bars[-1])
         yield "</measure>"
@@ -107,7 +117,7 @@ def _opening(piece: Piece, staff: Staff, divisions: int, time: str) -> str:
 def rests(duration: int, divisions: int) -> Iterator[str]:
     """The <note> elements that fill a time with silence."""
     for event in rests_of(duration, divisions):
-        yield from _notes(event, event.length, 0, set())
+        yield from _notes(event, event.length, 0, set(), {})
 
 
 @lru_cache(maxsize=1024)
@@ -134,15 +144,28 @@ def _rhythm(
 
 
 def _notes(
-    event: Event, duration: int, voice: int, signs: set[tuple[int, Spelling]]
+    event: Event,
+    duration: int,
+    voice: int,
+    signs: set[tuple[int, Spelling]],
+    unsung: dict[int, list[Sung]],
 ) -> Iterator[str]:
     ties = ("stop",) * event.tied_from + ("start",) * event.tied_on
     before, after = _rhythm(duration, voice, event.value, event.dots, event.tuplet, ties)
+    is_sung = unsung and event.pitches and not event.tied_from
+    words = "".join(map(_lyric, unsung.pop(event.time, ()))) if is_sung else ""
     for index, name in enumerate(event.pitches):
         step, alter, octave = name
         pitch = f"<step>{step}</step><alter>{alter}</alter><octave>{octave}</octave>"
         sign = _element("accidental", _ACCIDENTALS[alter]) if (event.time, name) in signs else ""
-        yield f"<note>{'<chord/>' * bool(index)}<pitch>{pitch}</pitch>{before}{sign}{after}</note>"
+        content = f"<pitch>{pitch}</pitch>{before}{sign}{after}"
+        yield f"<note><chord/>{content}</note>" if index else f"<note>{content}{words}</note>"
     if not event.pitches:
         hidden = ' print-object="no"' * (voice > 1)
         yield f"<note{hidden}><rest/>{before}{after}</note>"
+
+
+def _lyric(sung: Sung) -> str:
+    place = _SYLLABIC[sung.starts_word, sung.goes_on]
+    content = _element("syllabic", place) + _element("text", escaped(sung.text))
+    return f'<lyric number="{sung.verse}">{content}</lyric>'

@@ -124,7 +124,8 @@ def _from_kern(text: str, melody: Ints | None = None) -> Notation:
 def _rewritten(music: Music) -> Iterator[Notation]:
     """A whole score that has no text of its own, in symseg's spelling."""
     try:
-        yield _from_kern(to_kern(replace(music.piece, tempos=()), music.reading.signs))
+        piece, reading = replace(music.piece, tempos=()), music.reading
+        yield _from_kern(to_kern(piece, reading.signs, lyrics=reading.lyrics()))
     except SymsegError:  # such as drums alone
         return
 
