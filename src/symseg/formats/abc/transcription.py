@@ -16,6 +16,7 @@ from symseg.formats.abc.signatures import clef, clef_name, key_signature, meter_
 from symseg.formats.abc.staff import PrintedVoice
 from symseg.formats.abc.tokens import all_tokens
 from symseg.formats.abc.voice import AbcVoice
+from symseg.formats.lyrics import words_go_on
 from symseg.formats.reading import Reading
 
 _LOW, _HIGH = 57, 69  # median pitches: below the first, a voice without a clef is a bass
@@ -126,11 +127,9 @@ class _Transcriber(TuneReader):
 def _verses(reading: Reading) -> dict[tuple[int | None, float], str]:
     """The syllables under each track's note at each time."""
     verses: dict[tuple[int | None, float], str] = defaultdict(str)
-    goes_on: dict[tuple[int | None, int], bool] = {}
-    for syllable in reversed(reading.lyrics()):
-        line = syllable.track, syllable.verse
+    lyrics = reading.lyrics()
+    for syllable, goes_on in zip(lyrics, words_go_on(lyrics), strict=True):
         joint = f' con="d" wordpos="{"i" if syllable.starts_word else "m"}"'
-        text = f"<syl{joint * goes_on.get(line, False)}>{escaped(syllable.text)}</syl>"
+        text = f"<syl{joint * goes_on}>{escaped(syllable.text)}</syl>"
         verses[syllable.track, syllable.quarter] += f'<verse n="{syllable.verse}">{text}</verse>'
-        goes_on[line] = not syllable.starts_word
     return verses
