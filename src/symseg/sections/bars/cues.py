@@ -80,7 +80,8 @@ def describe(grid: Grid, similarity: Singles) -> BarCues:
     sung = (tune + shape) * 0.5
     (sung_after,) = runs(sung, 0)
     place = grid.progress.astype(np.float32)
-    elsewhere = place_cues(place, (after + before) * 0.5, both, transposed, sung_after)
+    around = (after + before) * 0.5
+    *elsewhere, sung_elsewhere = place_cues(place, around, both, transposed, sung_after)
     # These come as they are, and then again against the rest of the piece.
     doubled: dict[str, list[NDArray[Any]]] = {
         "novelty": [_novelty(similarity), _novelty(blends)],
@@ -88,8 +89,8 @@ def describe(grid: Grid, similarity: Singles) -> BarCues:
         "tracks": [track_cues(grid)],
         "drums": [drum_cues(grid.drums)],
         "pitch": [pitch_cues(grid)],
-        "place": [np.array([place, np.abs(2 * place - 1)]), elsewhere[:-8]],
-        "lead repeats": [repetition_cues([sung_views], sung), elsewhere[-8:]],
+        "place": [np.array([place, np.abs(2 * place - 1)]), *elsewhere],
+        "lead repeats": [repetition_cues([sung_views], sung), sung_elsewhere],
     }
     groups: dict[str, list[NDArray[Any]]] = {
         "meter": [meter_cues(grid)],

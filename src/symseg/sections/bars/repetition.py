@@ -114,14 +114,14 @@ def _compare_across_lines(views: Singles, means: Singles, sums: Singles) -> None
 
 
 def place_cues(place: Singles, *likenesses: Singles) -> Singles:
-    """For each likeness, eight rows: how often and how far off each bar's music is also heard."""
+    """How often and how far off each bar's music is also heard, as (likenesses, cues, bars)."""
     sums = np.zeros((len(likenesses), 2, 2, 2, len(place)), np.float32)  # by threshold, side, kind
     for index, likeness in enumerate(likenesses):
         _sum_repeats(likeness, place, sums[index])
     weight, distance = sums[..., 0, :], sums[..., 1, :]
     distance /= weight + 0.2
     np.log1p(weight, out=weight)
-    return sums.reshape(-1, len(place))
+    return sums.reshape(len(likenesses), -1, len(place))
 
 
 @compiled
