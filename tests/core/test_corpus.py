@@ -64,3 +64,16 @@ def test_a_spreadsheet_reads_text_as_text_and_numbers_as_numbers(tmp_path):
     write_table(tmp_path / "table", [{"title": "=1+1", "score": -1.234}, {"score": float("nan")}])
     rows = list(csv.reader((tmp_path / "table").read_text().splitlines()))
     assert rows == [["title", "score"], ["'=1+1", "-1.23"], ["", ""]]
+
+
+def test_a_row_group_is_freed_before_the_next_is_read(tmp_path, monkeypatch):
+    write_corpus(tmp_path / "corpus", [Entry("a", TUNE.piece)] * 300)
+    held, read = [], pq.ParquetFile.read_row_group
+
+    def spy(*arguments, **keywords):
+        held.append(pa.total_allocated_bytes())
+        return read(*arguments, **keywords)
+
+    monkeypatch.setattr(pq.ParquetFile, "read_row_group", spy)
+    assert sum(1 for _ in read_corpus(tmp_path / "corpus")) == 300
+    assert len(held) == 3 and max(held) - held[0] < 100 * TUNE.piece.onset.nbytes

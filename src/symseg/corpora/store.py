@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -139,13 +140,18 @@ def write_corpus(path: str | Path, entries: Iterable[Entry]) -> None:
 def read_corpus(source: str | Path | Shard, splits: Collection[str] = ("all",)) -> Iterator[Entry]:
     """Stream the entries, so that memory doesn't grow with the corpus."""
     shard = source if isinstance(source, Shard) else Shard(source)
+    # No name holds a row group, so each is freed before the next is read.
+    yield from chain.from_iterable(map(_entries, _row_groups(shard), repeat(splits)))
+    pa.default_memory_pool().release_unused()  # Arrow would keep over 100 MB during what follows
+
+
+def _entries(table: pa.Table, splits: Collection[str]) -> Iterator[Entry]:
+    if "all" not in splits:
+        table = _in_splits(table, splits)
     arrays = [*_ARRAYS, "reference"]
-    for table in _row_groups(shard):
-        if "all" not in splits:
-            table = _in_splits(table, splits)
-        columns = {name: row_arrays(table[name]) for name in arrays}
-        for index, row in enumerate(table.drop_columns(arrays).to_pylist()):
-            yield _entry(row | {name: column[index] for name, column in columns.items()})
+    columns = {name: row_arrays(table[name]) for name in arrays}
+    for index, row in enumerate(table.drop_columns(arrays).to_pylist()):
+        yield _entry(row | {name: column[index] for name, column in columns.items()})
 
 
 def _in_splits(table: pa.Table, splits: Collection[str]) -> pa.Table:
