@@ -1,4 +1,5 @@
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import torch
 from hypothesis import given
@@ -25,7 +26,7 @@ def examples(tmp_path):
     entries = [Entry("a", waltz, split="train"), Entry("b", march, split="test")]
     write_corpus(tmp_path / "corpus", [*entries, Entry("twin", march, split="train")])
     write_examples(tmp_path / "set", collect_examples([("own", "sections", tmp_path / "corpus")]))
-    return list(read_examples(tmp_path / "set"))
+    return [packed.unpacked() for packed in read_examples(tmp_path / "set")]
 
 
 def test_test_pieces_and_their_twins_are_left_out(examples):
@@ -71,6 +72,38 @@ def test_numpy_computes_what_torch_trained(recipe, steps, examples):
     wanted = forward(shape, learner.linear(), tensors, torch, lambda x: learner.memory(x)[0])
     found = forward(shape, for_prediction(shape, learner.arrays()), cues)
     assert found == pytest.approx(wanted.detach().numpy(), abs=1e-4)
+
+
+def test_examples_are_written_a_few_at_a_time_and_held_compressed(examples, tmp_path):
+    write_examples(tmp_path / "many", examples * 300)
+    assert pq.ParquetFile(tmp_path / "many").num_row_groups == 3
+    *others, last = read_examples(tmp_path / "many")
+    assert len(others) == 299
+    assert len(last.arrays) < sum(column.nbytes for column in examples[0].sounds) / 10
+    np.testing.assert_equal(last.unpacked().sounds, examples[0].sounds)
+    np.testing.assert_equal(last.unpacked().pulse, examples[0].pulse)
+
+
+def test_a_cpu_hears_a_batch_in_parts_and_gets_the_whole_gradient(examples, tmp_path, monkeypatch):
+    recipe = RECIPES["counter"]._replace(shares={"own": 1}, steps=1, batch=5, dropout=0.0)
+    heard, gradients, hear = [], [], training._Learner.forward
+
+    def spy(learner, cues, wanted):
+        heard.append(len(cues))
+        return hear(learner, cues, wanted)
+
+    def keep_gradient(weights, _):
+        gradients.append(torch.cat([each.grad.flatten() for each in weights]))
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", keep_gradient)
+    monkeypatch.setattr(training, "fastest_kind", lambda: torch.float32)
+    monkeypatch.setattr(training._Learner, "forward", spy)
+    for windows in (5, 2):
+        monkeypatch.setattr(training, "_HEARD_AT_ONCE", windows * recipe.shape.window)
+        training.train_network(list(read_examples(tmp_path / "set")), tmp_path / "model", recipe)
+    assert heard == [5, 2, 2, 1]
+    torch.testing.assert_close(*gradients)
 
 
 def test_the_workflow_trains_both_networks(examples, tmp_path):

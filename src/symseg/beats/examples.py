@@ -1,6 +1,7 @@
 """The pieces from which the tracker learns, in seconds, and their compact file."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from symseg.core.list_columns import row_arrays
 from symseg.corpora.duplicates import HeldOutTunes
 from symseg.corpora.entry import Entry
 from symseg.corpora.retiming import annotated_pulse
@@ -17,6 +19,8 @@ from symseg.prepare.grid.sounds import Sounds
 
 _FEWEST_BEATS, _FEWEST_NOTES = 16, 24
 _TICKS = 250  # to a second, in the file
+_ROWS_IN_MEMORY = 128
+_CODEC = pa.Codec("zstd")
 _ARRAYS = ("gaps", "duration", "pitch", "velocity", "track", "beat_gaps", "numbers")
 _SCHEMA = pa.schema(
     {
@@ -34,6 +38,32 @@ class BeatExample(NamedTuple):
     has_tempo: bool
     sounds: Sounds
     pulse: Pulse
+
+
+class PackedExample(NamedTuple):
+    """Compressed, so that training can hold them all."""
+
+    corpus: str
+    split: str
+    is_played: bool
+    has_tempo: bool
+    arrays: bytes  # those that `_ARRAYS` names, one after another
+    ends: tuple[int, ...]  # of each of them
+
+    def unpacked(self) -> BeatExample:
+        values = np.frombuffer(_CODEC.decompress(self.arrays, 4 * self.ends[-1]), np.int32)
+        arrays = np.split(values.astype(np.int64), self.ends[:-1])
+        gaps, duration, pitch, velocity, track, beat_gaps, numbers = arrays
+        sounds = Sounds(
+            gaps.cumsum() / _TICKS,
+            4 * duration / _TICKS,
+            pitch & 127,
+            2 * velocity,
+            pitch > 127,
+            track,
+        )
+        pulse = Pulse(beat_gaps.cumsum() / _TICKS, numbers)
+        return BeatExample(self.corpus, self.split, self.is_played, self.has_tempo, sounds, pulse)
 
 
 def collect_examples(corpora: Sequence[tuple[str, str, str | Path]]) -> Iterator[BeatExample]:
@@ -80,24 +110,19 @@ def write_examples(path: str | Path, examples: Iterable[BeatExample]) -> None:
             "numbers": example.pulse.numbers,
         }
 
-    table = pa.Table.from_pylist(list(map(row, examples)), _SCHEMA)
-    pq.write_table(table, path, compression="zstd", compression_level=9)
+    rows = map(row, examples)
+    with pq.ParquetWriter(path, _SCHEMA, compression="zstd", compression_level=9) as writer:
+        while some := list(islice(rows, _ROWS_IN_MEMORY)):
+            writer.write_table(pa.Table.from_pylist(some, _SCHEMA))
 
 
-def read_examples(path: str | Path) -> Iterator[BeatExample]:
-    table = pq.read_table(path)
-    columns = [table[name].to_numpy() for name in _ARRAYS]
-    for facts, *arrays in zip(table.drop_columns(list(_ARRAYS)).to_pylist(), *columns, strict=True):
-        gaps, duration, pitch, velocity, track, beat_gaps, numbers = (
-            array.astype(np.int64) for array in arrays
-        )
-        sounds = Sounds(
-            gaps.cumsum() / _TICKS,
-            4 * duration / _TICKS,
-            pitch % 128,
-            2 * velocity,
-            pitch > 127,
-            track,
-        )
-        pulse = Pulse(beat_gaps.cumsum() / _TICKS, numbers)
-        yield BeatExample(**facts, sounds=sounds, pulse=pulse)
+def read_examples(path: str | Path) -> Iterator[PackedExample]:
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        for batch in file.iter_batches(_ROWS_IN_MEMORY, use_threads=False):
+            table = pa.Table.from_batches([batch])
+            columns = [row_arrays(table[name]) for name in _ARRAYS]
+            rows = table.drop_columns(list(_ARRAYS)).to_pylist()
+            for facts, *arrays in zip(rows, *columns, strict=True):
+                packed = _CODEC.compress(np.concatenate(arrays), asbytes=True)
+                yield PackedExample(**facts, arrays=packed, ends=(*accumulate(map(len, arrays)),))
+    pa.default_memory_pool().release_unused()

@@ -2,14 +2,15 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from symseg.beats.examples import BeatExample
+from symseg.beats.examples import PackedExample
 from symseg.beats.recipes import BeatRecipe
 from symseg.core.adam import Adam
 from symseg.core.muon import Muon
@@ -18,17 +19,24 @@ from symseg.prepare.grid.network import MEMORY_LAYERS, NetworkShape, forward, sa
 
 _log = logging.getLogger(__name__)
 _REPORTS, _CHECKED_EXCERPTS = 10, 96
+# The frames or beats that a CPU hears at once. A whole batch of the tracker's would take 3 GB.
+_HEARD_AT_ONCE = 4096
+
+_Batch = tuple[torch.Tensor, torch.Tensor]  # the cues, and what each head should say
 
 
-class _Batches(torch.utils.data.Dataset[tuple[torch.Tensor, torch.Tensor]]):
+class _Batches(torch.utils.data.Dataset[_Batch]):
     """Each batch has its own seed, so the number of workers doesn't matter."""
 
-    def __init__(self, examples: Sequence[BeatExample], recipe: BeatRecipe) -> None:
+    def __init__(self, examples: Sequence[PackedExample], recipe: BeatRecipe) -> None:
         self.examples, self.recipe = examples, recipe
         corpora = np.array([example.corpus for example in examples])
-        self.chances = np.sqrt([example.sounds.onset[-1] for example in examples])
+        seconds, works = [], []
+        for example in map(PackedExample.unpacked, examples):
+            seconds.append(example.sounds.onset[-1])
+            works.append((example.corpus, len(example.pulse.seconds)))
+        self.chances = np.sqrt(seconds)
         if recipe.by_work:  # the performances of one work have the same number of beats
-            works = [(example.corpus, len(example.pulse.seconds)) for example in examples]
             played = Counter(work for work in works if work[0] == "asap")
             self.chances /= [played.get(work, 1) ** 0.75 for work in works]
         for corpus in np.unique(corpora):
@@ -39,10 +47,10 @@ class _Batches(torch.utils.data.Dataset[tuple[torch.Tensor, torch.Tensor]]):
     def __len__(self) -> int:
         return self.recipe.steps
 
-    def __getitem__(self, step: int) -> tuple[torch.Tensor, torch.Tensor]:
+    def __getitem__(self, step: int) -> _Batch:
         random = np.random.default_rng(step)
         chosen = random.choice(len(self.examples), self.recipe.batch, p=self.chances)
-        lessons = [self.recipe.lesson(self.examples[index], random) for index in chosen]
+        lessons = [self.recipe.lesson(self.examples[index].unpacked(), random) for index in chosen]
         cues, wanted = map(np.stack, zip(*lessons, strict=True))
         return torch.from_numpy(cues).bfloat16(), torch.from_numpy(wanted)
 
@@ -97,27 +105,38 @@ class _Learner(torch.nn.Module):
 
 
 def train_network(
-    examples: Sequence[BeatExample], path: str | Path, recipe: BeatRecipe, workers: int = 0
+    examples: Sequence[PackedExample], path: str | Path, recipe: BeatRecipe, workers: int = 0
 ) -> None:
     torch.manual_seed(0)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     training = [example for example in examples if example.split == "train"]
     checks = {
-        corpus: _Batches(own, recipe._replace(batch=_CHECKED_EXCERPTS))[0]
+        corpus: _Batches(own, recipe._replace(batch=_CHECKED_EXCERPTS))
         for corpus in recipe.shares
         if (own := [e for e in examples if (e.corpus, e.split) == (corpus, "validation")])
     }
     learner = _Learner(recipe.shape, recipe.dropout).to(device)
-    losses_of = torch.compile(learner) if device.type == "cuda" else learner
+    compiled = torch.compile(learner) if device.type == "cuda" else learner
     optimizers = _optimizers(learner, _kind_on(device))
     weights = torch.tensor(recipe.loss_weights, device=device)
     batches = torch.utils.data.DataLoader(
         _Batches(training, recipe), None, num_workers=workers, pin_memory=device.type == "cuda"
     )
+
+    def loss_in_parts(losses_of: Callable[..., Any], batch: _Batch) -> Iterator[torch.Tensor]:
+        """Their sum is the batch's loss, and their gradients add up to its gradient."""
+        windows = len(batch[0])
+        size = windows if device.type == "cuda" else _HEARD_AT_ONCE // recipe.shape.window
+        for part in zip(*(tensor.split(size) for tensor in batch), strict=True):
+            losses = losses_of(*(tensor.to(device, non_blocking=True) for tensor in part))
+            yield losses @ weights * (len(part[0]) / windows)
+
     for step, batch in enumerate(batches, 1):
-        losses = losses_of(*(part.to(device, non_blocking=True) for part in batch))
         learner.zero_grad()
-        (losses @ weights).backward()
+        loss = torch.zeros((), device=device)
+        for share in loss_in_parts(compiled, batch):
+            share.backward()
+            loss += share.detach()
         torch.nn.utils.clip_grad_norm_(learner.parameters(), 1.0)
         for optimizer in optimizers:
             optimizer.step(recipe.rate * _pace(step - 1, recipe.steps))
@@ -125,10 +144,10 @@ def train_network(
             learner.eval()
             with torch.no_grad():
                 held_out = {
-                    corpus: round(float(learner(*(part.to(device) for part in check)) @ weights), 3)
+                    corpus: round(float(sum(loss_in_parts(learner, check[0]))), 3)
                     for corpus, check in checks.items()
                 }
-                _log.info("step %d: loss %.3f, on validation %s", step, losses @ weights, held_out)
+                _log.info("step %d: loss %.3f, on validation %s", step, loss, held_out)
             learner.train()
     facts = {
         name: getattr(recipe, name) for name in ("steps", "batch", "rate", "dropout", "shares")
