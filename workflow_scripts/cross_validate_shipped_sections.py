@@ -1,7 +1,8 @@
+from functools import partial
+
 from symseg.workflow.job import log_to
 from symseg.core.tables import write_table
 from symseg.corpora.census import Census
-from symseg.corpora.store import read_corpus
 from symseg.sections.bars.mixture import training_entries
 from symseg.sections.bars.model_files import load_model
 from symseg.sections.bars.shipping import scarce_entries
@@ -11,6 +12,6 @@ log_to(snakemake.log[0])
 inputs = snakemake.input
 census = Census.read(inputs.census)
 entries = training_entries(snakemake.params.corpora, inputs.corpora, inputs.duplicates)
-scarce, start = scarce_entries(read_corpus(inputs.slms)), load_model(inputs.early, "supervised")
+scarce, start = partial(scarce_entries, inputs.slms), load_model(inputs.early, "supervised")
 rows = cross_validate_shipped(entries, scarce, start, census.protocol)
 write_table(snakemake.output[0], census.stamp(rows))

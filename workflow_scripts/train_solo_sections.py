@@ -10,7 +10,14 @@ log_to(snakemake.log[0])
 corpus = snakemake.input.corpus
 held_out = HeldOutTunes(("asap", entry) for entry in read_corpus(corpus, ["test"]))
 entries = (entry for entry in read_corpus(corpus, ["train"]) if not held_out.match(entry))
-pairings = list(with_scores(entries, snakemake.input.archive))
-model = imitate(pairings, load_model(SHIPPED, "supervised"))
-facts = {"corpus": "asap", "works": len({pairing.work for pairing in pairings})}
-save_model(snakemake.output[0], "solo", model, facts)
+works = set()
+
+
+def pairings():
+    for pairing in with_scores(entries, snakemake.input.archive):
+        works.add(pairing.work)
+        yield pairing
+
+
+model = imitate(pairings(), load_model(SHIPPED, "supervised"))
+save_model(snakemake.output[0], "solo", model, {"corpus": "asap", "works": len(works)})

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from weakref import WeakSet
 
 import numpy as np
 import pytest
@@ -112,3 +113,19 @@ def test_imitating_learns_the_scores_boundaries_at_their_played_times(monkeypatc
     (found,) = build_predictor(model, Options())([solo])
     assert len(wanted.quarters) >= 2
     assert solo.seconds_at(found.quarters) == pytest.approx(rubato(wanted.quarters), abs=0.1)
+
+
+def test_imitating_streams_the_first_three_performances_of_each_work(monkeypatch):
+    score, piece = read_midi(midi(ternary())), played(ternary())
+    numbers = ("", *(str(int(beat) % 4 + 1) for beat in BEATS))
+    alive = WeakSet()
+
+    def pairings():
+        for take, work in enumerate("aaaab"):
+            alive.add(entry := Entry(str(take), piece, 2 * rubato(BEATS), reference_labels=numbers))
+            assert len(alive) <= 2
+            yield Pairing(entry, work, score, BEATS / 2, rubato(BEATS))
+
+    monkeypatch.setattr(imitation, "train_model", lambda lessons, *_: [x.id for x in lessons])
+    met = imitation.imitate(pairings(), load_model(SHIPPED, "supervised"))
+    assert met == [f"{take}#{bars}" for take in "0124" for bars in "01"]

@@ -1,4 +1,6 @@
+import tracemalloc
 from dataclasses import replace
+from weakref import WeakSet
 
 import numpy as np
 import pytest
@@ -11,8 +13,9 @@ from symseg.corpora.entry import Entry
 from symseg.methods import Options, build_segmenter
 from symseg.sections.bars import teacher
 from symseg.sections.bars.examples import prepare_lessons
+from symseg.sections.bars.naming import Vocabulary
 from symseg.sections.bars.network import build_predictor
-from symseg.sections.bars.training import SectionRecipe, train_model
+from symseg.sections.bars.training import SectionRecipe, train_model, untrained_model
 from symseg.sections.methods import supervised, unsupervised
 from symseg.studies.sections import experiments
 
@@ -35,6 +38,37 @@ def test_a_network_learns_from_scratch():
     with prepare_lessons(songs(TRUE)) as lessons:
         model = train_model(lessons, QUICK)
     assert on_a_new_song(build_predictor(model, Options())) == TRUE
+
+
+def test_cues_are_normalized_without_holding_them_all():
+    with prepare_lessons(songs(TRUE), {"": 1}) as few:
+        lessons = few * 25
+        cues = np.concatenate([x.versions[0][0].load().cues.values for x in lessons], dtype="f4")
+        tracemalloc.start()
+        model = untrained_model(lessons, replace(QUICK, networks=0), Vocabulary(), 1)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak < cues.nbytes / 10
+    assert model.centre == pytest.approx(cues.mean(axis=0))
+    assert model.scale == pytest.approx(1 / (cues.std(axis=0) + 0.05))
+
+
+@pytest.mark.parametrize("experiment", [experiments.cross_validate, experiments.ablate])
+def test_an_experiment_holds_no_piece_while_it_trains(experiment, monkeypatch):
+    entries, alive, held = songs(TRUE, 1) + songs(TRUE, 2, "test"), WeakSet(), []
+
+    def read_entries():
+        for entry in entries:
+            alive.add(piece := replace(entry.piece))
+            yield replace(entry, piece=piece)
+
+    def spy(lessons, recipe, held_out, start=None):
+        held.append(len(alive))
+        return {}
+
+    monkeypatch.setattr(experiments, "_train_and_predict", spy)
+    list(experiment(read_entries, Protocol(("exact",))))
+    assert max(held) <= 1  # the last one that was prepared
 
 
 def test_a_few_songs_teach_another_convention_and_the_test_split_teaches_nothing(tmp_path):

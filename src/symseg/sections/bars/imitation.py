@@ -1,6 +1,6 @@
 """Teach the section networks to find in a performance what they find in its score."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import cycle
@@ -33,22 +33,35 @@ _STRETCHES = (0.62, 1.45, 0.7)
 def imitate(
     pairings: Iterable[Pairing], teacher: SectionModel, recipe: SectionRecipe = IMITATING
 ) -> SectionModel:
-    by_work = defaultdict(list)
-    for pairing in pairings:
-        by_work[pairing.work].append(pairing)
-    segment, stretches = build_predictor(teacher, Options()), cycle(_STRETCHES)
-    entries, known = [], {}
-    for own in by_work.values():
-        taught = _as_annotation(segment([own[0].score])[0])
-        for pairing in own[:_MOST_PERFORMANCES]:
-            entry = pairing.performance
-            in_file = taught.moved(pairing.as_played).moved(partial(quarters_at, entry.piece))
-            for number, view in enumerate(_barred(entry, next(stretches))):
-                name = f"{entry.id}#{number}"
-                known[name] = in_file.moved(view.grid_from_file)
-                entries.append(Entry(name, in_two_hands(view.piece), split="train"))
-    with prepare_lessons(entries, {"": 1}, lambda e: known[e.id], teacher.names) as lessons:
+    known: dict[str, Annotation] = {}
+
+    def entries() -> Iterator[Entry]:
+        for entry, annotation in _taught(pairings, teacher):
+            known[entry.id] = annotation
+            yield entry
+
+    with prepare_lessons(entries(), {"": 1}, lambda e: known[e.id], teacher.names) as lessons:
         return train_model(lessons, recipe, teacher)
+
+
+def _taught(
+    pairings: Iterable[Pairing], teacher: SectionModel
+) -> Iterator[tuple[Entry, Annotation]]:
+    """The first performances of each work, with what the teacher finds in its score."""
+    segment, stretches = build_predictor(teacher, Options()), cycle(_STRETCHES)
+    performances: Counter[str] = Counter()
+    in_score: dict[str, Annotation] = {}
+    for pairing in pairings:
+        work, entry = pairing.work, pairing.performance
+        performances[work] += 1
+        if performances[work] > _MOST_PERFORMANCES:
+            continue
+        if work not in in_score:
+            in_score[work] = _as_annotation(segment([pairing.score])[0])
+        in_file = in_score[work].moved(pairing.as_played).moved(partial(quarters_at, entry.piece))
+        for number, view in enumerate(_barred(entry, next(stretches))):
+            barred = Entry(f"{entry.id}#{number}", in_two_hands(view.piece), split="train")
+            yield barred, in_file.moved(view.grid_from_file)
 
 
 def _as_annotation(found: Segmentation) -> Annotation:

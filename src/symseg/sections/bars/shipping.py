@@ -5,12 +5,13 @@ cross-validation can start from it too.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from symseg.corpora.duplicates import same_tunes
 from symseg.corpora.entry import Entry
+from symseg.corpora.store import read_corpus
 from symseg.sections.bars.examples import Lesson
 from symseg.sections.bars.mixture import INGREDIENTS, NAMES, SCARCE, mixed_lessons, of_corpus
 from symseg.sections.bars.model_files import save_model
@@ -42,8 +43,8 @@ def _early_model(lessons: Sequence[Lesson], barred: Collection[str]) -> SectionM
     return train_model(others, EARLY, untrained_model(others, EARLY, NAMES, LEVELS))
 
 
-def scarce_entries(slms: Iterable[Entry]) -> list[Entry]:
-    return [entry for entry in of_corpus("slms", slms) if entry.group == SCARCE]
+def scarce_entries(slms: str | Path) -> Iterator[Entry]:
+    return (entry for entry in of_corpus("slms", read_corpus(slms)) if entry.group == SCARCE)
 
 
 def train_shipped(

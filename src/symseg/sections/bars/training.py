@@ -16,7 +16,7 @@ from symseg.core.muon import Muon
 from symseg.core.padding import padded
 from symseg.core.precision import fastest_kind
 from symseg.piece import Floats, Singles
-from symseg.sections.bars.cues import BarCues, cue_columns
+from symseg.sections.bars.cues import CUE_COUNT, BarCues, cue_columns
 from symseg.sections.bars.examples import Example, Lesson, StoredExample
 from symseg.sections.bars.naming import Vocabulary, succession
 from symseg.sections.bars.network import (
@@ -121,12 +121,20 @@ def _with_succession(
 
 def _normalization(lessons: Sequence[Lesson], recipe: SectionRecipe) -> tuple[Singles, Singles]:
     sample = [lesson for group in _by_group(lessons).values() for lesson in group[:100]]
-    values = [lesson.versions[0][0].load().cues.values for lesson in sample]
-    cues = np.concatenate(values, dtype=np.float32)
-    scale = 1 / (cues.std(axis=0) + 0.05)
+    examples = [lesson.versions[0][0] for lesson in sample]
+
+    def each_bar() -> Iterator[Singles]:
+        for example in examples:
+            yield from example.load().cues.values.astype(np.float32)
+
+    bars = np.float32(sum(example.bars for example in examples))
+    zeros = np.zeros(CUE_COUNT, np.float32)
+    centre = sum(each_bar(), zeros) / bars
+    variance = sum((np.square(cues - centre) for cues in each_bar()), zeros) / bars
+    scale = 1 / (np.sqrt(variance) + 0.05)
     for name in recipe.hidden_cues:
         scale[cue_columns(name)] = 0
-    return cues.mean(axis=0), scale
+    return centre, scale
 
 
 def _random_network(layers: Mapping[str, tuple[int, int]], seed: int) -> Network:
@@ -174,7 +182,9 @@ def _fit(
     random = np.random.default_rng(seed)
     drop_states = sliced_dropout(_STATE_DROPOUT, kind, random)
     drop_cues = sliced_dropout(recipe.cue_dropout, kind, random)
-    for step, stored in enumerate(batches, 1):
+
+    def find_gradients(stored: list[StoredExample]) -> None:
+        """A function, so that one batch is freed before the next is loaded."""
         batch = [example.load() for example in stored]
         fields = zip(*(example.cues for example in batch), _RAGGED_AXES, strict=True)
         cues: Any = BarCues._make(padded(arrays, kind, axes) for *arrays, axes in fields)
@@ -184,6 +194,9 @@ def _fit(
         weights = {name: tensor.to(kind) for name, tensor in network.items()}
         outputs = Outputs(*(x.float() for x in forward(weights, cues, is_bar, torch, drop_states)))
         (_loss(outputs, batch, recipe) / (200 * _BATCH)).backward()
+
+    for step, stored in enumerate(batches, 1):
+        find_gradients(stored)
         torch.nn.utils.clip_grad_norm_(network.values(), 1.0, foreach=True)
         progress = step / (len(batches) + 1)
         rate = recipe.learning_rate * min(progress / 0.1, (1 - progress) / 0.9)
