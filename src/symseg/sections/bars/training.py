@@ -131,7 +131,7 @@ def _normalization(lessons: Sequence[Lesson], recipe: SectionRecipe) -> tuple[Si
     zeros = np.zeros(CUE_COUNT, np.float32)
     centre = sum(each_bar(), zeros) / bars
     variance = sum((np.square(cues - centre) for cues in each_bar()), zeros) / bars
-    scale = 1 / (np.sqrt(variance) + 0.05)
+    scale: Singles = np.reciprocal(np.sqrt(variance) + 0.05)
     for name in recipe.hidden_cues:
         scale[cue_columns(name)] = 0
     return centre, scale
