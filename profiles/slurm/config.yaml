@@ -100,7 +100,7 @@ set-resources:
   collect_beat_examples: {mem_mb: attempt * 6000, runtime: attempt * 10}
   # Minutes with a GPU, and hours without.
   train_tracker: {mem_mb: attempt * 16000, runtime: attempt * 1440}
-  train_melody_finder: {mem_mb: attempt * 8000, runtime: attempt * 30}
+  train_melody_finder: {mem_mb: attempt * 2000, runtime: attempt * 30}
   train_solo_sections: *long
   rank_user_phrases: *medium
   find_duplicates: *medium
