@@ -165,6 +165,26 @@ def test_a_cached_kernel_loads_without_scipy_and_follows_the_kernels_that_it_imp
     assert python(tmp_path, "import caller").split()[:2] == [b"20", b"0"]
 
 
+_ROUNDING = """
+from symseg.core.compiled import compiled, compiled_in_any_order
+
+@compiled
+def lost(small, large):
+    return (small + large) - large
+
+@compiled_in_any_order
+def first_caller(small, large):
+    return 2 * lost(small, large)
+
+first_caller(1.0, 1e30)
+print(lost(1.0, 1e30), "reassoc" in lost.inspect_llvm(lost.signatures[0]))
+"""
+
+
+def test_a_kernel_rounds_alike_whichever_kernel_called_it_first(tmp_path):
+    assert python(tmp_path, _ROUNDING).split() == [b"0.0", b"False"]
+
+
 def test_every_kernel_is_compiled_that_way():
     package = Path(symseg.__file__).parent
     users = [path.name for path in package.rglob("*.py") if "njit" in path.read_text("utf-8")]

@@ -5,21 +5,27 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any, TypeVar, cast
 
-from numba import njit
-from numba.core import event
-from numba.extending import overload
-
 from symseg.core import time_limit
-from symseg.core.kernel_cache import KernelCache
+from symseg.core.postponed import postponed
+
+with postponed("yaml"):  # which Numba needs only for a file of settings
+    from numba import njit
+    from numba.core import event
+    from numba.extending import overload
+
+    from symseg.core.kernel_cache import KernelCache
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 _ANY_ORDER = {"reassoc", "contract"}
 
 
-def compiled(function: Kernel, **options: Any) -> Kernel:
-    """Division by zero follows NumPy's rules, which spares a check in every loop."""
-    kernel: Any = njit(function, error_model="numpy", **options)
+def compiled(function: Kernel, fastmath: Any = False) -> Kernel:
+    """Division by zero follows NumPy's rules, which spares a check in every loop.
+
+    Without its own `fastmath`, a kernel would round as the first one that happened to call it.
+    """
+    kernel: Any = njit(function, error_model="numpy", fastmath=fastmath)
     with suppress(RuntimeError):  # neither the package's folder nor the home folder can be written
         kernel._cache = KernelCache(function)
     return cast(Kernel, kernel)

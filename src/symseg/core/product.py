@@ -50,7 +50,7 @@ def normalise_row(source: Singles, target: Singles, size: float) -> None:
         target[column] = scale * source[column]
 
 
-@compiled
+@compiled_in_any_order
 def multiply(values: Singles, weights: Singles, bias: Singles, floor: float) -> Singles:
     """`maximum(values @ weights + bias, floor)`, for contiguous arrays."""
     depth, width = weights.shape

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symseg.core.blas import one_blas_thread
-from symseg.core.compiled import compiled, compiled_in_any_order
+from symseg.core.compiled import compiled_in_any_order
 from symseg.core.errors import SymsegError
 from symseg.core.product import LEAST_POWER
 from symseg.core.weights import load_weights, save_weights
@@ -147,7 +147,7 @@ def _recur(given: Singles, returning: Singles, states: Singles) -> None:
                     states[window, step, way * size + unit] = own[unit]
 
 
-@compiled
+@compiled_in_any_order
 def _tanh(x: np.float32) -> np.float32:
     """Lambert's continued fraction, right to 1e-5. Unlike the library's, it can be vectorised."""
     x = min(max(x, -_SATURATED), _SATURATED)
