@@ -26,6 +26,7 @@ from typing import Any, Literal
 
 from symseg.core.errors import SymsegError
 from symseg.core.outside_methods import Function, check_keywords, import_function, tidied
+from symseg.core.steps import Steps
 from symseg.piece import Piece
 from symseg.segmentation import Segmentation
 
@@ -63,6 +64,14 @@ def method_table(task: Task) -> dict[str, str]:
 
 def takes_file_grid(segmenter: Segmenter) -> bool:
     return getattr(segmenter, "takes_file_grid", False)
+
+
+def segment_in_steps(segmenter: Segmenter, piece: Piece) -> Steps[Segmentation]:
+    """By the segmenter's own `steps`, if it has any."""
+    if steps := getattr(segmenter, "steps", None):
+        found: Segmentation = yield from steps(piece)
+        return found
+    return segmenter([piece])[0]
 
 
 def hears_textures(method: object) -> bool:

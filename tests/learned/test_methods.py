@@ -1,12 +1,14 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from symseg.api.segmenters import ChosenMethod
 from symseg.core.errors import SymsegError
 from symseg.evaluation.metrics import count_songs, strict
 from symseg.methods import Options, build_segmenter
@@ -173,6 +175,19 @@ def test_a_nonsensical_design_is_refused(tmp_path, change):
     save_model(PhraseModel(line), tmp_path / "model", "supervised")
     with pytest.raises(SymsegError, match="damaged"):
         build_segmenter("phrases", "supervised", Options(tmp_path / "model"))
+
+
+def test_pieces_that_take_turns_get_the_phrases_that_each_gets_alone(compose):
+    method, pieces = ChosenMethod("phrases", "supervised"), [compose(n).piece for n in range(5)]
+    found = {}
+
+    def work(index):
+        found[index] = yield from method.steps(pieces[index])
+
+    assert len([*zip_longest(*map(work, range(len(pieces))))]) > 1
+    for index, alone in enumerate(method(pieces)):
+        np.testing.assert_array_equal(found[index].quarters, alone.quarters)
+        np.testing.assert_array_equal(found[index].confidence, alone.confidence)
 
 
 def test_the_default_method_needs_no_heavy_library():

@@ -85,7 +85,7 @@ def kept(found: Found) -> Kept:
 
 
 def _find(finder: Finder, keep: Callable[[Found], Any], document: Document) -> Steps[Any]:
-    music = from_document(document)
+    music = yield from from_document.steps(document)
     yield
     found = yield from finder.steps(music)
     yield

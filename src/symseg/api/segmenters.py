@@ -11,6 +11,7 @@ from symseg.core.blas import one_blas_thread
 from symseg.core.choices import TASKS
 from symseg.core.errors import SymsegError
 from symseg.core.sources import StrPath
+from symseg.core.steps import Steps
 from symseg.methods import (
     Method,
     Options,
@@ -21,6 +22,7 @@ from symseg.methods import (
     is_outside,
     load_method,
     method_name,
+    segment_in_steps,
     takes_file_grid,
 )
 from symseg.piece import Piece
@@ -61,10 +63,15 @@ class ChosenMethod:
 
     def __call__(self, pieces: Sequence[Piece]) -> list[Segmentation]:
         with one_blas_thread():
-            answers = self._segment(pieces)
-        return list(map(self._finer, answers)) if self._fine else answers
+            return list(map(self._at_level, self._segment(pieces)))
 
-    def _finer(self, found: Segmentation) -> Segmentation:
+    def steps(self, piece: Piece) -> Steps[Segmentation]:
+        with one_blas_thread():
+            return self._at_level((yield from segment_in_steps(self._segment, piece)))
+
+    def _at_level(self, found: Segmentation) -> Segmentation:
+        if not self._fine:
+            return found
         if found.finer is None:
             raise SymsegError(self._no_fine_level)
         return found.finer

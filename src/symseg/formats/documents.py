@@ -8,6 +8,7 @@ from typing import Any
 
 from symseg.core.errors import UnreadableError
 from symseg.core.sources import Paths, Source, StrPath, find_sources, path_list
+from symseg.core.steps import Steps, in_steps, steps_of
 from symseg.core.text import decode_with_encoding
 from symseg.formats.earlier_copies import EarlierCopies
 from symseg.formats.reading import Reading
@@ -115,9 +116,9 @@ def find_documents(paths: Paths, quiet: bool = False) -> Iterator[Document]:
     copies.report()
 
 
-def read_document(document: Document) -> Reading:
+@in_steps
+def read_document(document: Document) -> Steps[Reading]:
     data = document.source.data
     if document.source.fault or not data:
         raise UnreadableError(document.source.fault or "the file is empty")
-    reading: Reading = document.module.read(data)
-    return reading
+    return steps_of(document.module.read, data)

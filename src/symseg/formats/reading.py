@@ -3,9 +3,11 @@
 import math
 import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
+from heapq import merge
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -41,6 +43,7 @@ _LONGEST_BAR = 64  # quarter notes; it turns the limit on bars into one on unbar
 # Where something is written in its file. Only a format's reader and writer know the form.
 Place = Any
 _Note = tuple[float, float, int, int, Place, Place]  # onset, duration, pitch, track and places
+_Rest = tuple[int, float, Place]  # the notes that are written before it, its time and its place
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +55,7 @@ class Reading:
     section_marks: Mapping[float, str] = field(default_factory=dict)
     # For each note, where it is struck and where its last tie ends.
     places: Sequence[tuple[Place, Place]] = ()
-    # The first note or rest that is written at each time.
-    anchors: Mapping[float, Place] = field(default_factory=dict)
+    find_anchors: Callable[[], dict[float, Place]] = dict  # only an edit of the file needs them
     mark_places: Sequence[Place] = ()  # of kern's braces
     # Each written note that a tie leads to, with the index of the note that it lengthens.
     continuations: Sequence[tuple[Place, int]] = ()
@@ -61,6 +63,11 @@ class Reading:
     signs: tuple[Sign, ...] = ()  # in order of time
     playing_order: tuple[Passage, ...] = ()  # empty if the piece is played straight through
     lyrics: Lyrics = tuple
+
+    @cached_property
+    def anchors(self) -> Mapping[float, Place]:
+        """The first note or rest that is written at each time."""
+        return self.find_anchors()
 
     def without_part_order(self) -> "Reading":
         """For scoring against the file's section labels, at which an order of parts would jump."""
@@ -104,6 +111,14 @@ def score_source(data: bytes) -> str:
     return decode(data)
 
 
+def _anchors_of(notes: list[_Note], rests: list[_Rest]) -> dict[float, Place]:
+    anchors: dict[float, Place] = {}
+    struck = ((index, note[0], note[4]) for index, note in enumerate(notes) if note[4] is not None)
+    for _, time, place in merge(rests, struck, key=itemgetter(0)):
+        anchors.setdefault(time, place)
+    return anchors
+
+
 class ReadingBuilder:
     """Takes a score's events, each track's in the order in which they are written."""
 
@@ -119,17 +134,26 @@ class ReadingBuilder:
         self.mark_places: list[Place] = []
         self.syllables: list[Syllable] = []  # with their hyphens
         self.form = WrittenForm()
-        self.end = 0.0
+        self.notes: list[_Note] = []  # a reader that adds its own calls `check_size`
+        self._rests: list[_Rest] = []
+        self._end_of_rests = 0.0
         self._meters: dict[float, Meter] = {}
         self._tempos: dict[float, float] = {}
-        self._anchors: dict[float, Place] = {}
-        self._notes: list[_Note] = []
         self._tie_starts: set[int] = set()
         self._tie_ends: set[int] = set()
 
     @property
-    def note_count(self) -> int:
-        return len(self._notes)
+    def end(self) -> float:
+        return max([self._end_of_rests, *[note[0] + note[1] for note in self.notes]])
+
+    def check_size(self) -> None:
+        check_limit(len(self.notes), MAX_NOTES, "notes")
+        check_limit(len(self.notes) + len(self._rests), 2 * MAX_NOTES, "notes and rests")
+
+    def check_pitch(self, pitch: int) -> None:
+        """Of the next note."""
+        if not 0 <= pitch <= 127:
+            raise UnreadableError(f"note {len(self.notes) + 1} lies outside the MIDI range")
 
     def add_track(self, track: Track) -> int:
         self.tracks.append(track)
@@ -146,37 +170,30 @@ class ReadingBuilder:
         ends_tie: bool = False,
     ) -> int:
         """Add a written note. Returns its index, for `tie`."""
-        index = len(self._notes)
-        if not 0 <= pitch <= 127:
-            raise UnreadableError(f"note {index + 1} lies outside the MIDI range")
-        if index >= MAX_NOTES:  # spares a call for each note
+        index = len(self.notes)
+        if index >= MAX_NOTES or not 0 <= pitch <= 127:  # spares two calls for each note
+            self.check_pitch(pitch)
             check_limit(index + 1, MAX_NOTES, "notes")
+        self.notes.append((time, duration, pitch, track, place, place))
         if ends_tie:
             self._tie_ends.add(index)
-        self._notes.append((time, duration, pitch, track, place, place))
-        if place is not None:
-            self._anchors.setdefault(time, place)
-        if time + duration > self.end:
-            self.end = time + duration
         return index
 
     def tie(self, index: int) -> tuple[int, float]:
         """Let the same pitch continue this note, if it follows at once. Returns which and when."""
         self._tie_starts.add(index)
-        time, duration, pitch, *_ = self._notes[index]
+        time, duration, pitch, *_ = self.notes[index]
         return pitch, time + duration
 
     def strikes_since(self, count: int) -> list[tuple[float, int]]:
         """The time and track of each note or chord after the first `count` notes."""
-        return list(dict.fromkeys((note[0], note[3]) for note in self._notes[count:]))
+        return list(dict.fromkeys((note[0], note[3]) for note in self.notes[count:]))
 
     def rest(self, time: float, duration: float, place: Place = None) -> None:
         if place is not None:
-            self._anchors.setdefault(time, place)
-            if len(self._anchors) > 2 * MAX_NOTES:
-                check_limit(len(self._anchors), 2 * MAX_NOTES, "notes and rests")
-        if time + duration > self.end:
-            self.end = time + duration
+            self._rests.append((len(self.notes), time, place))
+            self.check_size()
+        self._end_of_rests = max(self._end_of_rests, time + duration)
 
     def bar_line(self, time: float) -> None:
         if not self.bar_lines or time > self.bar_lines[-1] + EPSILON:
@@ -197,11 +214,12 @@ class ReadingBuilder:
         return None if meter.is_free else meter
 
     def finish(self, has_durations: bool = True) -> Reading:
-        if not self._notes:
+        if not self.notes:
             raise UnreadableError("it holds no notes")
-        check_limit(self.end / _LONGEST_BAR, MAX_BARS, "bars")
+        end, find_anchors = self.end, partial(_anchors_of, self.notes, self._rests)
+        check_limit(end / _LONGEST_BAR, MAX_BARS, "bars")
         continuations = self._join_ties() if self._tie_starts else []
-        times, lengths, pitches, tracks, firsts, lasts = zip(*self._notes, strict=True)
+        times, lengths, pitches, tracks, firsts, lasts = zip(*self.notes, strict=True)
         count, places = len(times), list(zip(firsts, lasts, strict=True))
         onset = np.fromiter(times, float, count).round(DECIMALS)
         duration = np.fromiter(lengths, float, count).round(DECIMALS)
@@ -217,8 +235,8 @@ class ReadingBuilder:
             pitch=pitch,
             velocity=np.full(count, DEFAULT_VELOCITY),
             track=track,
-            end=round(self.end, DECIMALS),
-            bar_starts=self._bar_starts(),
+            end=round(end, DECIMALS),
+            bar_starts=self._bar_starts(end),
             meters=self._meter_changes(),
             key=self.key or self._key_from_signature(onset, pitch),
             tempos=tuple(Tempo(*item) for item in sorted(self._tempos.items())),
@@ -232,7 +250,7 @@ class ReadingBuilder:
             self.phrase_marks,
             self.section_marks,
             places,
-            self._anchors,
+            find_anchors,
             self.mark_places,
             continuations,
             has_durations,
@@ -243,19 +261,19 @@ class ReadingBuilder:
 
     def _join_ties(self) -> list[tuple[Place, int]]:
         """Returns the place of each held note, with the new index of the note that it lengthens."""
-        notes, held = self._notes, {}
+        notes, held = self.notes, {}
         for struck, index in tied_notes(notes, self._tie_starts, self._tie_ends):
             (onset, _, pitch, track, place, _), last = notes[struck], notes[index]
             notes[struck] = onset, last[0] + last[1] - onset, pitch, track, place, last[5]
             held[index] = struck
         gone = sorted(held)
-        self._notes = [note for index, note in enumerate(notes) if index not in held]
+        self.notes = [note for index, note in enumerate(notes) if index not in held]
         return [
             (notes[index][4], struck - bisect_left(gone, struck)) for index, struck in held.items()
         ]
 
-    def _bar_starts(self) -> Floats:
-        inner = self.bar_lines[: bisect_left(self.bar_lines, self.end - EPSILON)]
+    def _bar_starts(self, end: float) -> Floats:
+        inner = self.bar_lines[: bisect_left(self.bar_lines, end - EPSILON)]
         lines = np.array([0.0, *inner] if inner else []).round(DECIMALS)
         return lines[1:] if inner and not lines[1] else lines
 

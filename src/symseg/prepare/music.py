@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from symseg.core.errors import SymsegError
+from symseg.core.steps import Steps, in_steps
 from symseg.formats.documents import Document, find_documents, read_document
 from symseg.formats.lyrics import Deferred
 from symseg.formats.reading import Reading
@@ -63,8 +64,9 @@ class Music(Record):
         return self.but(reading=written_out, view=View.whole(piece), is_unfolded=True)
 
 
-def from_document(document: Document) -> Music:
-    reading = read_document(document)
+@in_steps
+def from_document(document: Document) -> Steps[Music]:
+    reading = yield from read_document.steps(document)
     view = View.whole(reading.piece, FORMAT_TABLE[document.format].played)
     return Music(document.name, reading, view, document)
 

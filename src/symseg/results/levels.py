@@ -3,7 +3,7 @@
 import numpy as np
 
 from symseg.core.steps import Steps
-from symseg.methods import Segmenter
+from symseg.methods import Segmenter, segment_in_steps
 from symseg.piece import EPSILON
 from symseg.prepare.hearing import Hearing
 from symseg.prepare.music import Music
@@ -20,7 +20,7 @@ def find_section_levels(
     music: Music, hearing: Hearing, segmenter: Segmenter
 ) -> Steps[dict[str, Result]]:
     """The sections and, if the method gives them, the subsections."""
-    heard = segmenter([hearing.heard.piece])[0]
+    heard = yield from segment_in_steps(segmenter, hearing.heard.piece)
     yield
     found = hearing.fold(heard)
     sections = with_form(describe(music, "sections", found), hearing, heard, found)
@@ -39,7 +39,7 @@ def subsections_within(finer: Result, sections: Result) -> Result:
 def find_nested_phrases(
     music: Music, hearing: Hearing, segmenter: Segmenter, sections: Result | None
 ) -> Steps[Result]:
-    heard = segmenter([hearing.heard.piece])[0]
+    heard = yield from segment_in_steps(segmenter, hearing.heard.piece)
     yield
     text = SungText(music.view)
     found = text.between_words(hearing.fold(heard))

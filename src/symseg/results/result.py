@@ -10,7 +10,7 @@ import numpy as np
 
 from symseg.core.choices import TEXTURE
 from symseg.core.steps import Steps
-from symseg.methods import Segmenter, Task
+from symseg.methods import Segmenter, Task, segment_in_steps
 from symseg.piece import Ints
 from symseg.prepare.boundaries import Boundary, locate_starts
 from symseg.prepare.hearing import Hearing
@@ -69,7 +69,7 @@ class Result(Segmented, Showable):
 def segment_music(music: Music, task: Task, segmenter: Segmenter) -> Steps[Result]:
     hearing = music.hearing(task)
     yield
-    heard = segmenter([hearing.heard.piece])[0]
+    heard = yield from segment_in_steps(segmenter, hearing.heard.piece)
     yield
     folded = hearing.fold(heard)
     yield

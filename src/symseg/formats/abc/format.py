@@ -1,5 +1,6 @@
 """ABC's row in the table of formats."""
 
+from symseg.core.steps import Steps, in_steps
 from symseg.core.text import decode, encode_like
 from symseg.formats.abc.book import book_contents
 from symseg.formats.abc.reader import read_abc
@@ -10,8 +11,9 @@ MARKS = {"sections": "P: fields"}
 contents = book_contents
 
 
-def read(data: bytes) -> Reading:
-    return read_abc(score_source(data))
+@in_steps
+def read(data: bytes) -> Steps[Reading]:
+    return read_abc.steps(score_source(data))
 
 
 def mark(data: bytes, reading: Reading, marks: Marks) -> bytes:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symseg.core.errors import UnreadableError
+from symseg.core.steps import Steps, in_steps
 from symseg.formats.abc.escapes import unescaped
 from symseg.formats.abc.fields import (
     parse_clef,
@@ -40,10 +41,12 @@ _BESIDE_MUSIC = frozenset(("silent", "bang", "subsection", "field", "line_break"
 _VOICE_DIRECTIVE = re.compile(r"MIDI[\s=]+(?:channel|program|r?transpose)")
 
 
-def read_abc(text: str) -> Reading:
+@in_steps
+def read_abc(text: str) -> Steps[Reading]:
     """Read one tune."""
     reader = TuneReader(has_words="w:" in text)
     reader.read_lines(text)
+    yield
     return reader.finish()
 
 
@@ -237,7 +240,7 @@ class TuneReader:
             and (notes := self.reading.strikes_since(self._underlaid))
         ):
             self._voice.underlay.add_notes(notes)
-            self._underlaid = self.reading.note_count
+            self._underlaid = len(self.reading.notes)
 
     def _add_direction(self, meaning: Meaning) -> None:
         time, opens_bar = (self._voice.time, self._voice.opens_bar) if self._voice else (0.0, True)

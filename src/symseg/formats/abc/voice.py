@@ -92,7 +92,7 @@ class AbcVoice:
 
     def read_run(self, run: list[str], offsets: Sequence[int], column: int) -> None:
         """Notes, rests, chords and plain bar lines, which stand in a line from that column on."""
-        reading, unit, index = self.reading, self.settings.unit, 0
+        reading, notes, unit = self.reading, self.reading.notes, self.settings.unit
         for own_width, width, units, broken, heads in map(_parsed, run):
             column += width
             if not heads:
@@ -110,15 +110,16 @@ class AbcVoice:
                 if name in self._tied and not sign:
                     held, until = self._tied[name]
                     pitch = held if abs(until - time) < EPSILON else pitch
-                index = reading.note(self.track, time, length * share, pitch, place)
+                notes.append((time, length * share, pitch, self.track, place, place))
                 if tie:
-                    self._tied[name] = reading.tie(index)
+                    self._tied[name] = reading.tie(len(notes) - 1)
             self.time = time + length * heads[0][2]  # a chord is as long as its first note
             last_heads = heads
             if self.ends_phrase:
                 reading.start_phrase(self.track, self.time)
                 self.ends_phrase = False
-        self._last_chord = last_heads, index
+        self._last_chord = last_heads, len(notes) - 1
+        reading.check_size()
 
     def _in_rhythm(self, length: float, broken: str) -> float:
         """Under a broken rhythm on either side of the note, and its tuplets."""
@@ -139,7 +140,7 @@ class AbcVoice:
     def _struck_pitch(self, sign: str, name: str) -> int:
         if not self._is_settled:
             self._settle()
-        pitch = self._pitch(sign, name)
+        self.reading.check_pitch(pitch := self._pitch(sign, name))
         if not sign:
             self._pitches[name] = pitch
         return pitch

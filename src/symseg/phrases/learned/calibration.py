@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from symseg.core.steps import finished
 from symseg.phrases.learned.listener import Listener, listen
 from symseg.phrases.learned.model import boundary_notes, chances_near, log_odds
 from symseg.piece import Floats, Piece
@@ -43,6 +44,6 @@ def calibrated(listener: Listener, traditions: Sequence[Sequence[Trial]]) -> Lis
 
 def _outcomes(listener: Listener, piece: Piece, wanted: Floats) -> Floats:
     """For each boundary that it finds, the log odds, and whether it is right."""
-    starts = listen(listener, piece).starts(listener.temperature)
+    starts = finished(listen(listener, piece)).starts(listener.temperature)
     outcomes = np.array([log_odds(chances_near(piece, starts)), chances_near(piece, wanted)])
     return outcomes[:, boundary_notes(piece, starts)]

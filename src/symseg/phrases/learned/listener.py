@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symseg.core.decoding import Links, marginals
+from symseg.core.steps import Steps
 from symseg.core.weights import Arrays
 from symseg.phrases.learned.cue_rows import Cues
 from symseg.phrases.learned.design import Design
@@ -71,28 +72,30 @@ class Opinion(NamedTuple):
         return np.asarray(np.concatenate(found)[self.unit] * self.share)
 
 
-def listen(listener: Listener, piece: Piece) -> Opinion:
+def listen(listener: Listener, piece: Piece) -> Steps[Opinion]:
     if not len(piece):
         return Opinion([], np.zeros(0, np.int64), 1.0)
-    return _to_line(listener, piece) if piece.texture is None else _to_texture(listener, piece)
+    return (yield from (_to_line if piece.texture is None else _to_texture)(listener, piece))
 
 
-def _to_line(listener: Listener, piece: Piece) -> Opinion:
+def _to_line(listener: Listener, piece: Piece) -> Steps[Opinion]:
     whole = hear(piece)
+    yield
     context = song_context(piece, whole)
+    yield
 
     def cues_of(notes: slice) -> Cues:
         melody = whole if notes == slice(0, len(piece)) else hear(piece, notes)
         return melody_cues(melody, context[notes], listener.without)
 
-    parts = _score(listener, line_windows(piece, listener.design), cues_of)
+    parts = yield from _score(listener, line_windows(piece, listener.design), cues_of)
     return Opinion(parts, np.arange(len(piece)), 1.0)
 
 
-def _to_texture(listener: Listener, piece: Piece) -> Opinion:
+def _to_texture(listener: Listener, piece: Piece) -> Steps[Opinion]:
     assert piece.texture
     texture = hear_texture(piece.texture)
-    parts = _score(
+    parts = yield from _score(
         listener,
         windows(texture.pauses, listener.design),
         lambda beats: texture_cues(texture, beats, listener.without),
@@ -109,11 +112,17 @@ def _to_texture(listener: Listener, piece: Piece) -> Opinion:
 
 def _score(
     listener: Listener, parts: Iterable[Window], cues_of: Callable[[slice], Cues]
-) -> list[_Scored]:
-    return [_judged(listener, window, cues_of(window.heard)) for window in parts]
+) -> Steps[list[_Scored]]:
+    scored = []
+    for window in parts:
+        cues = cues_of(window.heard)
+        yield
+        scored.append((yield from _judged(listener, window, cues)))
+        yield
+    return scored
 
 
-def _judged(listener: Listener, window: Window, cues: Cues) -> _Scored:
+def _judged(listener: Listener, window: Window, cues: Cues) -> Steps[_Scored]:
     design, network = listener.design, listener.network
     told, edges = cues.units, np.arange(len(cues.units) + 1)
     if design.scout:
@@ -121,6 +130,8 @@ def _judged(listener: Listener, window: Window, cues: Cues) -> _Scored:
         edges, ends, group_cues = find_groups(odds)
         told = briefing(told, heard, ends, group_cues)
     firsts, relations, spans = relate_groups(design, cues, edges)
+    yield
     heads = network.judge(told, relations)
+    yield
     scores, links = score_spans(design, heads, spans)
     return _Scored(window, firsts, spans.units, scores, links, heads[:, head_count(design) :])

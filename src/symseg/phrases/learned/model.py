@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from symseg.core.steps import Steps, finished
 from symseg.phrases.learned.listener import Listener, listen
 from symseg.piece import EPSILON, Floats, Ints, Piece
 from symseg.segmentation import Segmentation
@@ -31,17 +32,18 @@ class PhraseModel:
         return self.texture
 
     def segment(self, pieces: Sequence[Piece], granularity: float = 0.0) -> list[Segmentation]:
-        return [self._segment(piece, granularity) for piece in pieces]
+        return [finished(self.steps(piece, granularity)) for piece in pieces]
 
-    def _segment(self, piece: Piece, granularity: float) -> Segmentation:
+    def steps(self, piece: Piece, granularity: float) -> Steps[Segmentation]:
         """Granularity moves the boundaries, but a note's confidence stays the same."""
         listener = self.listener_for(piece)
-        opinion = listen(listener, piece)
+        opinion = yield from listen(listener, piece)
         plain = tilted = opinion.starts(listener.temperature)
         if granularity and len(piece):
             usual = listener.design.usual_phrase or (opinion.unit[-1] + 1) / plain.sum()
             tilt = _tilt(granularity, listener.design.longest, usual)
             tilted = opinion.starts(listener.temperature, tilt)
+        yield
         notes, (slope, offset) = boundary_notes(piece, tilted), listener.calibration
         if piece.texture is not None:
             notes = _with_vague_starts(piece, tilted, notes)
@@ -54,7 +56,7 @@ def boundary_notes(piece: Piece, starts: Floats) -> Ints:
 
 
 def log_odds(chances: Floats) -> Floats:
-    chances = chances.clip(_SUREST, 1 - _SUREST)
+    chances = np.minimum(np.maximum(chances, _SUREST), 1 - _SUREST)
     return np.asarray(np.log(chances / (1 - chances)))
 
 

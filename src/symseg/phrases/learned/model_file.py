@@ -10,6 +10,7 @@ import numpy as np
 
 from symseg.core.choices import LINE, TEXTURE
 from symseg.core.errors import SymsegError
+from symseg.core.steps import Steps
 from symseg.core.weights import Arrays, Weights, load_weights, save_weights
 from symseg.methods import Options
 from symseg.phrases.learned.design import FORMAT_1, Design, Stack
@@ -57,6 +58,9 @@ class LearnedSegmenter:
 
     def __call__(self, pieces: Sequence[Piece]) -> list[Segmentation]:
         return self.model.segment(pieces, self.granularity)
+
+    def steps(self, piece: Piece) -> Steps[Segmentation]:
+        return self.model.steps(piece, self.granularity)
 
     @property
     def hears_textures(self) -> bool:
