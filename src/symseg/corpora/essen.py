@@ -2,7 +2,7 @@
 
 import string
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from symseg.corpora.entry import Entry, LeftOut, split_of
 from symseg.formats.abc.book import split_tunebook
 from symseg.formats.abc.reader import read_abc
 from symseg.formats.kern.reader import read_kern
+from symseg.formats.reading import Reading
 
 # The paper's songs. Every other group is a further tradition to test on.
 MAIN_GROUP = "essen"
@@ -28,7 +29,7 @@ _ABC_TRADITIONS = {
     "irl": "irish",
     "folkHaydn": "haydn",
 }
-READERS = {"kern": read_kern, "abc": read_abc}
+READERS: dict[str, Callable[[str], Reading]] = {"kern": read_kern, "abc": read_abc}
 
 
 class SongText(NamedTuple):

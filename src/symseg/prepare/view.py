@@ -33,7 +33,7 @@ class View(Record):
 
     piece: Piece  # what the method sees
     file: Piece  # what the reader gave
-    notes: Ints  # for each note of `piece`, its index in `file`
+    base_notes: Ints  # for each note of `piece`, its index in the base's
     played: bool = False  # the file's notes may be off the grid
     base: "View | None" = None
     time: TimeMap = _SAME_TIME  # to the base's
@@ -49,11 +49,16 @@ class View(Record):
 
     def derive(self, piece: Piece, notes: Ints, time: TimeMap, **changes: Any) -> "View":
         """A view on top of this one. `notes` and `time` lead from `piece` to this view's."""
-        return self.but(piece=piece, notes=self.notes[notes], base=self, time=time, **changes)
+        return self.but(piece=piece, base_notes=notes, base=self, time=time, **changes)
 
     def with_grid(self, piece: Piece, time: TimeMap, grid: str) -> "View":
         """The same notes in the same order, under the bars that are reported from now on."""
         return self.derive(piece, np.arange(len(piece)), time, grid=grid)
+
+    @property
+    def notes(self) -> Ints:
+        """For each note of `piece`, its index in `file`."""
+        return self.base_notes if self.base is None else self.base.notes[self.base_notes]
 
     @property
     def is_melody(self) -> bool:
