@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from symseg.workflow.job import log_to
+from symseg.core.spool import Spool
 from symseg.corpora.census import Census
 from symseg.corpora.prepared import as_seen
 from symseg.corpora.training_set import training_set
@@ -18,6 +19,6 @@ def read_entries():
 
 
 if params.settings["adapts"]:
-    method.train(list(read_entries()), path)
+    method.train(Spool(read_entries()), path)
 else:
     method.fit(read_entries, path, params.settings | {"teacher": inputs.get("teacher")})

@@ -1,9 +1,6 @@
 """Score methods, or another tool's predictions, against a user's labelled files."""
 
-import pickle
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +9,7 @@ from symseg.api.segmenters import ChosenMethod, check_task
 from symseg.core.choices import DEFAULT_METHOD, TEXTURE
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath
+from symseg.core.spool import Spool
 from symseg.corpora.entry import Entry
 from symseg.corpora.labelled import read_labelled
 from symseg.corpora.labelled_batch import Given, Progress, map_labelled
@@ -103,51 +101,34 @@ def evaluate(
             theirs = Segmentation(music.view.to_file(found.quarters), labels=found.names)
         return entry_of(music, reference), theirs
 
-    with _Spool() as entries:
-        for answer in map_labelled(work, paths, files, jobs):
-            if isinstance(answer, Skipped):
-                report(answer)
-                continue
-            source, (entry, theirs) = answer
-            key = f"{len(sources):09}"  # two folders may hold the same name
-            sources.append(source)
-            if entry.style == TEXTURE:
-                conventions = (*TASK_TABLE[task].conventions, "one_quarter")
-            entries.add(replace(entry, id=key))
-            if theirs is not None:
-                runs[str(len(chosen))][key] = theirs
-            if not chosen:
+    entries: Spool[Entry] = Spool()
+    for answer in map_labelled(work, paths, files, jobs):
+        if isinstance(answer, Skipped):
+            report(answer)
+            continue
+        source, (entry, theirs) = answer
+        key = f"{len(sources):09}"  # two folders may hold the same name
+        sources.append(source)
+        if entry.style == TEXTURE:
+            conventions = (*TASK_TABLE[task].conventions, "one_quarter")
+        entries.append(replace(entry, id=key))
+        if theirs is not None:
+            runs[str(len(chosen))][key] = theirs
+        if not chosen:
+            report(source)
+    for row, segmenter in enumerate(segmenters):
+        answers = predict_with(task, entries, segmenter, jobs, reuse=not segmenter.is_outside)
+        for source, prediction in zip(sources, answers, strict=True):
+            runs[str(row)][prediction.record["source"]] = prediction.found
+            if prediction.error:
+                reason = f"{names[row]} is scored as finding no boundary: {prediction.error}"
+                report(Skipped(source, reason))
+            if segmenter is segmenters[-1]:
                 report(source)
-        for row, segmenter in enumerate(segmenters):
-            answers = predict_with(task, entries, segmenter, jobs, reuse=not segmenter.is_outside)
-            for source, prediction in zip(sources, answers, strict=True):
-                runs[str(row)][prediction.record["source"]] = prediction.found
-                if prediction.error:
-                    reason = f"{names[row]} is scored as finding no boundary: {prediction.error}"
-                    report(Skipped(source, reason))
-                if segmenter is segmenters[-1]:
-                    report(source)
-        tally = Tally(entries, runs, user_protocol(task)._replace(conventions=conventions))
+    tally = Tally(entries, runs, user_protocol(task)._replace(conventions=conventions))
     scores = [
         tally.score(run, convention)._replace(method=name)
         for run, name in zip(runs, names, strict=True)
         for convention in tally.conventions_of(run)
     ]
     return Evaluation(scores if sources else [], skipped)
-
-
-class _Spool(ExitStack):
-    """Entries in a scratch file, so that memory doesn't grow with their notes."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._file = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        self._count = 0
-
-    def add(self, entry: Entry) -> None:
-        pickle.dump(entry, self._file)
-        self._count += 1
-
-    def __iter__(self) -> Iterator[Entry]:
-        self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._count))

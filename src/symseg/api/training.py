@@ -8,6 +8,7 @@ from symseg.api.segmenters import check_task
 from symseg.core.choices import DEFAULT_METHOD
 from symseg.core.errors import Skipped, SymsegError
 from symseg.core.sources import Paths, StrPath, path_list
+from symseg.core.spool import Spool
 from symseg.corpora.entry import Entry
 from symseg.corpora.labelled import read_labelled
 from symseg.corpora.labelled_batch import Given, Progress, map_labelled
@@ -62,7 +63,7 @@ def train(
         return as_seen(entry, task, hears_textures(module))
 
     inputs = path_list(paths)
-    entries: list[Entry] = []
+    entries: Spool[Entry] = Spool()
     skipped: list[Skipped] = []
     label_files = [labels] if isinstance(labels, str | os.PathLike) else []
     with Guard([*inputs, *label_files], overwrite).staged(Path(output)) as draft:

@@ -9,6 +9,7 @@ import numpy as np
 
 from symseg.core.choices import LINE, TEXTURE
 from symseg.core.errors import SymsegError
+from symseg.core.spool import Spool
 from symseg.corpora.entry import Entry
 from symseg.phrases.learned.calibration import Trial, calibrated
 from symseg.phrases.learned.design import SMALL, Design
@@ -43,7 +44,7 @@ def learn_without_labels(
 
     Adapting a `start` stops short of `steps` if the songs are few.
     """
-    taught = [list(rule_trials(pieces)) for pieces in traditions.values()]
+    taught = [Spool(rule_trials(pieces)) for pieces in traditions.values()]
     design = start.line.design if start else SMALL
     lessons = taught_lessons(chain(*taught), design)
     line = _learn(LINE, lessons, Schedule(steps, PUPIL_NOISE), start.line if start else None)
@@ -51,26 +52,26 @@ def learn_without_labels(
 
 
 def learn_from_labels(
-    entries: Sequence[Entry],
+    entries: Iterable[Entry],
     steps: int = _STEPS,
-    validation: Sequence[Entry] = (),
+    validation: Iterable[Entry] = (),
     without: tuple[str, ...] = (),
 ) -> PhraseModel:
     """A small network for lines. Without `validation` songs it is not calibrated."""
     schedule = LINE_SCHEDULE._replace(steps=steps)
     line = _learn(LINE, lessons_of(entries, SMALL), schedule, None, without)
-    return PhraseModel(calibrated(line, [list(map(labelled_trial, validation))]))
+    return PhraseModel(calibrated(line, [Spool(map(labelled_trial, validation))]))
 
 
 def adapt_to_labels(
     start: PhraseModel, entries: Sequence[Entry], steps: int = _STEPS
 ) -> PhraseModel:
     """Each network learns from the pieces of its style, for fewer `steps` if they are few."""
-    by_style = defaultdict(list)
+    by_style: dict[str, Spool[Entry]] = defaultdict(Spool)
     for entry in entries:
         by_style[LINE if entry.piece.texture is None else TEXTURE].append(entry)
     adapted = {}
-    for style, own in (by_style or {LINE: []}).items():
+    for style, own in (by_style or {LINE: Spool()}).items():
         old = vars(start)[style]
         new = _learn(style, lessons_of(own, old.design), Schedule(steps, _NOISE), old).weights
         # Few pieces pull the weights too far, so go only part of the way.
@@ -91,9 +92,9 @@ def learn_anew(
     return Listener(design, fit(design, start, pools, schedule, without), without=without)
 
 
-def by_tradition(entries: Iterable[Entry]) -> dict[str, list[Piece]]:
+def by_tradition(entries: Iterable[Entry]) -> dict[str, Spool[Piece]]:
     """The pieces alone: the references go no further than this."""
-    traditions = defaultdict(list)
+    traditions: dict[str, Spool[Piece]] = defaultdict(Spool)
     for entry in entries:
         traditions[entry.group].append(entry.piece)
     return traditions

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from symseg.core.spool import Spool
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, Segmenter
 from symseg.phrases.learned.model_file import SHIPPED, load_model, save_model, segmenter
@@ -29,6 +30,7 @@ def fit(
 ) -> None:
     from symseg.phrases.learned.learning import learn_from_labels
 
-    songs = [song for song in read_entries() if song.piece.texture is None]
-    training, validation = ([s for s in songs if s.split == n] for n in ("train", "validation"))
+    lines = Spool(song for song in read_entries() if song.piece.texture is None)
+    training = (song for song in lines if song.split == "train")
+    validation = (song for song in lines if song.split == "validation")
     save_model(learn_from_labels(training, settings["steps"], validation), path, "supervised")

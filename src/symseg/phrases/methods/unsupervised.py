@@ -29,5 +29,5 @@ def fit(
 ) -> None:
     from symseg.phrases.learned.learning import by_tradition, learn_without_labels
 
-    songs = [song for song in read_entries() if song.split == "train"]
+    songs = (song for song in read_entries() if song.split == "train")
     save_model(learn_without_labels(by_tradition(songs), settings["steps"]), path, "unsupervised")

@@ -11,6 +11,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symseg.core.spool import Spool
 from symseg.corpora.entry import Entry
 from symseg.sections.bars.cues import BarCues, describe
 from symseg.sections.bars.grid import Grid, bar_grid
@@ -80,7 +81,7 @@ def prepare_lessons(
     Pieces of the test split are left out. Given each group's `versions`, entries are streamed.
     """
     if versions is None:
-        entries = list(entries)
+        entries = Spool(entries)
         versions = versions_for(count_groups(entries))
     lessons = []
     with tempfile.TemporaryFile() as scratch:
