@@ -97,7 +97,7 @@ set-resources:
   ablate_sections: *long
   train_shipped_sections: *long
   cross_validate_shipped_sections: *long
-  collect_beat_examples: {mem_mb: attempt * 6000, runtime: attempt * 10}
+  collect_beat_examples: {mem_mb: attempt * 2000, runtime: attempt * 10}
   # Minutes with a GPU, and hours without.
   train_tracker: {mem_mb: attempt * 16000, runtime: attempt * 1440}
   train_melody_finder: {mem_mb: attempt * 2000, runtime: attempt * 30}

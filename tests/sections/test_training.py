@@ -35,19 +35,19 @@ def on_a_new_song(segment):
 
 
 def test_a_network_learns_from_scratch():
-    with prepare_lessons(songs(TRUE)) as lessons:
-        model = train_model(lessons, QUICK)
+    lessons = prepare_lessons(songs(TRUE))
+    model = train_model(lessons, QUICK)
     assert on_a_new_song(build_predictor(model, Options())) == TRUE
 
 
 def test_cues_are_normalized_without_holding_them_all():
-    with prepare_lessons(songs(TRUE), {"": 1}) as few:
-        lessons = few * 25
-        cues = np.concatenate([x.versions[0][0].load().cues.values for x in lessons], dtype="f4")
-        tracemalloc.start()
-        model = untrained_model(lessons, replace(QUICK, networks=0), Vocabulary(), 1)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+    few = prepare_lessons(songs(TRUE), {"": 1})
+    lessons = few * 25
+    cues = np.concatenate([x.versions[0][0].load().cues.values for x in lessons], dtype="f4")
+    tracemalloc.start()
+    model = untrained_model(lessons, replace(QUICK, networks=0), Vocabulary(), 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
     assert peak < cues.nbytes / 10
     assert model.centre == pytest.approx(cues.mean(axis=0))
     assert model.scale == pytest.approx(1 / (cues.std(axis=0) + 0.05))

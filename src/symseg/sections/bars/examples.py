@@ -1,12 +1,9 @@
 """Labelled pieces as the networks train on them."""
 
-import os
-import tempfile
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,23 +41,15 @@ class Example(NamedTuple):
 class StoredExample:
     """An example in a scratch file, so that memory doesn't grow with the corpus."""
 
-    def __init__(self, example: Example, scratch: IO[bytes]) -> None:
+    def __init__(self, example: Example, spool: Spool[Example]) -> None:
         self.bars = len(example.lengths)
         self.has_boundary = bool(example.targets.is_line[1:, : FINE + 1].any())
         self.successions = example.targets.successions()
-        self._scratch = scratch
-        self._offset = scratch.seek(0, os.SEEK_END)
-        arrays = (*example.cues, example.lengths, *example.targets)
-        self._layout = [(array.shape, array.dtype) for array in arrays]
-        scratch.writelines(array.tobytes() for array in arrays)
+        self._spool, self._place = spool, len(spool)
+        spool.append(example)
 
     def load(self) -> Example:
-        self._scratch.seek(self._offset)
-        arrays: list[Any] = [np.empty(*layout) for layout in self._layout]
-        for array in arrays:
-            self._scratch.readinto(array)  # type: ignore[attr-defined]
-        cues = len(BarCues._fields)
-        return Example(BarCues(*arrays[:cues]), arrays[cues], Targets(*arrays[cues + 1 :]))
+        return self._spool[self._place]
 
 
 class Lesson(NamedTuple):
@@ -69,13 +58,12 @@ class Lesson(NamedTuple):
     versions: list[list[StoredExample]]  # the piece, then its variations, each in its stretches
 
 
-@contextmanager
 def prepare_lessons(
     entries: Iterable[Entry],
     versions: Mapping[str, float] | None = None,
     annotate: Annotator = own_annotation,
     names: Vocabulary | None = None,
-) -> Iterator[list[Lesson]]:
+) -> list[Lesson]:
     """A lesson for each labelled piece, in an order that only the ids decide.
 
     Pieces of the test split are left out. Given each group's `versions`, entries are streamed.
@@ -84,19 +72,19 @@ def prepare_lessons(
         entries = Spool(entries)
         versions = versions_for(count_groups(entries))
     lessons = []
-    with tempfile.TemporaryFile() as scratch:
-        for entry in entries:
-            if entry.split == "test" or not len(entry.piece):
-                continue
-            known = annotate(entry)
-            if known.coarse is None and not any(known.names):
-                continue
-            stored = [
-                [StoredExample(example, scratch) for example in version]
-                for version in _versions(entry, known, versions[entry.group], names or Vocabulary())
-            ]
-            lessons.append(Lesson(entry.id, entry.group, stored))
-        yield sorted(lessons, key=lambda lesson: lesson.id)
+    spool: Spool[Example] = Spool()
+    for entry in entries:
+        if entry.split == "test" or not len(entry.piece):
+            continue
+        known = annotate(entry)
+        if known.coarse is None and not any(known.names):
+            continue
+        stored = [
+            [StoredExample(example, spool) for example in version]
+            for version in _versions(entry, known, versions[entry.group], names or Vocabulary())
+        ]
+        lessons.append(Lesson(entry.id, entry.group, stored))
+    return sorted(lessons, key=lambda lesson: lesson.id)
 
 
 def count_groups(entries: Iterable[Entry]) -> Counter[str]:

@@ -40,8 +40,8 @@ def imitate(
             known[entry.id] = annotation
             yield entry
 
-    with prepare_lessons(entries(), {"": 1}, lambda e: known[e.id], teacher.names) as lessons:
-        return train_model(lessons, recipe, teacher)
+    lessons = prepare_lessons(entries(), {"": 1}, lambda e: known[e.id], teacher.names)
+    return train_model(lessons, recipe, teacher)
 
 
 def _taught(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -134,7 +133,7 @@ def training_entries(
     return read
 
 
-def mixed_lessons(entries: Iterable[Entry]) -> AbstractContextManager[list[Lesson]]:
+def mixed_lessons(entries: Iterable[Entry]) -> list[Lesson]:
     def annotate(entry: Entry) -> Annotation:
         return INGREDIENTS[entry.group].annotate(entry)
 

@@ -53,8 +53,8 @@ def train_shipped(
     path: str | Path,
     early_path: str | Path,
 ) -> None:
-    with mixed_lessons(read_entries()) as lessons:
-        start = _early_model(lessons, same_tunes(read_entries(), scarce))
-        model = train_model(lessons, LATE, start)
+    lessons = mixed_lessons(read_entries())
+    start = _early_model(lessons, same_tunes(read_entries(), scarce))
+    model = train_model(lessons, LATE, start)
     save_model(early_path, "supervised", start, {})
     save_model(path, "supervised", model, {"pieces": Counter(each.group for each in lessons)})

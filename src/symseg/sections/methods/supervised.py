@@ -56,8 +56,8 @@ def train(entries: Sequence[Entry], path: Path) -> None:
     if spellings := own_names(entries):
         model = renamed(model, {name: read_label(name).name for name in spellings.values()})
     annotate = partial(own_annotation, spellings=spellings)
-    with prepare_lessons(entries, None, annotate, model.names) as lessons:
-        model = train_model(lessons, ADAPTING, model)
+    lessons = prepare_lessons(entries, None, annotate, model.names)
+    model = train_model(lessons, ADAPTING, model)
     save_model(
         path, "supervised", model, {"adapted_to_pieces": len({lesson.id for lesson in lessons})}
     )
@@ -70,6 +70,6 @@ def fit(
     from symseg.sections.bars.training import SectionRecipe, train_model
 
     sizes = count_groups(read_entries())
-    with prepare_lessons(read_entries(), versions_for(sizes)) as lessons:
-        model = train_model(lessons, SectionRecipe())
+    lessons = prepare_lessons(read_entries(), versions_for(sizes))
+    model = train_model(lessons, SectionRecipe())
     save_model(path, "supervised", model, {"corpus": settings["corpus"], "pieces": sizes})

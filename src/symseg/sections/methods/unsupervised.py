@@ -25,8 +25,8 @@ def train(entries: Sequence[Entry], path: Path) -> None:
     from symseg.sections.bars.teacher import load_settings, with_guesses
     from symseg.sections.bars.training import ADAPTING, train_model
 
-    with prepare_lessons(with_guesses(entries, load_settings(TEACHER))) as lessons:
-        model = train_model(lessons, ADAPTING, load_model(SHIPPED, "unsupervised"))
+    lessons = prepare_lessons(with_guesses(entries, load_settings(TEACHER)))
+    model = train_model(lessons, ADAPTING, load_model(SHIPPED, "unsupervised"))
     facts = {"adapted_to_pieces": len({lesson.id for lesson in lessons})}
     save_model(path, "unsupervised", model, facts)
 
@@ -40,6 +40,6 @@ def fit(
 
     sizes = count_groups(read_entries())
     guessed = with_guesses(read_entries(), load_settings(settings["teacher"]))
-    with prepare_lessons(guessed, versions_for(sizes)) as lessons:
-        model = train_model(lessons, SELF_TRAINING)
+    lessons = prepare_lessons(guessed, versions_for(sizes))
+    model = train_model(lessons, SELF_TRAINING)
     save_model(path, "unsupervised", model, {"corpus": settings["corpus"], "pieces": sizes})

@@ -42,8 +42,8 @@ def cross_validate(read_entries: Callable[[], Iterable[Entry]], protocol: Protoc
         return (entry for entry in read_entries() if entry.group == group)
 
     entries = (replace(e, split="train") if e.group == group else e for e in read_entries())
-    with prepare_lessons(entries, versions_for(sizes)) as lessons:
-        predictions = _in_folds(lessons, read_entries, read_scarce, SectionRecipe())
+    lessons = prepare_lessons(entries, versions_for(sizes))
+    predictions = _in_folds(lessons, read_entries, read_scarce, SectionRecipe())
     row = wide_row(Tally(read_entries(), {"folds": predictions}, protocol), "folds", group, "all")
     return {"method": "supervised", **row, "split": _IN_FOLDS}
 
@@ -63,8 +63,7 @@ def cross_validate_shipped(
         yield from (entry for entry in read_entries() if entry.group != SCARCE)
         yield from (replace(entry, split="train") for entry in read_scarce())
 
-    with mixed_lessons(read_all()) as lessons:
-        predictions = _in_folds(lessons, read_all, read_scarce, LATE, start)
+    predictions = _in_folds(mixed_lessons(read_all()), read_all, read_scarce, LATE, start)
     tally = Tally(read_scarce(), {"supervised": predictions}, protocol)
     scores = (tally.score("supervised", name) for name in tally.conventions_of("supervised"))
     return [score._asdict() | {"group": SCARCE, "split": _IN_FOLDS} for score in scores]
@@ -100,10 +99,8 @@ def ablate(read_entries: Callable[[], Iterable[Entry]], protocol: Protocol) -> I
 
     barred = same_tunes(read_entries(), held_out())
     training = (e for e in read_entries() if e.split == "train" and e.id not in barred)
-    with prepare_lessons(training, versions_for(count_groups(read_entries()))) as lessons:
-        runs = {
-            name: _train_and_predict(lessons, how, held_out()) for name, how in _ABLATIONS.items()
-        }
+    lessons = prepare_lessons(training, versions_for(count_groups(read_entries())))
+    runs = {name: _train_and_predict(lessons, how, held_out()) for name, how in _ABLATIONS.items()}
     tally = Tally(held_out(), runs, protocol)
     for name in runs:
         for group in tally.groups:
