@@ -52,9 +52,6 @@ def test_the_scout_keeps_the_likeliest_units_and_leaves_no_long_gap(seed, count,
     assert (edges[0], edges[-1]) == (0, count) and np.diff(edges).max() < 32
     assert set(np.argsort(odds)[-20:]) <= set(edges)
     assert len(edges) <= 22 + 0.37 * count
-    fewer, *_ = find_groups(odds, 0.0)
-    assert set(np.argsort(odds)[-20:]) <= set(fewer) <= set(edges)
-    assert len(fewer) <= 23 + count // 16 + np.sum(odds >= 0)
 
 
 @given(st.integers(0, 10**6), st.integers(1, 30))

@@ -161,8 +161,6 @@ def test_damaged_weights_are_refused(tmp_path, damage):
         {"heard_whole": 10**9},
         {"heard_whole": "all"},
         {"usual_phrase": -1},
-        {"lowest_odds": float("nan")},
-        {"lowest_odds": "low"},
         {"judge": LINE.judge._replace(reaches=(-1,))},
         {"judge": LINE.judge._replace(reaches=(1.5,))},
         {"scout": LINE.judge},

@@ -6,7 +6,6 @@ from typing import NamedTuple
 # Far beyond our own designs. They bound the memory that a model file can ask for.
 _MOST_UNITS, _MOST_STEPS = 2048, 40
 _MOST_GROUPS = 32
-LOWEST_ODDS = -5.5  # the scout's log odds, below which a unit starts no group in training
 
 
 class Stack(NamedTuple):
@@ -32,7 +31,6 @@ class Design(NamedTuple):
     heard_whole: int = 512  # more units than this are heard in windows
     window_steps: int = 8  # of about 48 units, which one window decides
     usual_phrase: int = 0  # the units by which granularity measures length; 0 is the piece's mean
-    lowest_odds: float = LOWEST_ODDS  # the scout's log odds, below which no phrase is sought
 
     @property
     def longest(self) -> int:
@@ -54,7 +52,6 @@ class Design(NamedTuple):
             all(isinstance(count, int) and 0 < count <= _MOST_UNITS for count in counts)
             and not (self.scout and self.scout.message)
             and self.window_steps <= _MOST_STEPS
-            and self.lowest_odds <= 0
             and len(self.knots) > 1
             and all(short < long for short, long in pairwise(self.knots))
         )
@@ -66,9 +63,6 @@ _BEAT_KNOTS = (1, 2, 4, 6, 8, 12, 16, 20, 24, 32, 48, 64, 96, 160)
 FORMAT_1 = Design(None, Stack(48, 96, 12, (1, 2, 4, 8, 1, 3, 1)), _NOTE_KNOTS, 256, 1, 8)
 # For the few steps of a run that trains on one corpus.
 SMALL = Design(Stack(32, 48, 0, (1, 2)), Stack(48, 96, 12, (1, 2, 3, 1)), (*_NOTE_KNOTS, 80, 160))
-# Its scout is good enough to leave out more notes in prediction, at no cost on validation.
-LINE = Design(
-    Stack(48, 64, 0, (1, 2, 1)), Stack(64, 128, 12, (1, 2, 4, 3, 1)), SMALL.knots, lowest_odds=-4.0
-)
+LINE = Design(Stack(48, 64, 0, (1, 2, 1)), Stack(64, 128, 12, (1, 2, 4, 3, 1)), SMALL.knots)
 # A scout cost it a point on validation.
 TEXTURE = Design(None, Stack(64, 128, 16, (1, 2, 4, 8, 16, 3, 6, 1)), _BEAT_KNOTS)

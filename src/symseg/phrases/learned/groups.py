@@ -6,12 +6,13 @@ import numpy as np
 
 from symseg.core.compiled import compiled
 from symseg.phrases.learned.cue_rows import Cues, one_hot
-from symseg.phrases.learned.design import LOWEST_ODDS, Design
+from symseg.phrases.learned.design import Design
 from symseg.phrases.learned.relations import find_relations
 from symseg.phrases.learned.spans import Spans, find_spans
 from symseg.piece import Ints, Singles
 
 GROUP_CUES = 7
+LOWEST_ODDS = -5.5  # the scout's log odds, below which no phrase starts; chosen on validation
 _FEWEST, _LARGEST_SHARE = 20, 0.3  # of the units that are kept, since so few cost little
 _STRETCH = 16  # the likeliest of so many units is kept whatever its odds
 _SIZE_CUES = one_hot(np.log2(np.arange(2 * _STRETCH).clip(1)), 0, 5).T.astype(np.float32, "C")
@@ -23,11 +24,11 @@ class Groups(NamedTuple):
     spans: Spans
 
 
-def find_groups(odds: Singles, floor: float = LOWEST_ODDS) -> tuple[Ints, Ints, Singles]:
+def find_groups(odds: Singles) -> tuple[Ints, Ints, Singles]:
     """The first unit of each group and then the end; each one's first and last unit; and cues of
     its size and its odds."""
     count, ranked = len(odds), np.sort(odds)
-    lowest = max(floor, float(ranked[-1 - int(_LARGEST_SHARE * count)]))
+    lowest = max(LOWEST_ODDS, float(ranked[-1 - int(_LARGEST_SHARE * count)]))
     lowest = min(lowest, float(ranked[-min(_FEWEST, count)]))
     edges, ends = np.empty(count + 1, np.int64), np.empty((count, 2), np.int64)
     cues = np.empty((count, GROUP_CUES), np.float32)

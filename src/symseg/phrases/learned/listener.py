@@ -127,7 +127,7 @@ def _judged(listener: Listener, window: Window, cues: Cues) -> Steps[_Scored]:
     told, edges = cues.units, np.arange(len(cues.units) + 1)
     if design.scout:
         heard, odds = network.scout(told)
-        edges, ends, group_cues = find_groups(odds, design.lowest_odds)
+        edges, ends, group_cues = find_groups(odds)
         told = briefing(told, heard, ends, group_cues)
     firsts, relations, spans = relate_groups(design, cues, edges)
     yield
