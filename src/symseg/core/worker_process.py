@@ -26,7 +26,8 @@ ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 # Quick items travel together, as many as take this long, since each trip costs a tenth of a tune.
-BATCH_SECONDS = 0.1
+BATCH_SECONDS = 0.2
+_FIRST_STEPS_SECONDS = 0.1  # of the items that take their steps together
 _START = f"""
 import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -199,7 +200,7 @@ class _Job:
 def _begun(waiting: deque[Steps[None]]) -> list[Steps[None]]:
     """A group that has taken its first steps. A slow step closes it, which bounds the memory."""
     group: list[Steps[None]] = []
-    closing = time.monotonic() + BATCH_SECONDS
+    closing = time.monotonic() + _FIRST_STEPS_SECONDS
     while waiting and time.monotonic() < closing:
         group.append(waiting.popleft())
         next(group[-1], None)

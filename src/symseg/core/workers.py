@@ -29,7 +29,7 @@ __all__ = ["DEFAULT_TIMEOUT", "Failure", "close_spare", "map_isolated"]
 DEFAULT_TIMEOUT = 120.0
 # How far the others may run ahead of a slow item, for each worker. This bounds the memory.
 _LOOKAHEAD = 32
-_LARGEST_BATCH = 32
+_LARGEST_BATCH = 64
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")

@@ -44,8 +44,9 @@ _VOICE_DIRECTIVE = re.compile(r"MIDI[\s=]+(?:channel|program|r?transpose)")
 @in_steps
 def read_abc(text: str) -> Steps[Reading]:
     """Read one tune."""
-    reader = TuneReader(has_words="w:" in text)
-    reader.read_lines(text)
+    reader, lines = TuneReader(has_words="w:" in text), TuneLines(text)
+    yield
+    reader.read_lines(lines)
     yield
     return reader.finish()
 
@@ -66,8 +67,8 @@ class TuneReader:
         self._section_texts: dict[float, str] = {}
         self._signs: dict[AbcVoice, list[Sign]] = {}
 
-    def read_lines(self, text: str) -> None:
-        for line in TuneLines(text).lines:
+    def read_lines(self, tune: TuneLines) -> None:
+        for line in tune.lines:
             if isinstance(line, FieldLine):
                 self.read_field(line.name, line.value)
             else:

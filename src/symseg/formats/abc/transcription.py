@@ -9,7 +9,7 @@ import numpy as np
 
 from symseg.core.markup import escaped
 from symseg.formats.abc.escapes import unescaped
-from symseg.formats.abc.lines import MusicLine
+from symseg.formats.abc.lines import MusicLine, TuneLines
 from symseg.formats.abc.mei import to_mei
 from symseg.formats.abc.reader import TuneReader
 from symseg.formats.abc.signatures import clef, clef_name, key_signature, meter_signature
@@ -25,7 +25,7 @@ _LOW, _HIGH = 57, 69  # median pitches: below the first, a voice without a clef 
 def abc_to_mei(text: str, reading: Reading) -> str:
     """`reading` is that of the same text."""
     transcriber = _Transcriber(reading)
-    transcriber.read_lines(text)
+    transcriber.read_lines(TuneLines(text))
     return transcriber.mei()
 
 
