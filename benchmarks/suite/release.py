@@ -60,14 +60,12 @@ class _Side(NamedTuple):
 class _Race:
     def __init__(self, inputs, args):
         self._inputs, self._args = inputs, args
-        self._compiled = set()
 
     def times(self, command, earlier_commands, *jobs):
         """For each job, a path with an output format, the release's time and ours."""
         sides = _Side(self._args.release, earlier_commands), _Side(_CHECKOUT, (command,))
-        for side in set(sides) - self._compiled:  # a first call compiles the kernels
+        for side in sides:  # a first call compiles the kernels that this work needs
             side.run(*jobs[0], self._inputs.folder)
-        self._compiled.update(sides)
         turns = {(job, side): [] for job in jobs for side in sides}
         for job, side in [*turns] * self._args.turns:
             turns[job, side].append(side.run(*job, self._inputs.folder))
