@@ -23,7 +23,7 @@ FORMAT_VERSION = b"2"
 # Older files lack some columns, whose fields then keep their defaults.
 _READABLE_VERSIONS = (b"1", FORMAT_VERSION)
 _VERSION_KEY = b"symseg_corpus_version"
-_ROWS_IN_MEMORY, _NOTES_IN_MEMORY = 128, 1_000_000
+_ROWS_IN_MEMORY, _NOTES_IN_MEMORY = 128, 250_000
 
 
 def _records(**fields: pa.DataType) -> pa.DataType:
