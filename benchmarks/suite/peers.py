@@ -28,7 +28,7 @@ def peers(inputs, args):
     every, files = max(round(20 / args.scale), 1), max(round(10 * args.scale), 1)
     for script, *words in (
         ("readers.py", "abc", "--every", every),
-        ("score_readers.py", "--every", 2 * every),
+        ("score_readers.py", "--speed", 5 * every),
         ("sections_stock.py", "speed", inputs.corpus("mid", files)),
     ):
         print(f"-- {script}")
