@@ -3,8 +3,8 @@
 Usage: python benchmarks/sections_stock.py equality MIDI [--files N] [--pelt 12] [--binseg 100]
        python benchmarks/sections_stock.py speed MIDI [--files N]
 
-MIDI is a folder or an archive. Subsets are seeded. Set OMP_NUM_THREADS=1. `equality` prints each
-difference and exits with 1 if one is unexplained.
+MIDI is a folder or an archive. Subsets are seeded. `equality` prints each difference and exits
+with 1 if one is unexplained.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from sklearn.preprocessing import StandardScaler
 from symusic import Score
 
 from symseg.core.errors import SymsegError
+from symseg.core.blas import one_blas_thread
 from symseg.core.sources import find_sources
 from symseg.formats.midi.cutting import cut_midi
 from symseg.formats.midi.reader import read_midi
@@ -107,6 +108,7 @@ def equality(sources, args):
     return any("WRONG" in name for name in tally)
 
 
+@one_blas_thread()  # as in the commands, and since idle threads would count as CPU time
 def speed(sources, args):
     def stock(data, pelt):
         curve = stock_curve(stock_ids(data))
