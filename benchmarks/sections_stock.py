@@ -22,8 +22,8 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 from symusic import Score
 
-from symseg.core.errors import SymsegError
 from symseg.core.blas import one_blas_thread
+from symseg.core.errors import SymsegError
 from symseg.core.sources import find_sources
 from symseg.formats.midi.cutting import cut_midi
 from symseg.formats.midi.reader import read_midi
