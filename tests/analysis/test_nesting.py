@@ -9,8 +9,8 @@ from layers import phrases_at, sections_at, waltz
 from tunes import every_format, kern, put
 
 import symseg
+from symseg.formats.abc import format as abc_format
 from symseg.formats.abc.reader import read_abc
-from symseg.prepare import music as music_module
 from symseg.prepare import tasks
 
 HEAD = "X:1\nM:4/4\nL:1/4\nK:C\n"
@@ -100,11 +100,11 @@ def test_a_piece_is_read_regridded_and_unfolded_once(tmp_path, monkeypatch):
         function = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given: calls.append(name) or function(*given))
 
-    for module, name in ((music_module, "read_document"), (tasks, "regrid"), (tasks, "unfold")):
+    for module, name in ((abc_format, "read"), (tasks, "regrid"), (tasks, "unfold")):
         count(module, name)
     put(tmp_path, {"t.abc": f"{HEAD}|:CDEF|GABc|cBAG|C4:||:cdef|gfed|cBAG|c4:|\n"})
     assert len(symseg.analyze(tmp_path / "t.abc").levels) == 3
-    assert calls == ["read_document", "regrid", "unfold"]
+    assert calls == ["read", "regrid", "unfold"]
 
 
 def test_drums_alone_get_sections_and_the_reason_for_having_no_phrases():
