@@ -137,9 +137,7 @@ def test_the_shipped_recipe_runs_and_its_first_stage_never_meets_a_fold(tmp_path
     assert load_model(tmp_path / "model", "supervised").names.families == NAMES.families
     assert met == [{"other"}, {"pop0", "pop1", "twin", "other"}]
     early = load_model(tmp_path / "early", "supervised")
-    rows = experiments.cross_validate_shipped(
-        lambda: entries, lambda: scarce, early, Protocol(("exact",))
-    )
+    rows = experiments.cross_validate_shipped(lambda: entries, scarce, early, Protocol(("exact",)))
     assert rows[0]["pieces"] == 2
     assert all(("twin" in each) == ("pop0" in each) for each in met[2:])
     assert sum("pop0" in each for each in met[2:]) == experiments.FOLDS - 1

@@ -12,7 +12,7 @@ from symseg.corpora.corpus import Protocol
 from symseg.corpora.entry import Entry
 from symseg.methods import Options, build_segmenter
 from symseg.sections.bars import teacher
-from symseg.sections.bars.examples import prepare_lessons
+from symseg.sections.bars.examples import count_groups, prepare_lessons, versions_for
 from symseg.sections.bars.naming import Vocabulary
 from symseg.sections.bars.network import build_predictor
 from symseg.sections.bars.training import SectionRecipe, train_model, untrained_model
@@ -35,7 +35,7 @@ def on_a_new_song(segment):
 
 
 def test_a_network_learns_from_scratch():
-    lessons = prepare_lessons(songs(TRUE))
+    lessons = prepare_lessons(songs(TRUE), versions_for(count_groups(songs(TRUE))))
     model = train_model(lessons, QUICK)
     assert on_a_new_song(build_predictor(model, Options())) == TRUE
 

@@ -1,13 +1,13 @@
 """Train the melody finder: first the choice of a track, and then that of the turns of others."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch.nn import functional
 
+from symseg.core.moments import centre_and_spread, mean_row
 from symseg.core.spool import Spool
 from symseg.core.weights import Arrays
 from symseg.piece import Singles
@@ -104,15 +104,8 @@ def _fit(name: str, choices: Sequence[Choice], loss: Loss, recipe: Recipe) -> Ar
 
 
 def _centre_and_scale(choices: Sequence[Choice]) -> tuple[Singles, Singles]:
-    """Of each cue. The rows are added up one by one, since together they would fill the memory."""
-    count = sum(len(choice.cues) for choice in choices)
-
-    def mean(measure: Callable[[Singles], NDArray[Any]]) -> Singles:
-        return np.asarray(sum(row for choice in choices for row in measure(choice.cues)) / count)
-
-    centre = mean(lambda cues: cues)
-    spread = np.sqrt(mean(lambda cues: (cues - centre) ** 2))
-    is_flag = mean(lambda cues: (cues == 0) | (cues == 1)) == 1
+    centre, spread = centre_and_spread(lambda: (choice.cues for choice in choices))
+    is_flag = mean_row((choice.cues == 0) | (choice.cues == 1) for choice in choices) == 1
     # A rare cue, such as an unusual program, is not blown up.
     return centre, (1 / (spread + 0.05 + 0.3 * is_flag)).astype(np.float32)
 

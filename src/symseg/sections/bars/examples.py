@@ -60,17 +60,14 @@ class Lesson(NamedTuple):
 
 def prepare_lessons(
     entries: Iterable[Entry],
-    versions: Mapping[str, float] | None = None,
+    versions: Mapping[str, float],
     annotate: Annotator = own_annotation,
     names: Vocabulary | None = None,
 ) -> list[Lesson]:
     """A lesson for each labelled piece, in an order that only the ids decide.
 
-    Pieces of the test split are left out. Given each group's `versions`, entries are streamed.
+    Pieces of the test split are left out. `versions` says how many each group's pieces get.
     """
-    if versions is None:
-        entries = Spool(entries)
-        versions = versions_for(count_groups(entries))
     lessons = []
     spool: Spool[Example] = Spool()
     for entry in entries:

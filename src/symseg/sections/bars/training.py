@@ -12,11 +12,12 @@ from symseg.core.adam import Adam
 from symseg.core.decoding import loss_gradient
 from symseg.core.dropout import sliced_dropout
 from symseg.core.errors import SymsegError
+from symseg.core.moments import centre_and_spread
 from symseg.core.muon import Muon
 from symseg.core.padding import padded
 from symseg.core.precision import fastest_kind
 from symseg.piece import Floats, Singles
-from symseg.sections.bars.cues import CUE_COUNT, BarCues, cue_columns
+from symseg.sections.bars.cues import BarCues, cue_columns
 from symseg.sections.bars.examples import Example, Lesson, StoredExample
 from symseg.sections.bars.naming import Vocabulary, succession
 from symseg.sections.bars.network import (
@@ -121,17 +122,10 @@ def _with_succession(
 
 def _normalization(lessons: Sequence[Lesson], recipe: SectionRecipe) -> tuple[Singles, Singles]:
     sample = [lesson for group in _by_group(lessons).values() for lesson in group[:100]]
-    examples = [lesson.versions[0][0] for lesson in sample]
-
-    def each_bar() -> Iterator[Singles]:
-        for example in examples:
-            yield from example.load().cues.values.astype(np.float32)
-
-    bars = np.float32(sum(example.bars for example in examples))
-    zeros = np.zeros(CUE_COUNT, np.float32)
-    centre = sum(each_bar(), zeros) / bars
-    variance = sum((np.square(cues - centre) for cues in each_bar()), zeros) / bars
-    scale: Singles = np.reciprocal(np.sqrt(variance) + 0.05)
+    centre, spread = centre_and_spread(
+        lambda: (lesson.versions[0][0].load().cues.values.astype(np.float32) for lesson in sample)
+    )
+    scale: Singles = np.reciprocal(spread + 0.05)
     for name in recipe.hidden_cues:
         scale[cue_columns(name)] = 0
     return centre, scale

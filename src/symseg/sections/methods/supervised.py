@@ -48,7 +48,7 @@ def train(entries: Sequence[Entry], path: Path) -> None:
     If the labels have names, the model gets those in place of its own.
     """
     from symseg.corpora.section_names import read_label
-    from symseg.sections.bars.examples import prepare_lessons
+    from symseg.sections.bars.examples import count_groups, prepare_lessons, versions_for
     from symseg.sections.bars.targets import own_annotation, own_names
     from symseg.sections.bars.training import ADAPTING, renamed, train_model
 
@@ -56,7 +56,7 @@ def train(entries: Sequence[Entry], path: Path) -> None:
     if spellings := own_names(entries):
         model = renamed(model, {name: read_label(name).name for name in spellings.values()})
     annotate = partial(own_annotation, spellings=spellings)
-    lessons = prepare_lessons(entries, None, annotate, model.names)
+    lessons = prepare_lessons(entries, versions_for(count_groups(entries)), annotate, model.names)
     model = train_model(lessons, ADAPTING, model)
     save_model(
         path, "supervised", model, {"adapted_to_pieces": len({lesson.id for lesson in lessons})}

@@ -21,11 +21,12 @@ def build(options: Options) -> Segmenter:
 
 def train(entries: Sequence[Entry], path: Path) -> None:
     """Adapt the shipped model to the rule's guesses on these pieces, which need no labels."""
-    from symseg.sections.bars.examples import prepare_lessons
+    from symseg.sections.bars.examples import count_groups, prepare_lessons, versions_for
     from symseg.sections.bars.teacher import load_settings, with_guesses
     from symseg.sections.bars.training import ADAPTING, train_model
 
-    lessons = prepare_lessons(with_guesses(entries, load_settings(TEACHER)))
+    guessed = with_guesses(entries, load_settings(TEACHER))
+    lessons = prepare_lessons(guessed, versions_for(count_groups(entries)))
     model = train_model(lessons, ADAPTING, load_model(SHIPPED, "unsupervised"))
     facts = {"adapted_to_pieces": len({lesson.id for lesson in lessons})}
     save_model(path, "unsupervised", model, facts)

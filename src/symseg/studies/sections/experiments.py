@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from symseg.core.errors import SymsegError
+from symseg.core.spool import Spool
 from symseg.corpora.corpus import Protocol
 from symseg.corpora.duplicates import same_tunes
 from symseg.corpora.entry import Entry
@@ -37,20 +38,17 @@ def cross_validate(read_entries: Callable[[], Iterable[Entry]], protocol: Protoc
     if not sizes:
         raise SymsegError("the corpus has no piece to cross-validate on")
     group = min(sorted(sizes), key=sizes.__getitem__)
-
-    def read_scarce() -> Iterator[Entry]:
-        return (entry for entry in read_entries() if entry.group == group)
-
+    scarce = Spool(entry for entry in read_entries() if entry.group == group)
     entries = (replace(e, split="train") if e.group == group else e for e in read_entries())
     lessons = prepare_lessons(entries, versions_for(sizes))
-    predictions = _in_folds(lessons, read_entries, read_scarce, SectionRecipe())
+    predictions = _in_folds(lessons, read_entries, scarce, SectionRecipe())
     row = wide_row(Tally(read_entries(), {"folds": predictions}, protocol), "folds", group, "all")
     return {"method": "supervised", **row, "split": _IN_FOLDS}
 
 
 def cross_validate_shipped(
     read_entries: Callable[[], Iterable[Entry]],
-    read_scarce: Callable[[], Iterable[Entry]],
+    scarce: Sequence[Entry],
     start: SectionModel,
     protocol: Protocol,
 ) -> list[Row]:
@@ -61,29 +59,27 @@ def cross_validate_shipped(
 
     def read_all() -> Iterator[Entry]:
         yield from (entry for entry in read_entries() if entry.group != SCARCE)
-        yield from (replace(entry, split="train") for entry in read_scarce())
+        yield from (replace(entry, split="train") for entry in scarce)
 
-    predictions = _in_folds(mixed_lessons(read_all()), read_all, read_scarce, LATE, start)
-    tally = Tally(read_scarce(), {"supervised": predictions}, protocol)
+    predictions = _in_folds(mixed_lessons(read_all()), read_all, scarce, LATE, start)
+    tally = Tally(scarce, {"supervised": predictions}, protocol)
     scores = (tally.score("supervised", name) for name in tally.conventions_of("supervised"))
-    return [score._asdict() | {"group": SCARCE, "split": _IN_FOLDS} for score in scores]
+    return [score._asdict() | {"group": scarce[0].group, "split": _IN_FOLDS} for score in scores]
 
 
 def _in_folds(
     lessons: Sequence[Lesson],
     read_entries: Callable[[], Iterable[Entry]],
-    read_scarce: Callable[[], Iterable[Entry]],
+    scarce: Sequence[Entry],
     recipe: SectionRecipe,
     start: SectionModel | None = None,
 ) -> dict[str, Segmentation]:
-    def held_out(fold: int) -> Iterator[Entry]:
-        return (entry for entry in read_scarce() if _fold(entry.id) == fold)
-
     predictions: dict[str, Segmentation] = {}
     for fold in range(FOLDS):
-        barred = same_tunes(read_entries(), held_out(fold)) | {e.id for e in held_out(fold)}
+        held_out = Spool(entry for entry in scarce if _fold(entry.id) == fold)
+        barred = same_tunes(read_entries(), held_out) | {entry.id for entry in held_out}
         others = [lesson for lesson in lessons if lesson.id not in barred]
-        predictions |= _train_and_predict(others, recipe, held_out(fold), start)
+        predictions |= _train_and_predict(others, recipe, held_out, start)
     return predictions
 
 
@@ -93,15 +89,12 @@ def _fold(name: str) -> int:
 
 def ablate(read_entries: Callable[[], Iterable[Entry]], protocol: Protocol) -> Iterator[Row]:
     """Validation and test files are scored together, since neither has many pop songs."""
-
-    def held_out() -> Iterator[Entry]:
-        return (entry for entry in read_entries() if entry.split != "train")
-
-    barred = same_tunes(read_entries(), held_out())
+    held_out = Spool(entry for entry in read_entries() if entry.split != "train")
+    barred = same_tunes(read_entries(), held_out)
     training = (e for e in read_entries() if e.split == "train" and e.id not in barred)
     lessons = prepare_lessons(training, versions_for(count_groups(read_entries())))
-    runs = {name: _train_and_predict(lessons, how, held_out()) for name, how in _ABLATIONS.items()}
-    tally = Tally(held_out(), runs, protocol)
+    runs = {name: _train_and_predict(lessons, how, held_out) for name, how in _ABLATIONS.items()}
+    tally = Tally(held_out, runs, protocol)
     for name in runs:
         for group in tally.groups:
             row = wide_row(tally, name, group, "all")
